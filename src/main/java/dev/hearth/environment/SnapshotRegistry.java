@@ -1,0 +1,51 @@
+package dev.hearth.environment;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The snapshots in use on the driver, by id. Each stays until its last lease is closed. */
+public final class SnapshotRegistry {
+  private record Entry(Snapshot snapshot, int leases) {}
+
+  private static final Map<String, Entry> ENTRIES = new HashMap<>();
+
+  private SnapshotRegistry() {}
+
+  public static synchronized Optional<Snapshot> find(String id) {
+    return Optional.ofNullable(ENTRIES.get(id)).map(Entry::snapshot);
+  }
+
+  /** Keeps the snapshot findable until the lease is closed. */
+  public static synchronized Lease hold(Snapshot snapshot) {
+    ENTRIES.merge(
+        snapshot.id(), new Entry(snapshot, 1), (old, one) -> new Entry(snapshot, old.leases() + 1));
+    return new Lease(snapshot);
+  }
+
+  /** One user's hold on a snapshot. Closing it twice does no harm. */
+  public static final class Lease implements AutoCloseable {
+    private final Snapshot snapshot;
+    private boolean closed;
+
+    private Lease(Snapshot snapshot) {
+      this.snapshot = snapshot;
+    }
+
+    public Snapshot snapshot() {
+      return snapshot;
+    }
+
+    @Override
+    public void close() {
+      synchronized (SnapshotRegistry.class) {
+        if (!closed) {
+          closed = true;
+          ENTRIES.computeIfPresent(
+              snapshot.id(),
+              (id, old) -> old.leases() == 1 ? null : new Entry(snapshot, old.leases() - 1));
+        }
+      }
+    }
+  }
+}
