@@ -1,0 +1,124 @@
+package dev.hearth.engine;
+
+import dev.hearth.environment.Environment;
+import dev.hearth.environment.SafeText;
+import io.quarkus.arc.All;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Event;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connect.service.SparkConnectService;
+import org.apache.spark.sql.connect.service.SparkConnectService$;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** Starts, drains and stops Spark and its Connect service. */
+@Singleton
+public final class Engine {
+  /** Where the server is in its life. It only moves forward. */
+  public enum State {
+    STARTING,
+    READY,
+    DRAINING,
+    STOPPED
+  }
+
+  private static final Logger LOG = Logger.getLogger(Engine.class);
+
+  private final SparkDefaults defaults;
+  private final List<SparkCustomizer> customizers;
+  private final Event<Object> events;
+  private volatile State state = State.STARTING;
+  private @Nullable SparkSession spark;
+
+  Engine(SparkDefaults defaults, @All List<SparkCustomizer> customizers, Event<Object> events) {
+    this.defaults = defaults;
+    this.customizers = List.copyOf(customizers);
+    this.events = events;
+  }
+
+  public State state() {
+    return state;
+  }
+
+  /** Last among the start's observers, so that every cheap check has passed. */
+  synchronized void start(@Observes @Priority(9000) StartupEvent event) {
+    LaunchOptions options = LaunchOptions.current();
+    for (String key : options.ignoredKeys()) {
+      LOG.warnf("Ignoring '%s' in the properties file: no spark.* or hearth.* key", SafeText.name(key));
+    }
+    SparkSetup setup = new SparkSetup(options.startingWith("spark."));
+    defaults.applyTo(setup);
+    customizers.forEach(customizer -> customizer.customize(setup));
+
+    // Spark's threads inherit the context class loader of the thread that starts them.
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(setup.classLoader());
+    try {
+      spark = startSpark(setup.confs());
+      SparkConnectService.start(spark.sparkContext());
+      events.fire(new EngineStarted());
+      state = State.READY;
+    } finally {
+      thread.setContextClassLoader(before);
+    }
+  }
+
+  /**
+   * The SparkConf shows in the UI and the event log, so the server's own variables go only into the
+   * copy from which sessions take their first confs.
+   */
+  private static SparkSession startSpark(Map<String, String> confs) {
+    SparkConf conf = new SparkConf(true);
+    SparkConf variables = new SparkConf(false);
+    for (String key : System.getProperties().stringPropertyNames()) {
+      if (Environment.isVariable(key)) {
+        variables.set(key, System.clearProperty(key));
+        conf.remove(key);
+      }
+    }
+    confs.forEach((key, value) -> (Environment.isVariable(key) ? variables : conf).set(key, value));
+    SparkSession session = (SparkSession) SparkSession.builder().config(conf).getOrCreate();
+    for (scala.Tuple2<String, String> variable : variables.getAll()) {
+      session.sharedState().conf().set(variable._1(), variable._2());
+    }
+    return session;
+  }
+
+  /** Turns unready, and gives running work until the end of the grace period. */
+  synchronized void drain(Duration grace) {
+    if (state == State.READY) {
+      state = State.DRAINING;
+      LOG.infof("Draining for at most %s s", grace.toSeconds());
+      events.fire(new EngineDraining());
+    }
+  }
+
+  synchronized void stop() {
+    if (spark == null || state == State.STOPPED) {
+      return;
+    }
+    state = State.STOPPED;
+    try {
+      events.fire(new EngineStopping());
+      if (SparkConnectService$.MODULE$.started()) {
+        SparkConnectService.stop(Option.empty(), Option.empty());
+      }
+    } finally {
+      spark.stop();
+    }
+  }
+
+  void onShutdown(@Observes ShutdownEvent event) {
+    stop();
+  }
+}

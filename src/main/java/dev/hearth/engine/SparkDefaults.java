@@ -1,0 +1,36 @@
+package dev.hearth.engine;
+
+import jakarta.inject.Singleton;
+import java.nio.file.Path;
+
+/** Keeps Spark's files in the data folder, and its own ports off the network where it can. */
+@Singleton
+final class SparkDefaults {
+  private static final String LOOPBACK = "127.0.0.1";
+
+  private final Path data;
+
+  SparkDefaults(ServerConfig config) {
+    data = config.dataDir().toAbsolutePath().normalize();
+  }
+
+  void applyTo(SparkSetup setup) {
+    setup.setDefault("spark.master", "local[*]");
+    setup.setDefault("spark.app.name", "Hearth");
+    setup.setDefault("spark.local.dir", data.resolve("scratch").toString());
+    setup.setDefault("spark.sql.warehouse.dir", data.resolve("warehouse").toString());
+    System.getProperties().putIfAbsent("derby.system.home", data.resolve("metastore").toString());
+    if (setup.isLocal()) {
+      setup.set("spark.driver.bindAddress", LOOPBACK);
+      setup.set("spark.driver.host", LOOPBACK);
+    }
+
+    // As Spark's own Connect server does: one session's artifacts are not another's.
+    setup.set("spark.sql.artifact.isolation.enabled", "true");
+    setup.set("spark.sql.artifact.isolation.alwaysApplyClassloader", "true");
+
+    // Spark's own listener serves only the callbacks of streaming workers.
+    setup.set("spark.connect.grpc.binding.address", LOOPBACK);
+    setup.set("spark.connect.grpc.binding.port", "0");
+  }
+}

@@ -1,0 +1,62 @@
+package dev.hearth.engine;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What Spark will start with. It begins as the operator's confs. */
+public final class SparkSetup {
+  private final Map<String, String> confs;
+  private ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+
+  public SparkSetup(Map<String, String> confs) {
+    this.confs = new TreeMap<>(confs);
+  }
+
+  public Optional<String> get(String key) {
+    return Optional.ofNullable(confs.get(key));
+  }
+
+  /** Sets a conf, whatever the operator said. */
+  public void set(String key, String value) {
+    confs.put(key, value);
+  }
+
+  /** Sets a conf unless the operator did. */
+  public void setDefault(String key, String value) {
+    confs.putIfAbsent(key, value);
+  }
+
+  /** Adds to a comma-separated list, after the operator's own entries. */
+  public void append(String key, String value) {
+    Stream<String> present = Arrays.stream(confs.getOrDefault(key, "").split(","));
+    confs.put(
+        key,
+        Stream.concat(present.map(String::strip), Stream.of(value))
+            .filter(entry -> !entry.isEmpty())
+            .distinct()
+            .collect(Collectors.joining(",")));
+  }
+
+  /** Whether tasks run in this JVM. */
+  public boolean isLocal() {
+    return get("spark.master").orElse("local").matches("local(\\[.*])?");
+  }
+
+  /** The loader through which the driver finds users' classes. */
+  public ClassLoader classLoader() {
+    return classLoader;
+  }
+
+  public void useClassLoader(ClassLoader loader) {
+    classLoader = loader;
+  }
+
+  /** A copy of the confs so far. */
+  public Map<String, String> confs() {
+    return new TreeMap<>(confs);
+  }
+}

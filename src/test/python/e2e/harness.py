@@ -1,0 +1,87 @@
+"""Starts the packaged server as its users do, on ports and a data folder of its own."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+ROOT = Path(__file__).resolve().parents[4]
+READY = "Hearth is ready."
+
+
+def eventually(read, seconds=60):
+    """The first true result of read(), or its last one once the time is up."""
+    deadline = time.monotonic() + seconds
+    while not (value := read()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return value
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [one.getsockname()[1] for one in held]
+
+
+class Server:
+    """One run of bin/hearth. A value of None in env removes that variable."""
+
+    def __init__(self, folder, *args, env=None, launcher=ROOT / "bin" / "hearth", **popen):
+        connect_port, admin_port = free_ports(2)
+        variables = {
+            **{k: v for k, v in os.environ.items() if not k.startswith("HEARTH_")},
+            "HEARTH_CONNECT_PORT": connect_port,
+            "HEARTH_ADMIN_PORT": admin_port,
+            "HEARTH_DATA_DIR": folder / "data",
+            "HEARTH_PYTHON": sys.executable,
+            # A test's server is too short-lived for the optimising compiler to pay.
+            "HEARTH_JAVA_OPTS": "-XX:TieredStopAtLevel=1",
+            **(env or {}),
+        }
+        self.env = {key: str(value) for key, value in variables.items() if value is not None}
+        self.connect_port = self.env.get("HEARTH_CONNECT_PORT", "15002")
+        self.admin_port = self.env.get("HEARTH_ADMIN_PORT", "8080")
+        self.connect_url = f"sc://127.0.0.1:{self.connect_port}"
+        self.admin_url = f"http://127.0.0.1:{self.admin_port}"
+        self.data_dir = Path(self.env.get("HEARTH_DATA_DIR", ROOT / "data"))
+        self.log = folder / "server.log"
+        with self.log.open("wb") as output:
+            self.process = subprocess.Popen(
+                [launcher, *map(str, args)],
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                **{"cwd": folder, **popen},
+            )
+        self.pid = self.process.pid
+
+    def output(self):
+        return self.log.read_text(encoding="utf-8", errors="replace")
+
+    def wait_until_ready(self, seconds=110):
+        eventually(lambda: READY in self.output() or self.process.poll() is not None, seconds)
+        assert READY in self.output(), f"The server did not start:\n{self.output()}"
+        return self
+
+    def descendants(self):
+        """The live processes below the JVM."""
+        found = []
+        for child in psutil.Process(self.pid).children(recursive=True):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if child.status() != psutil.STATUS_ZOMBIE:
+                    found.append(child)
+        return found
+
+    def stop(self, seconds=45):
+        """Sends SIGTERM, and returns the exit status."""
+        self.process.terminate()
+        try:
+            return self.process.wait(seconds)
+        finally:
+            self.process.kill()
