@@ -1,0 +1,23 @@
+package dev.hearth.audit;
+
+import dev.hearth.connect.RefusalRaised;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+
+/** Audits the writes and queries that are refused for a session's environment. */
+@Singleton
+class RefusalAudit {
+  private final AuditLog audit;
+
+  RefusalAudit(AuditLog audit) {
+    this.audit = audit;
+  }
+
+  void record(@Observes RefusalRaised raised) {
+    audit.record(
+        raised.session().userId(),
+        "check environment",
+        "session " + raised.session().sessionId(),
+        "refused: " + raised.refusal().condition().qualifiedName());
+  }
+}
