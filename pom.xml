@@ -29,15 +29,26 @@
     <skipTests>false</skipTests>
     <skipLint>false</skipLint>
     <skipEndToEnd>${skipTests}</skipEndToEnd>
+    <!-- A build that skips the linters is no release. -->
+    <skipArchive>${skipLint}</skipArchive>
+    <argLine/>
+    <tools>${project.basedir}/.venv/bin</tools>
   </properties>
 
   <dependencyManagement>
     <dependencies>
-      <!-- The first import wins, and Spark needs Netty 4.2. -->
+      <!-- The first import wins, and Spark needs Netty 4.2 and a newer Kubernetes client. -->
       <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
         <version>4.2.13.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.fabric8</groupId>
+        <artifactId>kubernetes-client-bom</artifactId>
+        <version>7.6.1</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -192,6 +203,21 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-kubernetes_2.13</artifactId>
+      <version>${spark.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-slf4j2-impl</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>jul-to-slf4j</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
 
     <dependency>
       <groupId>net.bytebuddy</groupId>
@@ -279,7 +305,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <argLine>@bin/jvm.options -Xmx3g</argLine>
+          <argLine>@{argLine} @bin/jvm.options -Xmx3g</argLine>
           <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <environmentVariables>
@@ -291,6 +317,166 @@
           </systemPropertyVariables>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <!-- bin/hearth takes this jar's time for that of the last complete build. -->
+          <execution>
+            <id>executor-jar</id>
+            <phase>package</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <target>
+                <property name="jar" value="${project.build.directory}/quarkus-app/hearth-executor.jar"/>
+                <delete file="${jar}"/>
+                <jar destfile="${jar}" duplicate="preserve" level="1">
+                  <manifest>
+                    <attribute name="Multi-Release" value="true"/>
+                  </manifest>
+                  <fileset dir="${project.build.outputDirectory}"
+                           includes="dev/hearth/environment/,dev/hearth/hooks/,dev/hearth/workers/,dev/hearth/arrow/,python/"/>
+                  <zipfileset src="${net.bytebuddy:byte-buddy:jar}" excludes="**/module-info.class"/>
+                  <zipfileset src="${net.bytebuddy:byte-buddy-agent:jar}" includes="net/"/>
+                </jar>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>python-for-junit</id>
+            <phase>process-test-classes</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <executable>${project.basedir}/bin/python-environment</executable>
+              <commandlineArgs>.venv requirements.txt requirements-test.txt</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>python-for-verify</id>
+            <phase>pre-integration-test</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <executable>${project.basedir}/bin/python-environment</executable>
+              <commandlineArgs>.venv requirements.txt requirements-test.txt</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>lint</id>
+            <phase>pre-integration-test</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <skip>${skipLint}</skip>
+              <executable>${project.basedir}/.ci/lint</executable>
+            </configuration>
+          </execution>
+          <execution>
+            <id>python-unit-tests</id>
+            <phase>integration-test</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <executable>${tools}/python</executable>
+              <commandlineArgs>-m pytest -m "not extended" --ignore src/test/python/e2e</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>end-to-end-tests</id>
+            <phase>integration-test</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <skip>${skipEndToEnd}</skip>
+              <executable>${tools}/python</executable>
+              <commandlineArgs>-m pytest -m "not extended" -ra --durations 10 src/test/python/e2e</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>lint</id>
+      <activation>
+        <property>
+          <name>skipLint</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <version>3.11.0</version>
+            <configuration>
+              <java>
+                <googleJavaFormat>
+                  <version>1.28.0</version>
+                </googleJavaFormat>
+              </java>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>validate</phase>
+                <goals><goal>check</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Error Prone would not see what an earlier build compiled without it. -->
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <id>compile-again</id>
+                <phase>initialize</phase>
+                <goals><goal>clean</goal></goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.outputDirectory}</directory>
+                    </fileset>
+                    <fileset>
+                      <directory>${project.build.testOutputDirectory}</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- .mvn/jvm.config opens javac to Error Prone. -->
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <failOnWarning>true</failOnWarning>
+              <compilerArgs>
+                <arg>-XDcompilePolicy=simple</arg>
+                <arg>--should-stop=ifError=FLOW</arg>
+                <arg>-Xmaxwarns</arg>
+                <arg>1000</arg>
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</arg>
+              </compilerArgs>
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>com.google.errorprone</groupId>
+                  <artifactId>error_prone_core</artifactId>
+                  <version>2.42.0</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

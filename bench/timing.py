@@ -1,0 +1,73 @@
+"""Times one query, checks its answer, and tells a hang from a slow query."""
+
+import contextlib
+import threading
+import time
+from concurrent.futures import Future, wait
+
+import psutil
+
+from bench.engines import Engine
+from bench.queries import Query
+
+_LIMIT_SECONDS = 300
+_IDLE_SECONDS = 3
+_IDLE_SHARE_OF_A_CORE = 0.1
+
+
+class NoResult(Exception):
+    """An engine gave no usable time. `verdict` is what the table shows in its place."""
+
+    def __init__(self, verdict: str, detail: str) -> None:
+        super().__init__(f"{verdict}: {detail}")
+        self.verdict = verdict
+
+
+class WrongAnswer(NoResult):
+    def __init__(self, answer: list[tuple[object, ...]], expected: tuple[object, ...]) -> None:
+        super().__init__("wrong answer", f"{answer} instead of {expected}")
+        self.answer = answer
+
+
+def milliseconds(engine: Engine, query: Query) -> float:
+    """The time from building the query to holding its rows."""
+    outcome: Future[float] = Future()
+
+    def run() -> None:
+        try:
+            start = time.perf_counter()
+            rows = query.frame().collect()
+            elapsed = time.perf_counter() - start
+            answer = [tuple(row) for row in rows]
+            if answer != [query.answer]:
+                raise WrongAnswer(answer, query.answer)
+            outcome.set_result(elapsed * 1000)
+        except Exception as failure:
+            outcome.set_exception(failure)
+
+    threading.Thread(target=run, daemon=True).start()
+    _watch(engine, outcome)
+    return outcome.result()
+
+
+def _watch(engine: Engine, outcome: Future[float]) -> None:
+    deadline = time.monotonic() + _LIMIT_SECONDS
+    # The first look comes late, so that it disturbs no short query.
+    pause, used = 1, None
+    while not wait([outcome], pause).done:
+        if not engine.is_alive():
+            raise NoResult("crashes", "the server exited")
+        before, used = used, _processor_seconds(engine)
+        if before is not None and 0 <= used - before < _IDLE_SHARE_OF_A_CORE * _IDLE_SECONDS:
+            raise NoResult("hangs", f"no answer, and no work for {_IDLE_SECONDS} s")
+        if time.monotonic() > deadline:
+            raise NoResult("hangs", f"no answer in {_LIMIT_SECONDS} s")
+        pause = _IDLE_SECONDS
+
+
+def _processor_seconds(engine: Engine) -> float:
+    total = 0.0
+    for process in [engine.process, *engine.children()]:
+        with contextlib.suppress(psutil.Error):
+            total += sum(process.cpu_times()[:2])
+    return total
