@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import pandas as pd
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import LongType, StringType
 
 from bench.table import NUMBERS, STRINGS, Table
@@ -36,7 +37,7 @@ def plus_one_pandas_udf(column: Column) -> Column:
     def add(numbers: pd.Series) -> pd.Series:
         return numbers + 1
 
-    result: Column = F.pandas_udf(add, LongType())(column)  # type: ignore[call-overload]
+    result: Column = pandas_udf(add, LongType())(column)  # type: ignore[call-overload]
     return result
 
 

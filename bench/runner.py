@@ -1,5 +1,6 @@
 """Runs workloads in rounds, taking the engines and the two queries in changing order."""
 
+import functools
 import sys
 import time
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from bench.engines import TITLES, Engine
 from bench.results import Growth, Leftovers, Samples
 from bench.table import Table
 from bench.timing import NoResult
-from bench.workloads import FIRST, SCALE, Rounds, Workload
+from bench.workloads import FIRST, SCALE, Workload
 
 _SETTLE_SECONDS = 10
 _STARTED = time.monotonic()
@@ -75,7 +76,7 @@ class Runner:
                 contestant.play(python_first=number % 2 == 0, counted=number >= 0)
                 for contestant in contestants[shift:] + contestants[:shift]
             ]
-            if rounds <= 10 or number % 5 == 4:
+            if warm_up + rounds <= 10 or number % 5 == 4:
                 step = f"{number + 1}/{rounds}" if number >= 0 else "warm-up"
                 progress(f"{workload.name} {step}: {', '.join(sorted(shown))}")
         for contestant in contestants:
@@ -89,8 +90,8 @@ class _Contestant:
     def __init__(self, engine: Engine, workload: Workload, table: Callable[[], Table]) -> None:
         self.engine = engine
         self.samples = Samples()
-        self._open = lambda: workload.pairs(engine, table)
-        self.pairs: Rounds = self._open()
+        self._open = functools.partial(workload.pairs, engine, table)
+        self.pairs = self._open()
         self._failures = 0
 
     def play(self, python_first: bool, counted: bool) -> str:
