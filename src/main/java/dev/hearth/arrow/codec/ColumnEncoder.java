@@ -1,0 +1,130 @@
+package dev.hearth.arrow.codec;
+
+import com.google.common.io.ByteArrayDataOutput;
+import com.google.common.io.ByteStreams;
+import dev.hearth.arrow.column.Bytes;
+import dev.hearth.arrow.column.Column;
+import dev.hearth.arrow.column.Layout.Kind;
+import java.util.Optional;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * Turns a column into bytes for the cache or a spill file; {@link ColumnDecoder} is the way back.
+ * Neither outlives the server that wrote it.
+ *
+ * <p>After a byte that says whether they are compressed, a column and then its children each give
+ * their length, their number of nulls, their validity if they have nulls, and their values.
+ */
+public final class ColumnEncoder {
+  private final ByteArrayDataOutput out = ByteStreams.newDataOutput();
+  private final boolean compress;
+
+  private ColumnEncoder(boolean compress) {
+    this.compress = compress;
+  }
+
+  public static byte[] encode(Column column, boolean compress) {
+    ColumnEncoder encoder = new ColumnEncoder(compress);
+    encoder.out.writeBoolean(compress);
+    encoder.write(column);
+    return encoder.out.toByteArray();
+  }
+
+  /** Whether compressed values of this kind go through {@link IntegerCodec}. */
+  static boolean isIntegral(Kind kind) {
+    return kind.width() > 0 && kind != Kind.FLOAT && kind != Kind.DOUBLE;
+  }
+
+  /** A decimal is packed as two columns of longs. */
+  static int lanes(Kind kind) {
+    return kind == Kind.DECIMAL ? 2 : 1;
+  }
+
+  private void write(Column column) {
+    Kind kind = column.layout().kind();
+    out.writeInt(column.length());
+    out.writeInt(column.numNulls());
+    if (column.hasNull()) {
+      Blocks.write(out, column.validity(), Bytes.bitmapSize(column.length()), compress);
+    }
+    if (kind.isBytes()) {
+      writeStrings(column);
+    } else if (kind.isList()) {
+      writeOffsets(column.offsets(), column.length());
+    } else if (compress && isIntegral(kind)) {
+      for (int lane = 0; lane < lanes(kind); lane++) {
+        IntegerCodec.write(out, integers(column, lane));
+      }
+    } else {
+      Blocks.write(out, column.data(), column.dataSize(), compress);
+    }
+    column.children().forEach(this::write);
+  }
+
+  private void writeStrings(Column column) {
+    int[] offsets = column.offsets();
+    Optional<Dictionary<UTF8String>> found =
+        compress
+            ? Dictionary.of(
+                column.length(),
+                row ->
+                    UTF8String.fromBytes(
+                        column.data(), offsets[row], offsets[row + 1] - offsets[row]))
+            : Optional.empty();
+    out.writeBoolean(found.isPresent());
+    if (found.isEmpty()) {
+      writeOffsets(offsets, column.length());
+      Blocks.write(out, column.data(), column.dataSize(), compress);
+      return;
+    }
+    Dictionary<UTF8String> dictionary = found.get();
+    out.writeInt(dictionary.values.size());
+    IntegerCodec.write(out, dictionary.values.stream().mapToLong(UTF8String::numBytes).toArray());
+    byte[] bytes = UTF8String.concat(dictionary.values.toArray(UTF8String[]::new)).getBytes();
+    Blocks.write(out, bytes, bytes.length, true);
+    IntegerCodec.write(out, dictionary.ids);
+  }
+
+  private void writeOffsets(int[] offsets, int rows) {
+    if (compress) {
+      long[] spans = new long[rows];
+      for (int row = 0; row < rows; row++) {
+        spans[row] = offsets[row + 1] - offsets[row];
+      }
+      IntegerCodec.write(out, spans);
+    } else {
+      byte[] ends = new byte[4 * rows];
+      for (int row = 0; row < rows; row++) {
+        Bytes.putInt(ends, row, offsets[row + 1]);
+      }
+      out.write(ends);
+    }
+  }
+
+  /** A null takes the value of a neighbour, which packs better than a zero among large numbers. */
+  private static long[] integers(Column column, int lane) {
+    long[] values = new long[column.length()];
+    int first = 0;
+    while (first < values.length && column.isNullAt(first)) {
+      first++;
+    }
+    long value = first < values.length ? integerAt(column, first, lane) : 0;
+    for (int row = 0; row < values.length; row++) {
+      if (!column.isNullAt(row)) {
+        value = integerAt(column, row, lane);
+      }
+      values[row] = value;
+    }
+    return values;
+  }
+
+  private static long integerAt(Column column, int row, int lane) {
+    return switch (column.layout().kind()) {
+      case BYTE -> column.getByte(row);
+      case SHORT -> column.getShort(row);
+      case INT -> column.getInt(row);
+      case DECIMAL -> Bytes.getLong(column.data(), 2 * row + lane);
+      default -> column.getLong(row);
+    };
+  }
+}

@@ -1,0 +1,138 @@
+package dev.hearth.arrow.codec;
+
+import com.google.common.io.ByteArrayDataOutput;
+import com.google.common.io.ByteStreams;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * Packs integers. LZ4 alone leaves a sequence of longs at four bytes each, where Spark's default
+ * cache needs one.
+ *
+ * <p>The values become distances from their minimum, differences between neighbours, or ids in a
+ * dictionary, whichever comes out smallest. Those are cut into eight planes, one for each byte, and
+ * only the planes that vary are stored.
+ */
+final class IntegerCodec {
+  private static final byte FROM_MINIMUM = 0;
+  private static final byte DIFFERENCES = 1;
+  private static final byte DICTIONARY = 2;
+
+  private long[] decoded = new long[0];
+  private byte[] plane = new byte[0];
+
+  static void write(ByteArrayDataOutput out, long[] values) {
+    byte[] best = packed(values);
+    // An id takes one or two bytes, so a dictionary cannot beat values that take no more.
+    if (best.length > 2L * values.length) {
+      byte[] direct = best;
+      best =
+          Dictionary.of(values.length, row -> values[row])
+              .map(dictionary -> smaller(direct, withDictionary(dictionary)))
+              .orElse(direct);
+    }
+    out.write(best);
+  }
+
+  /** The result may be longer than {@code count}, and is overwritten by the next call. */
+  long[] read(ByteBuffer in, int count) {
+    byte method = in.get();
+    if (method == DICTIONARY) {
+      int distinct = in.getInt();
+      long[] dictionary = Arrays.copyOf(read(in, distinct), distinct);
+      long[] values = read(in, count);
+      for (int row = 0; row < count; row++) {
+        values[row] = dictionary[(int) values[row]];
+      }
+      return values;
+    }
+    long base = in.getLong();
+    long[] values = readPlanes(in, count);
+    if (method == DIFFERENCES) {
+      for (int row = 0; row < count; row++) {
+        base += (values[row] >>> 1) ^ -(values[row] & 1);
+        values[row] = base;
+      }
+    } else if (base != 0) {
+      for (int row = 0; row < count; row++) {
+        values[row] += base;
+      }
+    }
+    return values;
+  }
+
+  private static byte[] packed(long[] values) {
+    long minimum = Arrays.stream(values).min().orElse(0);
+    long first = values.length == 0 ? 0 : values[0];
+    long[] distances = new long[values.length];
+    long[] differences = new long[values.length];
+    for (int row = 0; row < values.length; row++) {
+      distances[row] = values[row] - minimum;
+      long difference = values[row] - (row == 0 ? first : values[row - 1]);
+      // The sign goes into the lowest bit, so that small steps down also leave the planes empty.
+      differences[row] = (difference << 1) ^ (difference >> 63);
+    }
+    return smaller(
+        planes(FROM_MINIMUM, minimum, distances), planes(DIFFERENCES, first, differences));
+  }
+
+  private static byte[] withDictionary(Dictionary<Long> dictionary) {
+    ByteArrayDataOutput out = ByteStreams.newDataOutput();
+    out.writeByte(DICTIONARY);
+    out.writeInt(dictionary.values.size());
+    out.write(packed(dictionary.values.stream().mapToLong(Long::longValue).toArray()));
+    out.write(packed(dictionary.ids));
+    return out.toByteArray();
+  }
+
+  private static byte[] planes(byte method, long base, long[] values) {
+    long common = -1;
+    long used = 0;
+    for (long value : values) {
+      common &= value;
+      used |= value;
+    }
+    long varying = used & ~common;
+    ByteArrayDataOutput out = ByteStreams.newDataOutput();
+    out.writeByte(method);
+    out.writeLong(base);
+    out.writeLong(common);
+    out.writeLong(varying);
+    byte[] plane = new byte[values.length];
+    for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
+      if ((byte) (varying >>> shift) != 0) {
+        for (int row = 0; row < values.length; row++) {
+          plane[row] = (byte) (values[row] >>> shift);
+        }
+        Blocks.write(out, plane, values.length, true);
+      }
+    }
+    return out.toByteArray();
+  }
+
+  private long[] readPlanes(ByteBuffer in, int count) {
+    if (decoded.length < count) {
+      decoded = new long[count];
+      plane = new byte[count];
+    }
+    Arrays.fill(decoded, 0, count, in.getLong());
+    long varying = in.getLong();
+    for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
+      if ((byte) (varying >>> shift) != 0) {
+        Blocks.read(in, plane, count);
+        merge(decoded, plane, count, shift);
+      }
+    }
+    return decoded;
+  }
+
+  private static void merge(long[] values, byte[] plane, int count, int shift) {
+    for (int row = 0; row < count; row++) {
+      values[row] |= (plane[row] & 0xFFL) << shift;
+    }
+  }
+
+  private static byte[] smaller(byte[] first, byte[] second) {
+    return second.length < first.length ? second : first;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.hearth.arrow.column;
+
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.Option;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Where {@link Column}s meet Spark's plans, attributes and rows. */
+public final class Batches {
+  private Batches() {}
+
+  /** Where each of the wanted attributes is among all of them. */
+  public static List<Integer> ordinals(Seq<Attribute> wanted, Seq<Attribute> all) {
+    List<ExprId> ids = CollectionConverters.asJava(all).stream().map(Attribute::exprId).toList();
+    return CollectionConverters.asJava(wanted).stream()
+        .map(attribute -> ids.indexOf(attribute.exprId()))
+        .toList();
+  }
+
+  /** Lets generated code call {@link Column} directly. */
+  public static Option<Seq<String>> vectorTypes(int columns) {
+    List<String> names = Collections.nCopies(columns, Column.class.getName());
+    return Option.apply(CollectionConverters.asScala(names).toList());
+  }
+
+  /** The batches' rows in Spark's binary format, which operators take for granted. */
+  public static RDD<InternalRow> toRows(RDD<ColumnarBatch> batches, Seq<Attribute> attributes) {
+    StructType schema = DataTypeUtils.fromAttributes(attributes);
+    return PartitionFunction.map(
+        batches, (partition, input) -> new Rows(input, schema), InternalRow.class);
+  }
+
+  private static final class Rows implements Iterator<InternalRow> {
+    private final Iterator<ColumnarBatch> batches;
+    private final UnsafeProjection toBinary;
+    private ColumnarBatch batch = new Chunk(0, List.of()).toBatch();
+    private int row;
+
+    Rows(Iterator<ColumnarBatch> batches, StructType schema) {
+      this.batches = batches;
+      this.toBinary = UnsafeProjection.create(schema);
+    }
+
+    @Override
+    public boolean hasNext() {
+      while (row == batch.numRows()) {
+        if (!batches.hasNext()) {
+          return false;
+        }
+        batch = batches.next();
+        row = 0;
+      }
+      return true;
+    }
+
+    @Override
+    public InternalRow next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      return toBinary.apply(batch.getRow(row++));
+    }
+  }
+}

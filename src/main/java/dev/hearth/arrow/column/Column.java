@@ -1,0 +1,230 @@
+package dev.hearth.arrow.column;
+
+import dev.hearth.arrow.column.Layout.Kind;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.apache.spark.sql.vectorized.ColumnarMap;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * An immutable column in Arrow's layout, on the heap.
+ *
+ * <p>Spark's own vectors belong to their producer, which overwrites or frees them with its next
+ * batch. Nobody writes to or frees a {@code Column}, so it can be kept by reference. Its buffers
+ * are shared, not copied, and may be longer than their contents.
+ */
+public final class Column extends ColumnVector {
+  private static final int OBJECT_OVERHEAD = 128;
+
+  /** From this size on, G1 may give an array whole regions and waste as much again. */
+  private static final int LARGE_ARRAY = 512 * 1024;
+
+  private final Layout layout;
+  private final int length;
+  private final int nullCount;
+  private final byte[] validity;
+  private final int[] offsets;
+  private final byte[] data;
+  private final List<Column> children;
+
+  /** A buffer that the layout does not use is empty, and so may be the validity without nulls. */
+  public Column(
+      Layout layout,
+      int length,
+      int nullCount,
+      byte[] validity,
+      int[] offsets,
+      byte[] data,
+      List<Column> children) {
+    // The constructor would walk the type to remove user-defined types; the layout has done so.
+    super(null);
+    this.type = layout.type();
+    this.layout = layout;
+    this.length = length;
+    this.nullCount = nullCount;
+    this.validity = validity;
+    this.offsets = offsets;
+    this.data = data;
+    this.children = List.copyOf(children);
+  }
+
+  /** Some rows of any vector, as a column that stays valid whatever happens to that vector. */
+  public static Column of(Layout layout, ColumnVector source, int from, int count) {
+    if (source instanceof Column column && from == 0 && count == column.length) {
+      return column;
+    }
+    ColumnBuilder builder = new ColumnBuilder(layout, count);
+    builder.appendRange(source, from, count);
+    return builder.build();
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  public int length() {
+    return length;
+  }
+
+  public byte[] validity() {
+    return validity;
+  }
+
+  public int[] offsets() {
+    return offsets;
+  }
+
+  public byte[] data() {
+    return data;
+  }
+
+  /** How many bytes of {@link #data()} are in use. */
+  public int dataSize() {
+    Kind kind = layout.kind();
+    if (kind == Kind.BOOLEAN) {
+      return Bytes.bitmapSize(length);
+    }
+    return kind.isBytes() ? offsets[length] : length * kind.width();
+  }
+
+  public List<Column> children() {
+    return children;
+  }
+
+  /** The bytes that some rows take in an Arrow batch. */
+  public long sizeOf(int from, int count) {
+    Kind kind = layout.kind();
+    long size = Bytes.bitmapSize(count) * (kind == Kind.BOOLEAN ? 2L : 1L);
+    if (kind.hasOffsets()) {
+      int start = offsets[from];
+      int span = offsets[from + count] - start;
+      return size + 4L * count + (kind.isList() ? getChild(0).sizeOf(start, span) : span);
+    }
+    for (Column child : children) {
+      size += child.sizeOf(from, count);
+    }
+    return size + (long) count * kind.width();
+  }
+
+  /** The heap that this column keeps alive, at most. */
+  public long retainedSize() {
+    long size = heapOf(validity.length) + heapOf(4L * offsets.length) + heapOf(data.length);
+    for (Column child : children) {
+      size += child.retainedSize();
+    }
+    return size + OBJECT_OVERHEAD;
+  }
+
+  private static long heapOf(long arrayBytes) {
+    return arrayBytes < LARGE_ARRAY ? arrayBytes : 2 * arrayBytes;
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public boolean hasNull() {
+    return nullCount > 0;
+  }
+
+  @Override
+  public int numNulls() {
+    return nullCount;
+  }
+
+  @Override
+  public boolean isNullAt(int row) {
+    return nullCount > 0 && !Bytes.getBit(validity, row);
+  }
+
+  @Override
+  public boolean getBoolean(int row) {
+    return Bytes.getBit(data, row);
+  }
+
+  @Override
+  public byte getByte(int row) {
+    return data[row];
+  }
+
+  @Override
+  public short getShort(int row) {
+    return Bytes.getShort(data, row);
+  }
+
+  @Override
+  public int getInt(int row) {
+    return Bytes.getInt(data, row);
+  }
+
+  @Override
+  public long getLong(int row) {
+    return Bytes.getLong(data, row);
+  }
+
+  @Override
+  public float getFloat(int row) {
+    return Float.intBitsToFloat(getInt(row));
+  }
+
+  @Override
+  public double getDouble(int row) {
+    return Double.longBitsToDouble(getLong(row));
+  }
+
+  @Override
+  public Decimal getDecimal(int row, int precision, int scale) {
+    if (isNullAt(row)) {
+      return null;
+    }
+    long low = Bytes.getLong(data, 2 * row);
+    if (precision <= Decimal.MAX_LONG_DIGITS()) {
+      return Decimal.createUnsafe(low, precision, scale);
+    }
+    long high = Bytes.getLong(data, 2 * row + 1);
+    BigInteger unscaled =
+        high == low >> 63
+            ? BigInteger.valueOf(low)
+            : new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array());
+    return Decimal.apply(new BigDecimal(unscaled, scale), precision, scale);
+  }
+
+  @Override
+  public UTF8String getUTF8String(int row) {
+    return isNullAt(row) ? null : UTF8String.fromBytes(data, offsets[row], span(row));
+  }
+
+  @Override
+  public byte[] getBinary(int row) {
+    return isNullAt(row) ? null : Arrays.copyOfRange(data, offsets[row], offsets[row + 1]);
+  }
+
+  @Override
+  public ColumnarArray getArray(int row) {
+    return isNullAt(row) ? null : new ColumnarArray(getChild(0), offsets[row], span(row));
+  }
+
+  @Override
+  public ColumnarMap getMap(int row) {
+    if (isNullAt(row)) {
+      return null;
+    }
+    Column entries = getChild(0);
+    return new ColumnarMap(entries.getChild(0), entries.getChild(1), offsets[row], span(row));
+  }
+
+  @Override
+  public Column getChild(int ordinal) {
+    return children.get(ordinal);
+  }
+
+  private int span(int row) {
+    return offsets[row + 1] - offsets[row];
+  }
+}

@@ -1,0 +1,64 @@
+package dev.hearth.arrow.udf;
+
+import com.google.common.collect.AbstractIterator;
+import dev.hearth.arrow.column.Chunk;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** Joins and cuts chunks of arguments into the batches that Python sees. None is empty. */
+final class ArgumentBatches extends AbstractIterator<Chunk> {
+  private final Iterator<Chunk> chunks;
+  private final BatchLimits limits;
+  private int targetRows;
+  private Chunk current = new Chunk(0, List.of());
+  private int position;
+
+  ArgumentBatches(Iterator<Chunk> chunks, BatchLimits limits) {
+    this.chunks = chunks;
+    this.limits = limits;
+    this.targetRows = limits.firstRows();
+  }
+
+  @Override
+  protected Chunk computeNext() {
+    List<Chunk> pieces = new ArrayList<>();
+    int rows = 0;
+    long bytes = 0;
+    while (rows < targetRows && bytes < limits.bytes() && hasRows()) {
+      int room = targetRows - rows;
+      int available = current.rows() - position;
+      boolean takesTheRest = !limits.exact() && available <= targetRows;
+      int count = fitting(takesTheRest ? available : Math.min(available, room), bytes);
+      pieces.add(current.slice(position, count));
+      bytes += current.sizeOf(position, count);
+      rows += count;
+      position += count;
+    }
+    targetRows = (int) Math.min(limits.mostRows(), 2L * targetRows);
+    return pieces.isEmpty() ? endOfData() : Chunk.join(pieces);
+  }
+
+  private boolean hasRows() {
+    while (position == current.rows() && chunks.hasNext()) {
+      current = chunks.next();
+      position = 0;
+    }
+    return position < current.rows();
+  }
+
+  /** The fewest of the next rows that bring the batch to its size, or all if they do not. */
+  private int fitting(int rows, long bytesSoFar) {
+    int low = 1;
+    int high = rows;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (bytesSoFar + current.sizeOf(position, middle) < limits.bytes()) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+}

@@ -1,0 +1,95 @@
+package dev.hearth.arrow.udf;
+
+import com.google.common.collect.AbstractIterator;
+import dev.hearth.arrow.column.Batches;
+import dev.hearth.arrow.column.Chunk;
+import dev.hearth.arrow.column.ChunkBuilder;
+import dev.hearth.arrow.column.Column;
+import dev.hearth.arrow.column.Layout;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.collection.immutable.Seq;
+
+/**
+ * Gives the arguments of a columnar source, and sets its kept columns aside. A batch is copied
+ * before the next is asked for, so the source may reuse or free it.
+ */
+final class BatchInput extends AbstractIterator<Chunk> {
+  private final Iterator<ColumnarBatch> batches;
+  private final WaitingColumns waiting;
+  private final List<Integer> usedOrdinals;
+  private final List<Layout> usedLayouts;
+  private final List<Integer> keptOrdinals;
+  private final List<Integer> plainOrdinals = new ArrayList<>();
+  private final List<Integer> argumentOrder = new ArrayList<>();
+  private final ComputedArguments computed;
+  private Chunk current = new Chunk(0, List.of());
+  private int position;
+
+  BatchInput(
+      Iterator<ColumnarBatch> batches,
+      Seq<Attribute> input,
+      Seq<Attribute> kept,
+      List<Expression> arguments,
+      WaitingColumns waiting,
+      int partition) {
+    this.batches = batches;
+    this.waiting = waiting;
+    AttributeSet wanted = AttributeSet.apply(kept.toList().<Expression>map(column -> column));
+    for (Expression argument : arguments) {
+      wanted = wanted.$plus$plus(argument.references());
+    }
+    Seq<Attribute> used = input.toList().filter(wanted::contains);
+    usedOrdinals = Batches.ordinals(used, input);
+    usedLayouts = Layout.of(used);
+    keptOrdinals = Batches.ordinals(kept, used);
+    List<Expression> expressions =
+        arguments.stream().filter(argument -> !(argument instanceof Attribute)).toList();
+    computed = new ComputedArguments(expressions, used, partition);
+    int nextComputed = 0;
+    for (Expression argument : arguments) {
+      if (argument instanceof Attribute column) {
+        argumentOrder.add(expressions.size() + plainOrdinals.size());
+        plainOrdinals.add(used.indexWhere(other -> other.exprId().equals(column.exprId())));
+      } else {
+        argumentOrder.add(nextComputed++);
+      }
+    }
+  }
+
+  @Override
+  protected Chunk computeNext() {
+    while (position == current.rows()) {
+      if (!batches.hasNext()) {
+        return endOfData();
+      }
+      current = take(batches.next());
+      position = 0;
+      waiting.add(current.select(keptOrdinals));
+    }
+    Chunk values = computed.from(current, position);
+    Chunk plain = current.select(plainOrdinals).slice(position, values.rows());
+    position += values.rows();
+    return values.beside(plain).select(argumentOrder);
+  }
+
+  private Chunk take(ColumnarBatch batch) {
+    try {
+      int rows = batch.numRows();
+      List<Column> columns = new ArrayList<>();
+      for (int index = 0; rows > 0 && index < usedOrdinals.size(); index++) {
+        columns.add(
+            Column.of(usedLayouts.get(index), batch.column(usedOrdinals.get(index)), 0, rows));
+      }
+      return rows > 0 ? new Chunk(rows, columns) : new ChunkBuilder(usedLayouts, 0).build();
+    } finally {
+      // As Spark does when it has turned a batch into rows: some sources leave this to the reader.
+      batch.closeIfFreeable();
+    }
+  }
+}
