@@ -1,0 +1,95 @@
+package dev.hearth.workers;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkConf;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
+/** What every Python process of this JVM starts with, before any session has a say. */
+final class BaseVariables {
+  static final String PYTHON_PATH = "PYTHONPATH";
+  static final String THREADS = "OMP_NUM_THREADS";
+
+  private static final String EXECUTOR_PREFIX = "spark.executorEnv.";
+
+  /** The server's settings and tokens. SmallRye also reads the lower-case and dotted spellings. */
+  private static final Pattern PRIVATE =
+      Pattern.compile(
+          "(?is)(HEARTH|QUARKUS|_[A-Z]+_(HEARTH|QUARKUS))[_.].*|_SPARK_(AUTH|SSL)_.*|"
+              + Callback.TOKEN);
+
+  private final Map<String, String> process;
+  private final Map<String, String> configured;
+  private final Map<String, String> fixed = new HashMap<>();
+
+  private BaseVariables(
+      SparkConf conf, Map<String, String> process, Map<String, String> configured) {
+    this.process = withoutPrivate(process);
+    this.configured = withoutPrivate(configured);
+    // The same for every family, so that one fork server can serve them all.
+    fixed.put(THREADS, conf.get(EXECUTOR_PREFIX + THREADS, conf.get("spark.task.cpus", "1")));
+    fixed.put("PYTHONUNBUFFERED", "YES");
+    fixed.put("SPARK_PYTHON_RUNTIME", "PYTHON_WORKER");
+    if (Boolean.getBoolean("java.net.preferIPv6Addresses")) {
+      fixed.put("SPARK_PREFER_IPV6", "True");
+    }
+    if (conf.getBoolean("spark.python.unix.domain.socket.enabled", false)) {
+      fixed.put("PYTHON_UNIX_DOMAIN_ENABLED", "True");
+    }
+  }
+
+  /** No cluster manager has put {@code spark.executorEnv.*} into the driver's own environment. */
+  static BaseVariables onDriver(SparkConf conf, Map<String, String> process) {
+    Map<String, String> configured = new HashMap<>();
+    for (Tuple2<String, String> entry : conf.getAllWithPrefix(EXECUTOR_PREFIX)) {
+      configured.put(entry._1(), entry._2());
+    }
+    return new BaseVariables(conf, process, configured);
+  }
+
+  static BaseVariables onExecutor(SparkConf conf, Map<String, String> process) {
+    return new BaseVariables(conf, process, Map.of());
+  }
+
+  /** A command that inherits the JVM's variables byte for byte, without the private ones. */
+  static ProcessBuilder command(List<String> arguments) {
+    ProcessBuilder builder = new ProcessBuilder(arguments);
+    builder.environment().keySet().removeIf(PRIVATE.asMatchPredicate());
+    return builder;
+  }
+
+  /** What the launcher sets on top of those that it inherits. */
+  Map<String, String> additions() {
+    Map<String, String> additions = new HashMap<>();
+    // The launcher's own Python may have overwritten this one.
+    if (process.containsKey("LC_CTYPE")) {
+      additions.put("LC_CTYPE", process.get("LC_CTYPE"));
+    }
+    additions.putAll(configured);
+    additions.putAll(fixed);
+    return additions;
+  }
+
+  /** The value that a worker has unless its session sets another. */
+  @Nullable String inherited(String name) {
+    return configured.getOrDefault(name, process.get(name));
+  }
+
+  boolean isFixed(String name) {
+    return fixed.containsKey(name);
+  }
+
+  /** Whether Spark expects even a streaming worker on a Unix socket. */
+  boolean unixSocketsEverywhere() {
+    return isFixed("PYTHON_UNIX_DOMAIN_ENABLED");
+  }
+
+  private static Map<String, String> withoutPrivate(Map<String, String> variables) {
+    Map<String, String> kept = new HashMap<>(variables);
+    kept.keySet().removeIf(PRIVATE.asMatchPredicate());
+    return kept;
+  }
+}

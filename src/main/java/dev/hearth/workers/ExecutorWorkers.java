@@ -1,0 +1,103 @@
+package dev.hearth.workers;
+
+import dev.hearth.environment.Snapshot;
+import dev.hearth.hooks.SparkErrors;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A remote executor's pool. A plugin can only call the driver, never be called by it, so this polls
+ * for closes and clears, and reports its workers in the same call.
+ */
+final class ExecutorWorkers implements ExecutorPlugin {
+  private static final Duration POLL_PAUSE = Duration.ofSeconds(1);
+
+  private final List<Start> unreported = Collections.synchronizedList(new ArrayList<>());
+  private @Nullable WorkerPool pool;
+  private @Nullable ScheduledExecutorService poller;
+  private long cursor;
+
+  @Override
+  public void init(PluginContext context, Map<String, String> unused) {
+    if (context.executorID().equals(DriverWorkers.EXECUTOR_ID)) {
+      return;
+    }
+    SparkConf conf = context.conf();
+    WorkerSettings settings = WorkerSettings.from(conf);
+    PythonRuntime runtime =
+        new PythonRuntime(
+            interpreter(System.getenv(), settings.python()),
+            Scratch.folder(conf),
+            BaseVariables.onExecutor(conf, System.getenv()));
+    WorkerPool started = new WorkerPool(context.executorID(), settings, runtime, unreported::add);
+    SnapshotCache snapshots =
+        new SnapshotCache(
+            id -> Optional.ofNullable((Snapshot) ask(context, new Messages.FindSnapshot(id))));
+    new WorkerHooks(started, key -> null, snapshots::find).install();
+    pool = started;
+    poller =
+        Threads.repeat("hearth-worker-poll", POLL_PAUSE, () -> poll(context, started, snapshots));
+  }
+
+  @Override
+  public void onTaskStart() {
+    ForkServers.noteActivity();
+  }
+
+  @Override
+  public void shutdown() {
+    if (poller != null) {
+      poller.shutdownNow();
+    }
+    if (pool != null) {
+      pool.close();
+    }
+  }
+
+  /** The driver's path means something here only where both run the same image or machine. */
+  static String interpreter(Map<String, String> variables, String onDriver) {
+    return Stream.of("HEARTH_PYTHON", "PYSPARK_PYTHON")
+        .map(name -> variables.getOrDefault(name, ""))
+        .filter(value -> !value.isEmpty())
+        .findFirst()
+        .orElse(Files.isExecutable(Path.of(onDriver)) ? onDriver : "python3");
+  }
+
+  private void poll(PluginContext context, WorkerPool workers, SnapshotCache snapshots) {
+    snapshots.expire();
+    List<Start> starts;
+    synchronized (unreported) {
+      starts = List.copyOf(unreported);
+      unreported.clear();
+    }
+    Messages.Poll poll = new Messages.Poll(workers.report(), starts, cursor);
+    Messages.News news = (Messages.News) Objects.requireNonNull(ask(context, poll));
+    for (Revocation revocation : news.revocations()) {
+      snapshots.purge(revocation);
+      workers.revoke(revocation);
+    }
+    cursor = news.cursor();
+  }
+
+  private static @Nullable Object ask(PluginContext context, Serializable message) {
+    try {
+      return Messages.decode(context.ask(Messages.encode(message)));
+    } catch (Exception e) {
+      throw SparkErrors.rethrow(e);
+    }
+  }
+}

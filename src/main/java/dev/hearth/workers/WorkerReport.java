@@ -1,0 +1,17 @@
+package dev.hearth.workers;
+
+import dev.hearth.environment.SessionId;
+import java.io.Serializable;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One live worker.
+ *
+ * @param session null for work that belongs to the server itself
+ * @param memoryBytes resident memory, including the pages that it shares with its fork server
+ * @param busyTime the sum over its life
+ */
+public record WorkerReport(
+    @Nullable SessionId session, long pid, WorkerState state, long memoryBytes, Duration busyTime)
+    implements Serializable {}

@@ -1,0 +1,1 @@
+"""The Python side of Hearth's worker pool. docs/workers.md describes the processes."""

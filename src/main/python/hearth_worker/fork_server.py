@@ -1,0 +1,72 @@
+"""Imports the heavy libraries once, then forks a worker for each request of the JVM.
+
+A request holds only an address. The child fetches its session's variables from there by itself,
+so they never pass through this process's memory, which later children inherit.
+"""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import traceback
+import warnings
+
+from hearth_worker import link, preload, worker
+
+
+def prepare(extra_modules: list[str]) -> list[str]:
+    """Preloads, and returns what the JVM needs in order to judge when a fork is safe.
+
+    The fields are the names of the variables that were read meanwhile, an empty field, and the
+    names of the top-level modules that are now loaded.
+    """
+    with preload.watching_variables() as names_read:
+        preload.load(extra_modules)
+    _require_one_thread()
+    # Frozen objects are never visited again, so a child's collections do not copy their pages.
+    gc.collect()
+    gc.freeze()
+    modules = {name.partition(".")[0] for name in sys.modules}
+    return [*sorted(filter(None, names_read)), "", *sorted(modules)]
+
+
+def serve(control: socket.socket, description: list[str]) -> None:
+    link.send(control, description)
+    # The kernel then reaps the children.
+    child_handler = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        try:
+            (rendezvous,) = link.receive(control)
+        except (EOFError, ConnectionError):
+            os._exit(0)
+        if os.fork() == 0:
+            try:
+                os.setpgid(0, 0)
+                control.close()
+                signal.signal(signal.SIGCHLD, child_handler or signal.SIG_DFL)
+                worker.run(link.connect(os.fsdecode(rendezvous)), forked=True)
+            except (EOFError, ConnectionError, FileNotFoundError):
+                pass  # The JVM no longer wants this worker.
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)
+
+
+def _require_one_thread() -> None:
+    """A child would lack any other thread, and wait for ever for a lock that it held.
+
+    A library that is prepared for forks, as OpenBLAS is, ends its threads when one happens. So
+    the count is taken after a trial.
+    """
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)
+        child = os.fork()
+    if child == 0:
+        os._exit(0)
+    os.waitpid(child, 0)
+    threads = len(os.listdir("/proc/self/task"))
+    if threads > 1:
+        print(f"{threads} threads run after the imports, so a fork is not safe", file=sys.stderr)
+        os._exit(1)

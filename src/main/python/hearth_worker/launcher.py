@@ -1,0 +1,43 @@
+"""Starts an interpreter with variables that arrive as bytes on standard input.
+
+The JVM cannot do this itself, because it encodes a child's variables in its own locale. This
+script runs with the server's variables only, so it works whatever a session has set.
+
+Standard input holds NAME=VALUE entries, each ended by NUL. The arguments are the command.
+"""
+
+import os
+import signal
+import sys
+
+SERVER_STDERR = 3
+"""Where the new interpreter finds the server's standard error. Until it has started, 1 and 2 both
+lead to a file that the JVM quotes if the start fails."""
+
+
+def main() -> None:
+    os.setpgid(0, 0)
+    variables = dict(os.environb)
+    # Python sets this for itself in the C locale. The JVM sends it again if it really was set.
+    variables.pop(b"LC_CTYPE", None)
+    for entry in sys.stdin.buffer.read().split(b"\0")[:-1]:
+        name, _, value = entry.partition(b"=")
+        variables[name] = value
+
+    # A child inherits what nohup, a shell's & or the JVM has ignored or blocked.
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    for number in signal.valid_signals():
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+
+    os.dup2(2, SERVER_STDERR)
+    os.dup2(1, 2)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    try:
+        os.execvpe(sys.argv[1], sys.argv[1:], variables)
+    except OSError as error:
+        sys.exit(f"Cannot run {sys.argv[1]}: {error.strerror}")
+
+
+if __name__ == "__main__":
+    main()

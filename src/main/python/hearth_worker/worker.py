@@ -1,0 +1,68 @@
+"""A process takes on one session's identity, and then serves that session until it ends."""
+
+import contextlib
+import os
+import socket
+import sys
+import traceback
+from typing import NoReturn
+
+from hearth_worker import link, processes, spark_modules, tasks
+
+
+def run(connection: socket.socket, forked: bool) -> NoReturn:
+    """The JVM's message says what to run and where, and ends with the variables.
+
+    The answer is empty, or holds the reason why this worker cannot serve.
+    """
+    try:
+        module, streaming, folder, log_rendezvous, *entries = link.receive(connection)
+        try:
+            _adopt(entries, os.fsdecode(folder), os.fsdecode(log_rendezvous))
+            if forked:
+                _forget_parent()
+            main = spark_modules.load(module.decode())
+        except Exception:
+            link.send(connection, [traceback.format_exc()])
+        else:
+            link.send(connection, [])
+            tasks.serve(connection, main, streaming == b"true")
+    except (EOFError, ConnectionError):
+        pass  # The JVM is done with this worker.
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        _end()
+
+
+def _adopt(entries: list[bytes], folder: str, log_rendezvous: str) -> None:
+    for entry in entries:
+        name, _, value = entry.partition(b"=")
+        os.environb[name] = value
+    previous = os.getcwd()
+    os.chdir(folder)
+    # "python -m" puts the working folder first, unless PYTHONSAFEPATH forbids it.
+    if sys.path[0] == previous:
+        sys.path[0] = os.getcwd()
+    if log_rendezvous:
+        with link.connect(log_rendezvous) as log:
+            os.dup2(log.fileno(), 1)
+
+
+def _forget_parent() -> None:
+    """Renews what every child would otherwise share. The random module does so by itself."""
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()
+    if multiprocessing := sys.modules.get("multiprocessing"):
+        multiprocessing.current_process().authkey = os.urandom(32)
+
+
+def _end() -> NoReturn:
+    """Takes along what the functions have started, while it can still be traced to this process."""
+    with contextlib.suppress(Exception):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    try:
+        processes.kill_tree(os.getpid())
+    finally:
+        os._exit(1)
