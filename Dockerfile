@@ -6,7 +6,7 @@ ARG PYTHON_VERSION=3.11
 FROM eclipse-temurin:17-jdk AS build
 WORKDIR /source
 COPY . .
-RUN ./mvnw --batch-mode --no-transfer-progress package -DskipTests -DskipLint -DskipArchive=false \
+RUN ./mvnw --batch-mode --no-transfer-progress package -DskipTests -DskipLint -Parchive \
     && mkdir /release \
     && tar --extract --file target/hearth-*.tar.gz --strip-components 1 --directory /release
 

@@ -29,8 +29,7 @@
     <skipTests>false</skipTests>
     <skipLint>false</skipLint>
     <skipEndToEnd>${skipTests}</skipEndToEnd>
-    <!-- A build that skips the linters is no release. -->
-    <skipArchive>${skipLint}</skipArchive>
+    <skipArchive>false</skipArchive>
     <argLine/>
     <tools>${project.basedir}/.venv/bin</tools>
   </properties>
@@ -474,6 +473,81 @@
                 </path>
               </annotationProcessorPaths>
             </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- A build that skips the linters is a quick one, and makes an archive only with -Parchive. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>skipLint</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <id>list-licenses</id>
+                <phase>package</phase>
+                <goals><goal>add-third-party</goal></goals>
+                <configuration>
+                  <skipAddThirdParty>${skipArchive}</skipAddThirdParty>
+                  <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+                  <excludedScopes>test,provided</excludedScopes>
+                  <overrideUrl>${project.baseUri}src/release/undeclared-licenses.properties</overrideUrl>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.7.0</version>
+            <executions>
+              <execution>
+                <id>collect-licenses</id>
+                <phase>package</phase>
+                <goals><goal>unpack-dependencies</goal></goals>
+                <configuration>
+                  <skip>${skipArchive}</skip>
+                  <silent>true</silent>
+                  <includeScope>runtime</includeScope>
+                  <includeTypes>jar</includeTypes>
+                  <includes>%regex[(?i)(meta-inf/)?([^/]*(licen[cs]e|notice|copying)[^/]*|licenses[^/]*/.*)]</includes>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <outputDirectory>${project.build.directory}/licenses/from-jars</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <id>archive</id>
+                <phase>package</phase>
+                <goals><goal>single</goal></goals>
+                <configuration>
+                  <skipAssembly>${skipArchive}</skipAssembly>
+                  <descriptors>
+                    <descriptor>src/release/assembly.xml</descriptor>
+                  </descriptors>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -1,0 +1,55 @@
+"""The benchmark's judgements: answers, hangs and targets."""
+
+import subprocess
+import threading
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+
+from bench import chart, report, timing
+from bench.queries import Query
+from bench.results import Results, Samples
+
+
+@pytest.fixture
+def idle_engine():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as child:
+        process = psutil.Process(child.pid)
+        yield SimpleNamespace(process=process, is_alive=lambda: True, children=list)
+
+
+def query(collect):
+    return Query(lambda: SimpleNamespace(collect=collect), answer=(1,))
+
+
+def test_only_the_right_answer_gets_a_time(idle_engine):
+    assert timing.milliseconds(idle_engine, query(lambda: [(1,)])) > 0
+    with pytest.raises(timing.WrongAnswer):
+        timing.milliseconds(idle_engine, query(lambda: [(2,)]))
+
+
+@pytest.mark.timeout(20)
+def test_no_answer_from_an_idle_server_is_a_hang(idle_engine):
+    with pytest.raises(timing.NoResult, match="hangs"):
+        timing.milliseconds(idle_engine, query(threading.Event().wait))
+
+
+@pytest.mark.parametrize(("ours", "ending"), [(150, "0.500 | ≤ 1/2, met"), (151, "**missed**")])
+def test_a_target_is_judged_on_the_median_difference(tmp_path, ours, ending):
+    row = {
+        "hearth": Samples([ours, ours, 9000], [100, 100, 100]),
+        "spark-4.2.0": Samples([], [80], "hangs"),
+        "spark-4.3.0": Samples([300], [200]),
+    }
+    results = Results(list(row), {"udf": row})
+    page = tmp_path / "page.md"
+    page.write_text(f"before\n{report.BEGIN}\nstale\n{report.END}\nafter\n")
+    report.replace_results(page, report.markdown(results, 10, "bench/run"))
+    lines = page.read_text().splitlines()
+    added, plain = (line for line in lines if line.startswith("| `@udf`"))
+    assert "| hangs |" in added and added.endswith(f"{ending} |")
+    assert plain.endswith("1.25 | ≤ 1.15, **missed** |")
+    assert (lines[0], lines[-1], "stale" in lines) == ("before", "after", False)
+    assert len(ElementTree.fromstring(chart.svg(results)).findall("{*}rect")) == 3

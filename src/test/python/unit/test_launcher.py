@@ -1,0 +1,139 @@
+"""bin/hearth in a checkout whose java, mvnw and python3 are small scripts that record calls."""
+
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[4]
+JAVA = """
+if [ "$1" = -version ]; then echo "openjdk version \\"${JAVA_VERSION:-17.0.1}\\"" >&2; exit; fi
+printf '%s\\0' "$$" "$HEARTH_PYTHON" "$HEARTH_DATA_DIR" "$@"
+"""
+MAVEN = """
+echo build >>"$CALLS"
+[ -z "$BROKEN" ] || exit 1
+mkdir -p target/quarkus-app && touch target/quarkus-app/hearth-executor.jar
+"""
+PYTHON = """
+case $2 in
+  venv) echo venv >>"$CALLS"; mkdir -p "$4/bin"; cp "$0" "$4/bin/python"; cp "$0" "$4/bin/pip";;
+  pip) echo pip >>"$CALLS"; [ -z "$OFFLINE" ];;
+esac
+"""
+
+
+class Checkout:
+    def __init__(self, folder):
+        self.home = folder / "a checkout"
+        self.programs = folder / "programs"
+        self.record = folder / "calls"
+        shutil.copytree(ROOT / "bin", self.home / "bin")
+        for name in ("pom.xml", "requirements.txt"):
+            shutil.copy(ROOT / name, self.home)
+        for source in ("java/Main.java", "python/worker.py"):
+            (self.home / "src/main" / source).parent.mkdir(parents=True)
+            (self.home / "src/main" / source).touch()
+        self.programs.mkdir()
+        scripts = {self.programs / "java": JAVA, self.programs / "python3": PYTHON}
+        for path, script in {**scripts, self.home / "mvnw": MAVEN}.items():
+            path.write_text(f"#!/bin/sh{script}")
+            path.chmod(0o755)
+
+    def run(self, *args, launcher=None, **variables):
+        self.record.write_text("")
+        with subprocess.Popen(
+            [launcher or self.home / "bin/hearth", *args],
+            env={"PATH": f"{self.programs}:{os.defpath}", "CALLS": str(self.record), **variables},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as process:
+            self.out, self.err = process.communicate(timeout=20)
+        self.pid, self.status = process.pid, process.returncode
+        self.calls = self.record.read_text().split()
+        self.java = self.out.split("\0")[:-1]
+        return self
+
+    def age(self):
+        """Moves every file a minute back, so that the next change is newer on any file system."""
+        for path in self.home.rglob("*"):
+            os.utime(path, (time.time(), path.stat().st_mtime - 60))
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return Checkout(tmp_path)
+
+
+def test_a_fresh_clone_is_prepared_once_and_says_so(checkout):
+    assert checkout.run().calls == ["build", "venv", "pip"]
+    assert all(word in checkout.err for word in ("building", "creating", "installing"))
+    assert (checkout.run().calls, checkout.err) == ([], "")
+
+
+def test_the_jvm_takes_the_scripts_place_with_the_arguments_unchanged(checkout):
+    arguments = ["--conf", "spark.a= two  words\n*", "", "$HOME"]
+    pid, python, data, *command = checkout.run(*arguments, HEARTH_JAVA_OPTS="-Da=* -Db=2").java
+    assert int(pid) == checkout.pid
+    assert (python, data) == (f"{checkout.home}/.venv/bin/python", f"{checkout.home}/data")
+    assert command[2:5] == ["-Da=*", "-Db=2", "-jar"]
+    assert command[6:] == arguments
+
+
+@pytest.mark.parametrize(
+    ("change", "calls"),
+    [
+        (lambda home: (home / "src/main/java/Main.java").touch(), ["build"]),
+        (lambda home: (home / "src/main/java/Main.java").unlink(), ["build"]),
+        (lambda home: (home / "src/main/python/worker.py").touch(), ["build"]),
+        (lambda home: (home / "pom.xml").touch(), ["build"]),
+        (lambda home: (home / "src/main/python/__pycache__").mkdir(), []),
+        (lambda home: (home / "requirements.txt").write_text("numpy==1\n"), ["pip"]),
+    ],
+)
+def test_only_what_changed_is_made_again(checkout, change, calls):
+    checkout.run().age()
+    change(checkout.home)
+    assert checkout.run().calls == calls
+
+
+@pytest.mark.parametrize(("fault", "step"), [("BROKEN", "build"), ("OFFLINE", "pip")])
+def test_a_failed_step_stops_the_start_and_is_tried_again(checkout, fault, step):
+    assert (checkout.run(**{fault: "1"}).status, checkout.java) == (1, [])
+    assert step in checkout.err.splitlines()[-1]
+    assert step in checkout.run().calls
+
+
+def test_an_environment_is_made_only_if_it_is_needed(checkout):
+    assert checkout.run(HEARTH_PYTHON="/own/python").java[1] == "/own/python"
+    assert checkout.run("token", "ada", "user").java[-3:] == ["token", "ada", "user"]
+    assert not (checkout.home / ".venv").exists()
+
+
+@pytest.mark.parametrize(("flag", "text"), [("--help", "--packages"), ("--version", "Spark 4.2.0")])
+def test_help_and_version_prepare_nothing_even_through_a_link(checkout, tmp_path, flag, text):
+    (tmp_path / "link").symlink_to("a checkout/bin/hearth")
+    assert text in checkout.run(flag, launcher=tmp_path / "link").out
+    assert (checkout.status, checkout.calls) == (0, [])
+
+
+@pytest.mark.parametrize("variables", [{"JAVA_VERSION": "1.8.0_392"}, {"JAVA_HOME": "/absent"}])
+def test_an_old_or_missing_java_gets_one_line(checkout, variables):
+    assert checkout.run(**variables).status == 1
+    (line,) = checkout.err.splitlines()
+    assert "JDK 17" in line
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_drivers_memory_and_options_reach_the_jvm(checkout, tmp_path, encoding):
+    file = tmp_path / "spark.conf"
+    text = "spark.driver.memory = 3gb \r\nspark.driver.extraJavaOptions -Da=1 -Db=2\r\n"
+    file.write_bytes(text.encode(encoding))
+    assert checkout.run("--properties-file", file).java[5:8] == ["-Da=1", "-Db=2", "-Xmx3g"]
+    both = ("--conf=spark.driver.memory=512", f"--properties-file={file}")
+    assert "-Xmx512m" in checkout.run(*both).java
+    assert checkout.run("--conf", "spark.driver.memory=much").status == 1
