@@ -10,6 +10,7 @@ import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
@@ -35,11 +36,17 @@ public final class Engine {
 
   private final SparkDefaults defaults;
   private final List<SparkCustomizer> customizers;
+  private final List<RunningWork> runningWork;
   private final Event<Object> events;
   private volatile State state = State.STARTING;
   private @Nullable SparkSession spark;
 
-  Engine(SparkDefaults defaults, @All List<SparkCustomizer> customizers, Event<Object> events) {
+  Engine(
+      SparkDefaults defaults,
+      @All List<SparkCustomizer> customizers,
+      @All List<RunningWork> runningWork,
+      Event<Object> events) {
+    this.runningWork = List.copyOf(runningWork);
     this.defaults = defaults;
     this.customizers = List.copyOf(customizers);
     this.events = events;
@@ -53,7 +60,8 @@ public final class Engine {
   synchronized void start(@Observes @Priority(9000) StartupEvent event) {
     LaunchOptions options = LaunchOptions.current();
     for (String key : options.ignoredKeys()) {
-      LOG.warnf("Ignoring '%s' in the properties file: no spark.* or hearth.* key", SafeText.name(key));
+      LOG.warnf(
+          "Ignoring '%s' in the properties file: no spark.* or hearth.* key", SafeText.name(key));
     }
     SparkSetup setup = new SparkSetup(options.startingWith("spark."));
     defaults.applyTo(setup);
@@ -100,6 +108,12 @@ public final class Engine {
       state = State.DRAINING;
       LOG.infof("Draining for at most %s s", grace.toSeconds());
       events.fire(new EngineDraining());
+      Instant deadline = Instant.now().plus(grace);
+      for (RunningWork work : runningWork) {
+        if (!work.finishBy(deadline)) {
+          LOG.warnf("The grace period is over, so %s are cancelled", work.description());
+        }
+      }
     }
   }
 

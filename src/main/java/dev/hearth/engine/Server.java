@@ -5,9 +5,13 @@ import io.quarkus.runtime.QuarkusApplication;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** The main thread, once both ports are open: says so, and waits for a signal. */
 final class Server implements QuarkusApplication {
+  private static final int STOP_SECONDS = 15;
+
   private final ServerConfig config;
   private final PublicUrls urls;
   private final WorkerPython python;
@@ -22,7 +26,8 @@ final class Server implements QuarkusApplication {
 
   @Override
   public int run(String... arguments) throws ReflectiveOperationException {
-    // Spark's shutdown hooks stop the context as soon as the JVM begins to exit, which is too early.
+    // Spark's shutdown hooks stop the context as soon as the JVM begins to exit, which is too
+    // early.
     for (String signal : List.of("TERM", "INT")) {
       onSignal(signal, this::shutDown);
     }
@@ -36,10 +41,17 @@ final class Server implements QuarkusApplication {
   private void shutDown() {
     try {
       engine.drain(config.shutdownGrace());
+      CompletableFuture.delayedExecutor(STOP_SECONDS, TimeUnit.SECONDS, Runnable::run)
+          .execute(Server::giveUp);
       engine.stop();
     } finally {
       Quarkus.asyncExit(0);
     }
+  }
+
+  private static void giveUp() {
+    System.err.println("hearth: Spark did not stop within " + STOP_SECONDS + " s. Halting.");
+    Runtime.getRuntime().halt(1);
   }
 
   /** By reflection, because javac's warning about sun.misc.Signal cannot be suppressed. */

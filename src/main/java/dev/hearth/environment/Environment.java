@@ -25,13 +25,13 @@ public final class Environment implements Serializable {
   private final long totalSizeBytes;
   private final String digest;
 
-  private Environment(TreeMap<String, String> variables) {
+  private Environment(SortedMap<String, String> variables) {
     MessageDigest hash = sha256();
     long size = 0;
     for (Map.Entry<String, String> variable : variables.entrySet()) {
       size += feed(hash, variable.getKey()) + feed(hash, variable.getValue());
     }
-    this.variables = variables;
+    this.variables = new TreeMap<>(variables);
     this.totalSizeBytes = size;
     this.digest = HexFormat.of().formatHex(hash.digest());
   }

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * Connects one method of Spark's to its handler.
  *
  * <p>On an executor Hearth's classes are in a child of Spark's class loader, so inlined advice
- * cannot name them. It reads this object, as a JDK interface, from a static field of a class that is
- * generated beside the hooked one. A loaded class cannot gain methods either, so the original code
- * is reached by calling the method again with a flag that lets one call through.
+ * cannot name them. It reads this object, as a JDK interface, from a static field of a class that
+ * is generated beside the hooked one. A loaded class cannot gain methods either, so the original
+ * code is reached by calling the method again with a flag that lets one call through.
  */
 final class HookedMethod implements InvocationHandler {
   private final Hook hook;
@@ -50,8 +50,7 @@ final class HookedMethod implements InvocationHandler {
   static Method resolve(Hook.Target target) throws ReflectiveOperationException {
     List<Method> matches =
         Arrays.stream(Reflection.sparkClass(target.className()).getDeclaredMethods())
-            .filter(method -> method.getName().equals(target.method()))
-            .filter(method -> method.getParameterCount() == target.arity())
+            .filter(target::matches)
             .filter(method -> !method.isBridge() && !Modifier.isAbstract(method.getModifiers()))
             .toList();
     if (matches.size() != 1) {

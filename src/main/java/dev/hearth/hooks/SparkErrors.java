@@ -5,6 +5,7 @@ import dev.hearth.environment.Refusal;
 import java.util.Map;
 import org.apache.spark.QueryContext;
 import org.apache.spark.SparkException;
+import org.apache.spark.SparkThrowable;
 import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -18,6 +19,17 @@ public final class SparkErrors {
         refusal.condition().qualifiedName(),
         refusal.parameters(),
         Condition.SQL_STATE);
+  }
+
+  /** The way back, for an error that {@link #of(Refusal)} made. The name stays cut and escaped. */
+  public static Refusal refusalOf(SparkThrowable error) {
+    String condition = error.getCondition();
+    String message = ((Throwable) error).getMessage();
+    return new Refusal(
+        Condition.valueOf(condition.substring(condition.indexOf('.') + 1)),
+        error.getMessageParameters().get("name"),
+        error.getMessageParameters(),
+        message.substring(message.indexOf("] ") + 2, message.lastIndexOf(" SQLSTATE: ")));
   }
 
   /**
