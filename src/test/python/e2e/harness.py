@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -22,6 +23,14 @@ def eventually(read, seconds=60):
     return value
 
 
+def readme_example(connect_url):
+    """The README's program, aimed at a server, and the output that the README shows for it."""
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    program, output = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", readme, re.S).groups()
+    assert "sc://localhost:15002" in program
+    return program.replace("sc://localhost:15002", connect_url), output.strip()
+
+
 def free_ports(count):
     with contextlib.ExitStack() as stack:
         held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
@@ -39,6 +48,7 @@ class Server:
             "HEARTH_ADMIN_PORT": admin_port,
             "HEARTH_DATA_DIR": folder / "data",
             "HEARTH_PYTHON": sys.executable,
+            "HEARTH_SKIP_BUILD": "1",
             # A test's server is too short-lived for the optimising compiler to pay.
             "HEARTH_JAVA_OPTS": "-XX:TieredStopAtLevel=1",
             **(env or {}),
