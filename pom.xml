@@ -197,6 +197,11 @@
       <artifactId>spark-hive_2.13</artifactId>
       <version>${spark.version}</version>
       <exclusions>
+        <!-- Its copies of the JDK's javax.xml classes break the Spark UI's REST API. -->
+        <exclusion>
+          <groupId>stax</groupId>
+          <artifactId>stax-api</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>org.apache.logging.log4j</groupId>
           <artifactId>log4j-slf4j2-impl</artifactId>
