@@ -2,6 +2,7 @@ package dev.hearth.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hearth.auth.TokenCommand;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.IOException;
@@ -19,8 +20,14 @@ public final class Main {
   public static void main(String... arguments) {
     // Spark shows this property in its UI, its event log and to SQL, and a --conf may be a secret.
     System.setProperty("sun.java.command", "hearth");
+    List<String> words = asUtf8(arguments);
+    if (words.indexOf("token") == 0) {
+      System.exit(
+          TokenCommand.run(
+              words.subList(1, words.size()), flags -> LaunchOptions.parse(flags).activate()));
+    }
     try {
-      LaunchOptions.parse(asUtf8(arguments)).activate();
+      LaunchOptions.parse(words).activate();
     } catch (StartFailure e) {
       report(e);
       System.exit(1);

@@ -1,22 +1,25 @@
 package dev.hearth.engine;
 
+import dev.hearth.auth.TlsConfig;
 import jakarta.inject.Singleton;
 
 /** The URLs that the server prints when it is ready. */
 @Singleton
 final class PublicUrls {
   private final ServerConfig config;
+  private final boolean tls;
 
-  PublicUrls(ServerConfig config) {
+  PublicUrls(ServerConfig config, TlsConfig tls) {
     this.config = config;
+    this.tls = tls.certificate().isPresent();
   }
 
   String connect() {
-    return "sc://" + authority(config.connectPort());
+    return "sc://" + authority(config.connectPort()) + (tls ? "/;use_ssl=true" : "");
   }
 
   String admin() {
-    return "http://" + authority(config.adminPort());
+    return (tls ? "https://" : "http://") + authority(config.adminPort());
   }
 
   private String authority(int port) {

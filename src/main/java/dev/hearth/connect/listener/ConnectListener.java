@@ -1,44 +1,114 @@
 package dev.hearth.connect.listener;
 
+import dev.hearth.auth.Attempt;
+import dev.hearth.auth.ConnectGate;
+import dev.hearth.auth.Tls;
+import dev.hearth.engine.EngineDraining;
 import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.EngineStopping;
 import dev.hearth.engine.ServerConfig;
+import dev.hearth.engine.StartFailure;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.connect.proto.SparkConnectServiceGrpc;
 import org.apache.spark.sql.connect.config.Connect;
 import org.apache.spark.sql.connect.service.SparkConnectInterceptorRegistry;
 import org.apache.spark.sql.connect.service.SparkConnectService;
 import org.jspecify.annotations.Nullable;
+import org.sparkproject.connect.grpc.InsecureServerCredentials;
 import org.sparkproject.connect.grpc.Server;
+import org.sparkproject.connect.grpc.ServerCredentials;
+import org.sparkproject.connect.grpc.ServerInterceptor;
+import org.sparkproject.connect.grpc.TlsServerCredentials;
+import org.sparkproject.connect.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import org.sparkproject.connect.grpc.netty.NettyServerBuilder;
+import org.sparkproject.connect.grpc.protobuf.services.HealthStatusManager;
+import org.sparkproject.connect.grpc.protobuf.services.ProtoReflectionServiceV1;
+import scala.jdk.javaapi.CollectionConverters;
 
-/** The Connect port that clients use. */
+/**
+ * The Connect port that clients use. Spark's own listener has no TLS, no health service and one
+ * token for everybody, and offers no way to add them.
+ */
 @Singleton
 final class ConnectListener {
-  private final ServerConfig config;
-  private @Nullable Server server;
+  /** Clients ping to keep a load balancer from dropping a long query; gRPC allows 5 minutes. */
+  private static final long MIN_PING_INTERVAL_SECONDS = 10;
 
-  ConnectListener(ServerConfig config) {
+  private final ServerConfig config;
+  private final ConnectGate gate;
+  private final Tls tls;
+  private final MeterRegistry meters;
+  private final HealthStatusManager health = new HealthStatusManager();
+  private volatile @Nullable Server server;
+
+  ConnectListener(ServerConfig config, ConnectGate gate, Tls tls, MeterRegistry meters) {
     this.config = config;
+    this.gate = gate;
+    this.tls = tls;
+    this.meters = meters;
   }
 
-  void open(@Observes EngineStarted event) throws IOException {
+  /** Last among the observers, so that no call finds a feature that is not set up yet. */
+  void open(@Observes @Priority(9000) EngineStarted event) {
     Number maxMessageSize =
         (Number) SparkEnv.get().conf().get(Connect.CONNECT_GRPC_MAX_INBOUND_MESSAGE_SIZE());
+    InetSocketAddress address = new InetSocketAddress(config.host(), config.connectPort());
     NettyServerBuilder builder =
-        NettyServerBuilder.forAddress(new InetSocketAddress(config.host(), config.connectPort()))
+        NettyServerBuilder.forAddress(address, credentials())
             .maxInboundMessageSize(maxMessageSize.intValue())
-            .addService(new SparkConnectService(false));
-    SparkConnectInterceptorRegistry.chainInterceptors(builder);
-    server = builder.build().start();
+            .permitKeepAliveTime(MIN_PING_INTERVAL_SECONDS, TimeUnit.SECONDS)
+            .permitKeepAliveWithoutCalls(true)
+            .addStreamTracerFactory(new CallCounter(meters))
+            .addService(new SparkConnectService(false))
+            .addService(health.getHealthService())
+            .addService(ProtoReflectionServiceV1.newInstance());
+    SparkConnectInterceptorRegistry.chainInterceptors(
+        builder, CollectionConverters.asScala(configuredInterceptors()).toSeq());
+    // The last one added runs first, so nothing is decompressed or logged for a stranger.
+    builder.intercept(new IdentityInterceptor(gate, Attempt.Port.CONNECT));
+    health.setStatus(SparkConnectServiceGrpc.SERVICE_NAME, ServingStatus.SERVING);
+    try {
+      server = builder.build().start();
+    } catch (IOException e) {
+      throw new StartFailure(
+          "Port %s on %s cannot be bound. Stop what holds it, or change HEARTH_CONNECT_PORT."
+              .formatted(config.connectPort(), config.host()),
+          e);
+    }
+  }
+
+  /** First among the observers, since another one may wait for running work. */
+  void turnUnready(@Observes @Priority(0) EngineDraining event) {
+    health.enterTerminalState();
   }
 
   void close(@Observes EngineStopping event) {
-    if (server != null) {
-      server.shutdownNow();
+    Server open = server;
+    if (open != null) {
+      open.shutdownNow();
     }
+  }
+
+  private ServerCredentials credentials() {
+    return tls.keyManager()
+        .map(keys -> TlsServerCredentials.newBuilder().keyManager(keys).build())
+        .orElseGet(InsecureServerCredentials::create);
+  }
+
+  /** Those of spark.connect.grpc.interceptor.classes, less the guard of Spark's own listener. */
+  private static List<ServerInterceptor> configuredInterceptors() {
+    return CollectionConverters.asJava(
+            SparkConnectInterceptorRegistry.createConfiguredInterceptors())
+        .stream()
+        .filter(interceptor -> !(interceptor instanceof CallbackInterceptor))
+        .toList();
   }
 }

@@ -1,0 +1,85 @@
+package dev.hearth.auth;
+
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A refused call. Its message is meant for the caller, and repeats nothing that the caller sent.
+ */
+public final class AccessDeniedException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final Denial denial;
+  private final @Nullable String who;
+  private final String text;
+
+  private AccessDeniedException(Denial denial, @Nullable String who, String text) {
+    super(text, null, false, false);
+    this.denial = denial;
+    this.who = who;
+    this.text = text;
+  }
+
+  static AccessDeniedException missingToken() {
+    return new AccessDeniedException(
+        Denial.MISSING_TOKEN,
+        null,
+        "This server needs a bearer token. Its operator makes one with: bin/hearth token USER ROLE");
+  }
+
+  static AccessDeniedException invalidToken() {
+    return new AccessDeniedException(
+        Denial.INVALID_TOKEN, null, "The token is not valid here. Ask the operator for a new one.");
+  }
+
+  static AccessDeniedException expiredToken(@Nullable String who) {
+    return new AccessDeniedException(
+        Denial.EXPIRED_TOKEN, who, "The token has expired. Get a new one.");
+  }
+
+  static AccessDeniedException missingRole(Caller caller, Permission permission) {
+    String roles = permission.roles().stream().map(Role::label).collect(Collectors.joining(" or "));
+    return new AccessDeniedException(
+        Denial.MISSING_ROLE, caller.name(), "This call needs a token with the role " + roles + ".");
+  }
+
+  static AccessDeniedException foreignPage() {
+    return new AccessDeniedException(
+        Denial.FOREIGN_CALLER,
+        null,
+        "A web page of another origin may not call a server that has no authentication.");
+  }
+
+  static AccessDeniedException foreignHost() {
+    return new AccessDeniedException(
+        Denial.FOREIGN_CALLER,
+        null,
+        "Without authentication this server answers only its own machine, under a loopback name."
+            + " Use localhost or 127.0.0.1, or make a token with: bin/hearth token USER ROLE");
+  }
+
+  static AccessDeniedException providerUnavailable() {
+    return new AccessDeniedException(
+        Denial.PROVIDER_UNAVAILABLE,
+        null,
+        "The token cannot be checked, because the identity provider does not answer. Try again.");
+  }
+
+  /** The number of the gRPC status code, which Spark's shaded gRPC shares with Quarkus's. */
+  public int grpcCode() {
+    return denial.grpcCode().value();
+  }
+
+  @Override
+  public String getMessage() {
+    return text;
+  }
+
+  Denial denial() {
+    return denial;
+  }
+
+  @Nullable String who() {
+    return who;
+  }
+}

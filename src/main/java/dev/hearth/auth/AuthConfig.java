@@ -1,0 +1,47 @@
+package dev.hearth.auth;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Who may call the server. */
+@ConfigMapping(prefix = "hearth.auth")
+public interface AuthConfig {
+  /**
+   * The file of token hashes, which is reread when it changes. By default it is "tokens" in the
+   * data folder, and authentication turns on as soon as that exists.
+   */
+  Optional<Path> tokensFile();
+
+  /**
+   * Turns authentication off on any address: whoever reaches a port may run code as the server's
+   * user. It is for a server behind a proxy that checks callers itself.
+   */
+  @WithDefault("false")
+  boolean disabled();
+
+  /** Tokens from an OpenID Connect provider. */
+  Oidc oidc();
+
+  /** An OpenID Connect provider. Quarkus's own quarkus.oidc.* settings tune the rest. */
+  interface Oidc {
+    /** The provider's issuer URL. Setting it turns OIDC on. */
+    Optional<String> url();
+
+    /** The audience that a token must name, so that one made for another service is refused. */
+    Optional<String> audience();
+
+    /** The claim that holds the user id. Choose one that users cannot edit. */
+    @WithDefault("sub")
+    String userClaim();
+
+    /** The claims that list roles. A slash leads into a nested claim. */
+    @WithDefault("groups")
+    List<String> roleClaims();
+
+    /** What the provider puts before a role's name: with "hearth-", "hearth-admin" is admin. */
+    Optional<String> rolePrefix();
+  }
+}

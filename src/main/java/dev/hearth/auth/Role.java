@@ -1,0 +1,26 @@
+package dev.hearth.auth;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What a token allows. */
+enum Role {
+  /** Uses Connect as the token's own user. */
+  USER,
+  /** Uses Connect as whichever user it states. */
+  GATEWAY,
+  /** Reads the admin API. */
+  VIEWER,
+  /** Reads and changes through the admin API. */
+  ADMIN;
+
+  /** The spelling in files, claims and messages. */
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  static Optional<Role> withLabel(String label) {
+    return Arrays.stream(values()).filter(role -> role.label().equals(label)).findFirst();
+  }
+}

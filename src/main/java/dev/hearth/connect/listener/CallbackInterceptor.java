@@ -1,0 +1,12 @@
+package dev.hearth.connect.listener;
+
+import dev.hearth.auth.Attempt;
+import dev.hearth.auth.ConnectGate;
+import io.quarkus.arc.Arc;
+
+/** Guards Spark's own listener, which serves only workers' callbacks. Spark makes it by name. */
+public final class CallbackInterceptor extends IdentityInterceptor {
+  public CallbackInterceptor() {
+    super(Arc.container().select(ConnectGate.class).get(), Attempt.Port.CALLBACK);
+  }
+}

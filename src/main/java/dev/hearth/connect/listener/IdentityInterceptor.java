@@ -1,0 +1,120 @@
+package dev.hearth.connect.listener;
+
+import dev.hearth.auth.AccessDeniedException;
+import dev.hearth.auth.Attempt;
+import dev.hearth.auth.Caller;
+import dev.hearth.auth.ConnectGate;
+import dev.hearth.auth.ConnectGate.Operation;
+import java.net.InetSocketAddress;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.connect.proto.ExecutePlanRequest;
+import org.apache.spark.connect.proto.ReleaseExecuteRequest;
+import org.sparkproject.connect.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
+import org.sparkproject.connect.grpc.Grpc;
+import org.sparkproject.connect.grpc.Metadata;
+import org.sparkproject.connect.grpc.ServerCall;
+import org.sparkproject.connect.grpc.ServerCallHandler;
+import org.sparkproject.connect.grpc.ServerInterceptor;
+import org.sparkproject.connect.grpc.Status;
+import org.sparkproject.connect.grpc.health.v1.HealthGrpc;
+import org.sparkproject.connect.grpc.reflection.v1.ServerReflectionGrpc;
+import org.sparkproject.connect.protobuf.Message;
+
+/**
+ * Checks each call's token as it starts, and puts the user that the token allows into each of its
+ * messages. Spark finds a session by that user id, so no handler can reach another user's.
+ */
+class IdentityInterceptor implements ServerInterceptor {
+  /** Tools such as grpcurl need reflection to call health, and it describes no other service. */
+  private static final Set<String> OPEN_SERVICES =
+      Set.of(HealthGrpc.SERVICE_NAME, ServerReflectionGrpc.SERVICE_NAME);
+
+  private static final Set<String> CONTINUING_METHODS = Set.of("ReattachExecute", "ReleaseExecute");
+
+  private final ConnectGate gate;
+  private final Attempt.Port port;
+
+  IdentityInterceptor(ConnectGate gate, Attempt.Port port) {
+    this.gate = gate;
+    this.port = port;
+  }
+
+  @Override
+  public <Q, R> ServerCall.Listener<Q> interceptCall(
+      ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+    if (OPEN_SERVICES.contains(call.getMethodDescriptor().getServiceName())) {
+      return next.startCall(call, headers);
+    }
+    Function<Message, Caller> callerOf;
+    try {
+      callerOf = admit(call, attempt(call, headers));
+    } catch (AccessDeniedException denied) {
+      refuse(call, denied);
+      return new ServerCall.Listener<>() {};
+    }
+    return new SimpleForwardingServerCallListener<>(next.startCall(call, headers)) {
+      private boolean refused;
+
+      @Override
+      public void onMessage(Q request) {
+        if (refused) {
+          return;
+        }
+        try {
+          Caller caller = callerOf.apply((Message) request);
+          super.onMessage(Requests.withUser(request, caller::connectUser));
+        } catch (AccessDeniedException denied) {
+          refused = true;
+          refuse(call, denied);
+        }
+      }
+
+      @Override
+      public void onHalfClose() {
+        if (!refused) {
+          super.onHalfClose();
+        }
+      }
+    };
+  }
+
+  private Function<Message, Caller> admit(ServerCall<?, ?> call, Attempt attempt) {
+    if (CONTINUING_METHODS.contains(call.getMethodDescriptor().getBareMethodName())) {
+      Function<Operation, Caller> callerOf = gate.admitToContinue(attempt);
+      return request -> {
+        Operation operation = Requests.operation(request);
+        Caller caller = callerOf.apply(operation);
+        if (request instanceof ReleaseExecuteRequest release && release.hasReleaseAll()) {
+          gate.released(attempt, operation);
+        }
+        return caller;
+      };
+    }
+    Caller caller = gate.admit(attempt);
+    return request -> {
+      if (request instanceof ExecutePlanRequest execute && execute.hasOperationId()) {
+        gate.begun(attempt, Requests.operation(request), caller);
+      }
+      return caller;
+    };
+  }
+
+  /** No host name is checked: a page can only POST here, and then its browser names its origin. */
+  private Attempt attempt(ServerCall<?, ?> call, Metadata headers) {
+    return new Attempt(
+        port,
+        call.getMethodDescriptor().getFullMethodName(),
+        call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress peer
+            ? peer.getAddress()
+            : null,
+        null,
+        name -> headers.get(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER)));
+  }
+
+  private static void refuse(ServerCall<?, ?> call, AccessDeniedException denied) {
+    call.close(
+        Status.fromCodeValue(denied.grpcCode()).withDescription(denied.getMessage()),
+        new Metadata());
+  }
+}

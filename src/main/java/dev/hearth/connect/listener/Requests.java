@@ -1,0 +1,47 @@
+package dev.hearth.connect.listener;
+
+import dev.hearth.auth.ConnectGate.Operation;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.apache.spark.connect.proto.UserContext;
+import org.sparkproject.connect.protobuf.Descriptors.FieldDescriptor;
+import org.sparkproject.connect.protobuf.Message;
+
+/**
+ * The fields that Connect's requests have in common. They are found by name, so a new RPC is
+ * covered unasked, and one whose request names no user fails.
+ */
+final class Requests {
+  private static final String USER_CONTEXT = "user_context";
+
+  private Requests() {}
+
+  /** The request, with its user id passed through the function. */
+  @SuppressWarnings("unchecked") // A message's builder builds the same type.
+  static <Q> Q withUser(Q request, UnaryOperator<String> user) {
+    Message message = (Message) request;
+    UserContext stated = userContext(message);
+    String allowed = user.apply(stated.getUserId());
+    if (allowed.equals(stated.getUserId())) {
+      return request;
+    }
+    UserContext context = stated.toBuilder().setUserId(allowed).clearUserName().build();
+    return (Q) message.toBuilder().setField(field(message, USER_CONTEXT), context).build();
+  }
+
+  /** The operation that an execute, reattach or release request names. */
+  static Operation operation(Message request) {
+    return new Operation(
+        userContext(request).getUserId(),
+        (String) request.getField(field(request, "session_id")),
+        (String) request.getField(field(request, "operation_id")));
+  }
+
+  private static UserContext userContext(Message request) {
+    return (UserContext) request.getField(field(request, USER_CONTEXT));
+  }
+
+  private static FieldDescriptor field(Message request, String name) {
+    return Objects.requireNonNull(request.getDescriptorForType().findFieldByName(name), name);
+  }
+}
