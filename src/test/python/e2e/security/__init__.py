@@ -1,0 +1,1 @@
+"""Authentication, roles, TLS and the audit log, on servers of their own."""

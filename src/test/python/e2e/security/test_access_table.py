@@ -1,0 +1,237 @@
+"""Every route and RPC against every role, no token, a wrong one and an expired one."""
+
+import uuid
+
+import pytest
+from google.protobuf import descriptor_pool, message_factory
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
+from pyspark.sql.connect import proto
+
+from .clients import audit_entries, bearer, outcome
+
+ROLES = ("user", "gateway", "viewer", "admin")
+STRANGERS = ("nobody", "wrong", "expired")
+ANYBODY, CONNECT = {*ROLES, *STRANGERS}, {"user", "gateway"}
+READ, CHANGE = {"viewer", "admin"}, {"admin"}
+
+# Who is let in, and the answer that they get. The calls name a session that does not exist.
+ROUTES = {
+    "GET /": (ANYBODY, 200),
+    "GET /index.html": (ANYBODY, 200),
+    "GET /q/health": (ANYBODY, 200),
+    "GET /q/health/live": (ANYBODY, 200),
+    "GET /q/health/ready": (ANYBODY, 200),
+    "GET /q/health/started": (ANYBODY, 200),
+    "GET /q/openapi": (ANYBODY, 200),
+    "GET /q/metrics": (READ, 200),
+    "GET /api/v1/no-such-route": (READ, 404),
+    "GET /api/v1/identity": (READ, 200),
+    "GET /api/v1/sessions": (READ, 200),
+    "GET /api/v1/sessions/{sessionId}/environment": (READ, 404),
+    "GET /api/v1/limits": (READ, 200),
+    "GET /api/v1/workers": (READ, 200),
+    "DELETE /api/v1/sessions/{sessionId}": (CHANGE, 404),
+    "DELETE /api/v1/sessions/{sessionId}/environment": (CHANGE, 404),
+    "DELETE /api/v1/sessions/{sessionId}/environment/{name}": (CHANGE, 404),
+    "POST /api/v1/sessions/{sessionId}/interrupt": (CHANGE, 404),
+    "PATCH /api/v1/limits": (CHANGE, 200),
+    "DELETE /api/v1/limits": (CHANGE, 200),
+}
+
+# These are sent an empty message, which only the RPC's own code can find invalid.
+ADMIN = "hearth.admin.v1.AdminService"
+ADMIN_RPCS = {
+    f"{ADMIN}/GetIdentity": (READ, "OK"),
+    f"{ADMIN}/ListSessions": (READ, "OK"),
+    f"{ADMIN}/GetEnvironment": (READ, "INVALID_ARGUMENT"),
+    f"{ADMIN}/GetLimits": (READ, "OK"),
+    f"{ADMIN}/ListWorkers": (READ, "OK"),
+    f"{ADMIN}/ClearEnvironment": (CHANGE, "INVALID_ARGUMENT"),
+    f"{ADMIN}/CloseSession": (CHANGE, "INVALID_ARGUMENT"),
+    f"{ADMIN}/InterruptSession": (CHANGE, "INVALID_ARGUMENT"),
+    f"{ADMIN}/UpdateLimits": (CHANGE, "OK"),
+    f"{ADMIN}/ResetLimits": (CHANGE, "OK"),
+    "grpc.health.v1.Health/Check": (ANYBODY, "OK"),
+    "grpc.health.v1.Health/Watch": (ANYBODY, "OK"),
+    "grpc.reflection.v1.ServerReflection/ServerReflectionInfo": (READ, "OK"),
+    "grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo": (READ, "OK"),
+}
+
+# What each request holds besides its user and session.
+OPERATION = str(uuid.uuid4())
+PLAN = {"root": {"range": {"end": 1, "step": 1}}}
+CONNECT_RPCS = {
+    "AddArtifacts": {"batch": {}},
+    "AnalyzePlan": {"spark_version": {}},
+    "ArtifactStatus": {"names": ["cache/none"]},
+    "CloneSession": {},
+    "Config": {"operation": {"get": {"keys": ["spark.sql.ansi.enabled"]}}},
+    "ExecutePlan": {"plan": PLAN},
+    "FetchErrorDetails": {"error_id": OPERATION},
+    "GetStatus": {},
+    "Interrupt": {"interrupt_type": "INTERRUPT_TYPE_ALL"},
+    "ReattachExecute": {"operation_id": OPERATION},
+    "ReleaseExecute": {"operation_id": OPERATION, "release_all": {}},
+    "ReleaseSession": {},
+}
+CONNECT_SERVICE = proto.base_pb2.DESCRIPTOR.services_by_name["SparkConnectService"]
+
+
+@pytest.fixture(scope="module", params=["file", "oidc"])
+def callers(request, secured):
+    """Each caller's token. All who have a name are called ada."""
+    if request.param == "file":
+        by_role = {role: secured.tokens.add("ada", role) for role in ROLES}
+        wrong = "hearth_" + "x" * 43
+        expired = secured.tokens.add("ada", ",".join(ROLES), "2001-01-01T00:00:00Z")
+    else:
+        groups = [f"hearth-{role}" for role in ROLES]
+        by_role = {role: secured.provider.token("ada", f"hearth-{role}") for role in ROLES}
+        wrong = secured.provider.token("ada", *groups, aud="another-service")
+        expired = secured.provider.token("ada", *groups, exp=1_000_000_000)
+    return {**by_role, "nobody": None, "wrong": wrong, "expired": expired}
+
+
+def expected(allowed, answer, no_login, no_role):
+    refusals = dict.fromkeys(STRANGERS, no_login) | dict.fromkeys(ROLES, no_role)
+    return refusals | dict.fromkeys(allowed, answer)
+
+
+def first_answer(channel, rpc, message, token):
+    """Calls an RPC of any kind with one message."""
+    metadata = bearer(token).items()
+    call = channel.stream_stream(f"/{rpc}")(iter([message]), metadata=tuple(metadata), timeout=30)
+    first = next(call)
+    if not rpc.endswith("/Watch"):
+        list(call)
+    return first
+
+
+def call_connect(clients, name, token, session_id, **more):
+    method = CONNECT_SERVICE.methods_by_name[name]
+    request = message_factory.GetMessageClass(method.input_type)(
+        session_id=session_id, user_context={"user_id": "ada"}, **CONNECT_RPCS[name], **more
+    )
+    rpc = f"{CONNECT_SERVICE.full_name}/{name}"
+    answer = first_answer(clients.connect_channel, rpc, request.SerializeToString(), token)
+    return message_factory.GetMessageClass(method.output_type).FromString(answer)
+
+
+def open_session(clients, token):
+    """A session of ada's with an operation to reattach to: its id, and the server's own for it."""
+    session_id = str(uuid.uuid4())
+    options = [{"reattach_options": {"reattachable": True}}]
+    answer = call_connect(
+        clients, "ExecutePlan", token, session_id, operation_id=OPERATION, request_options=options
+    )
+    return session_id, answer.server_side_session_id
+
+
+def test_every_route_has_a_row(clients):
+    paths = clients.http("GET", "/q/openapi?format=json").json()["paths"]
+    served = {
+        f"{method.upper()} {path}"
+        for path, item in paths.items()
+        for method in item.keys() - {"parameters", "summary", "description"}
+    }
+    assert "GET /api/v1/sessions" in served
+    assert served - ROUTES.keys() == set()
+
+
+def test_every_admin_rpc_has_a_row(clients, tokens):
+    database = ProtoReflectionDescriptorDatabase(clients.authorized(tokens.add("vi", "viewer")))
+    pool = descriptor_pool.DescriptorPool(database)
+    served = {
+        f"{service}/{method.name}"
+        for service in database.get_services()
+        for method in pool.FindServiceByName(service).methods
+    }
+    assert f"{ADMIN}/ListSessions" in served
+    assert served - ADMIN_RPCS.keys() == set()
+
+
+def test_every_connect_rpc_has_a_row():
+    # The server starts only with a PySpark of its own version, so this is its service too.
+    assert set(CONNECT_SERVICE.methods_by_name) == set(CONNECT_RPCS)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_route(clients, callers, route):
+    method, path = route.format(sessionId=uuid.uuid4(), name="NAME").split()
+    options = {"params": {"user": "ada"}} if "{" in route else {}
+    if method == "PATCH":
+        options = {"params": {"dryRun": "true"}, "json": {"maxVariables": 100}}
+
+    answers = {who: clients.http(method, path, token, **options) for who, token in callers.items()}
+
+    assert {who: a.status_code for who, a in answers.items()} == expected(*ROUTES[route], 401, 403)
+    for answer in answers.values():
+        if answer.status_code in (401, 403):
+            assert answer.headers["content-type"] == "application/problem+json"
+            assert answer.json()["status"] == answer.status_code
+            assert "token" in answer.json()["detail"]
+            assert ("www-authenticate" in answer.headers) == (answer.status_code == 401)
+
+
+@pytest.mark.parametrize("rpc", ADMIN_RPCS)
+def test_admin_rpc(clients, callers, rpc):
+    answers = {
+        who: outcome(lambda token=token: first_answer(clients.admin_channel, rpc, b"", token))
+        for who, token in callers.items()
+    }
+    assert answers == expected(*ADMIN_RPCS[rpc], "UNAUTHENTICATED", "PERMISSION_DENIED")
+
+
+@pytest.mark.parametrize("name", CONNECT_RPCS)
+def test_connect_rpc(secured, clients, callers, name):
+    session_id, _ = open_session(clients, callers["user"])
+    before = len(audit_entries(secured.server))
+
+    answers = {
+        who: outcome(lambda token=token: call_connect(clients, name, token, session_id))
+        for who, token in callers.items()
+    }
+
+    assert answers == expected(CONNECT, "OK", "UNAUTHENTICATED", "PERMISSION_DENIED")
+    audited = audit_entries(secured.server)[before:]
+    assert {entry["action"] for entry in audited} == {f"{CONNECT_SERVICE.full_name}/{name}"}
+    assert [entry["result"].removeprefix("refused: ") for entry in audited] == [
+        *("missing_role", "missing_role", "missing_token", "invalid_token", "expired_token")
+    ]
+
+
+@pytest.mark.parametrize("rpc", ["Check", "Watch"])
+def test_health_on_the_connect_port_answers_anybody(clients, callers, rpc):
+    serving = b"\x08\x01"
+    for token in callers.values():
+        answer = first_answer(clients.connect_channel, f"grpc.health.v1.Health/{rpc}", b"", token)
+        assert answer == serving
+
+
+def test_reflection_on_the_connect_port_answers_anybody(clients, callers):
+    rpc = "grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
+    list_services = b"\x3a\x00"
+    for token in callers.values():
+        answer = first_answer(clients.connect_channel, rpc, list_services, token)
+        assert b"grpc.health.v1.Health" in answer
+
+
+@pytest.mark.parametrize("name", CONNECT_RPCS)
+def test_only_a_gateway_reaches_the_session_of_the_user_that_it_states(clients, tokens, name):
+    gateway, eve = tokens.add("proxy", "gateway"), tokens.add("eve", "user")
+    session_id, own_id = open_session(clients, tokens.add("ada", "user"))
+
+    def reaches(token):
+        """Whether the call is served by ada's session, and not by another of the same id."""
+        if name == "FetchErrorDetails":
+            # Its answer names no session, but Spark holds the request to the one that it names.
+            seen = {"client_observed_server_side_session_id": own_id}
+            return outcome(lambda: call_connect(clients, name, token, session_id, **seen)) == "OK"
+        answers = []
+        outcome(lambda: answers.append(call_connect(clients, name, token, session_id)))
+        return [answer.server_side_session_id for answer in answers] == [own_id]
+
+    assert not reaches(eve)
+    assert reaches(gateway)

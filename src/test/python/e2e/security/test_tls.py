@@ -1,0 +1,62 @@
+"""TLS on both ports, and its renewal."""
+
+import socket
+import ssl
+
+import grpc
+import pytest
+import requests
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import PrivateFormat
+
+from .clients import outcome
+
+
+def served(secured, version=ssl.TLSVersion.TLSv1_3):
+    """The serial number that a new connection sees, on the Connect port and on the admin port."""
+    context = ssl.create_default_context(cafile=secured.authority.file)
+    context.minimum_version = context.maximum_version = version
+    context.set_alpn_protocols(["h2"])
+    serials = []
+    for port in (secured.server.connect_port, secured.server.admin_port):
+        with (
+            socket.create_connection(("127.0.0.1", port), timeout=20) as plain,
+            context.wrap_socket(plain, server_hostname="localhost") as connection,
+        ):
+            assert connection.selected_alpn_protocol() == "h2"
+            certificate = x509.load_der_x509_certificate(connection.getpeercert(binary_form=True))
+            serials.append(certificate.serial_number)
+    return serials
+
+
+@pytest.mark.parametrize("key_format", [PrivateFormat.TraditionalOpenSSL, PrivateFormat.PKCS8])
+@pytest.mark.parametrize("kind", ["ec", "rsa"])
+def test_a_renewal_is_served_once_both_files_are_there(secured, clients, tokens, kind, key_format):
+    spark = clients.spark(tokens.add("ada", "user"))
+    spark.conf.set("kept", "yes")
+    old = served(secured)
+    serial, certificate, key = secured.authority.issue(kind, key_format)
+
+    secured.certificate.write_bytes(certificate[:200])
+    assert served(secured) == old
+    secured.certificate.write_bytes(certificate)
+    assert served(secured) == old
+    assert "the key does not belong to the certificate" in secured.server.output()
+    secured.key.write_bytes(key)
+
+    assert served(secured) == [serial, serial]
+    assert served(secured, ssl.TLSVersion.TLSv1_2) == [serial, serial]
+    assert spark.conf.get("kept") == "yes"
+
+
+def test_neither_port_speaks_plain_text(secured):
+    with pytest.raises(requests.ConnectionError):
+        requests.get(f"{secured.server.admin_url}/q/health", timeout=20)
+    with grpc.insecure_channel(f"127.0.0.1:{secured.server.connect_port}") as channel:
+        check = channel.unary_unary("/grpc.health.v1.Health/Check")
+        assert outcome(lambda: check(b"", timeout=20)) == "UNAVAILABLE"
+
+
+def test_the_printed_urls_say_tls(secured):
+    assert f":{secured.server.connect_port}/;use_ssl=true" in secured.server.output()
+    assert f"https://0.0.0.0:{secured.server.admin_port}" in secured.server.output()
