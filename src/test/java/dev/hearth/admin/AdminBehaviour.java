@@ -1,0 +1,380 @@
+package dev.hearth.admin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hearth.admin.AdminClient.Failure;
+import dev.hearth.admin.AdminException.Kind;
+import dev.hearth.engine.ServerConfig;
+import dev.hearth.environment.CurrentLimits;
+import dev.hearth.environment.Limits;
+import dev.hearth.environment.SessionId;
+import jakarta.inject.Inject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What each admin call does, whatever the protocol. */
+abstract class AdminBehaviour {
+  private static final String CONDITION = "INVALID_SPARK_CONFIG.";
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  @Inject ServerConfig server;
+
+  final OpenSessions sessions = new OpenSessions();
+  final String user = UUID.randomUUID().toString();
+
+  abstract AdminClient client();
+
+  @AfterEach
+  void cleanUp() {
+    sessions.close();
+    call("ResetLimits");
+  }
+
+  @Test
+  void listsASessionWithItsFigures() {
+    Instant before = Instant.now().minusMillis(1);
+    SessionId id = sessions.open(user, Map.of("KEY", "é", "SPARK_X", ""));
+    JsonNode page = call("ListSessions", "user", user);
+    assertThat(page.get("nextPageToken").textValue()).isEmpty();
+    assertThat(page.get("sessions")).hasSize(1);
+    JsonNode row = page.get("sessions").get(0);
+    assertThat(texts(row, "userId", "sessionId", "variableCount", "totalSizeBytes", "valid"))
+        .containsExactly(user, id.sessionId(), "2", "12", "false");
+    assertThat(Instant.parse(row.get("startTime").asText())).isBetween(before, Instant.now());
+  }
+
+  @Test
+  void anEmptyUserNamesTheEmptyUserId() {
+    SessionId nameless = sessions.open("", Map.of("A", "1"));
+    SessionId named = sessions.open(user, Map.of());
+    assertThat(listed("user", "")).contains(nameless.sessionId()).doesNotContain(named.sessionId());
+    assertThat(names(nameless)).containsExactly("A");
+  }
+
+  @Test
+  void findsWhoHoldsAVariableOrAValue() {
+    String key = UUID.randomUUID().toString();
+    SessionId leaked = sessions.open(user, Map.of("KEY", key));
+    String renamed = sessions.open(user, Map.of("COPY", key, "KEY", "rotated")).sessionId();
+    sessions.open(user, Map.of("OTHER", "value"));
+    String fingerprint = on(leaked, "GetEnvironment").at("/variables/0/fingerprint").asText();
+
+    assertThat(listed("user", user, "variable", "KEY"))
+        .containsExactlyInAnyOrder(leaked.sessionId(), renamed);
+    assertThat(listed("fingerprint", fingerprint))
+        .containsExactlyInAnyOrder(leaked.sessionId(), renamed);
+    assertThat(listed("variable", "KEY", "fingerprint", fingerprint))
+        .containsExactly(leaked.sessionId());
+    assertThat(listed("user", user, "variable", "key")).isEmpty();
+  }
+
+  @Test
+  void searchesPartsOfBothIds() {
+    String id = sessions.open("Team-" + user, Map.of()).sessionId();
+    sessions.open(user, Map.of());
+    assertThat(listed("search", "tEAM-" + user.substring(0, 13))).containsExactly(id);
+    assertThat(listed("search", id.substring(9))).containsExactly(id);
+  }
+
+  @Test
+  void pagesSkipNothingWhenAnEarlierSessionCloses() {
+    String owner = user + ":é &";
+    List<String> all =
+        Stream.generate(() -> sessions.open(owner, Map.of()).sessionId())
+            .limit(4)
+            .sorted()
+            .toList();
+    JsonNode first = call("ListSessions", "user", owner, "pageSize", 2);
+    assertThat(first.findValuesAsText("sessionId")).isEqualTo(all.subList(0, 2));
+    on(new SessionId(owner, all.get(1)), "CloseSession");
+
+    String token = first.get("nextPageToken").asText();
+    JsonNode second = call("ListSessions", "user", owner, "pageSize", 2, "pageToken", token);
+    assertThat(second.findValuesAsText("sessionId")).isEqualTo(all.subList(2, 4));
+    assertThat(second.get("nextPageToken").textValue()).isEmpty();
+  }
+
+  @Test
+  void refusesABadListRequest() {
+    assertFails(Kind.INVALID, "pageSize", () -> call("ListSessions", "pageSize", -1));
+    assertFails(Kind.INVALID, "pageToken", () -> call("ListSessions", "pageToken", "?"));
+    assertFails(Kind.INVALID, "pageToken", () -> call("ListSessions", "pageToken", "AAAA"));
+    assertFails(Kind.INVALID, "fingerprint", () -> call("ListSessions", "fingerprint", "5be1"));
+  }
+
+  @Test
+  void showsAValueOnlyIfItsWholeNameIsVisible() {
+    SessionId id = sessions.open(user, Map.of("NOT_VISIBLE_A", "hunter2", "VISIBLE_A", ""));
+    JsonNode view = on(id, "GetEnvironment");
+    assertThat(view.toString()).doesNotContain("hunter2");
+    assertThat(view.at("/variables/0").has("value")).isFalse();
+    assertThat(view.at("/variables/1/value").textValue()).isEmpty();
+    assertThat(view.findValuesAsText("sizeBytes")).containsExactly("20", "9");
+    assertThat(texts(view, "totalSizeBytes", "valid")).containsExactly("29", "true");
+    assertThat(view.get("problems")).isEmpty();
+  }
+
+  @Test
+  void listsEveryProblem() {
+    SessionId id = sessions.open(user, Map.of("A-B", "hunter2", "NUL", "hunter2\0"));
+    call("UpdateLimits", "maxVariables", 1);
+    JsonNode view = on(id, "GetEnvironment");
+    assertThat(view.get("valid").asBoolean(true)).isFalse();
+    assertThat(view.findValuesAsText("condition"))
+        .containsExactly(
+            CONDITION + "PYTHON_WORKER_ENV_TOO_MANY_VARIABLES",
+            CONDITION + "INVALID_PYTHON_WORKER_ENV_VAR_NAME",
+            CONDITION + "INVALID_PYTHON_WORKER_ENV_VAR_VALUE");
+    assertThat(view.get("problems").findValuesAsText("name")).containsExactly("A-B", "NUL");
+    assertThat(view.at("/problems/1/message").asText()).contains("A-B");
+    assertThat(view.toString()).doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"A", "", "..", "a/b?c=d&e;KEPT", "a+b c%2F", "line\n", "名前"})
+  void clearsOneVariableOfAnySpelling(String name) {
+    SessionId id = sessions.open(user, Map.of(name, "gone", "KEPT", "kept"));
+    on(id, "ClearEnvironment", "name", name);
+    assertThat(names(id)).containsExactly("KEPT");
+    on(id, "ClearEnvironment", "name", name);
+    assertThat(names(id)).containsExactly("KEPT");
+  }
+
+  @Test
+  void clearsAllVariablesOfOneSessionAndNoOtherConf() {
+    SessionId id = sessions.open(user, Map.of("A", "1", "", "2"));
+    SessionId other = sessions.open(user, Map.of("A", "1"));
+    on(id, "ClearEnvironment");
+    assertThat(names(id)).isEmpty();
+    assertThat(names(other)).containsExactly("A");
+    assertThat(sessions.conf(id, "spark.master")).startsWith("local");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"GetEnvironment", "ClearEnvironment", "InterruptSession", "CloseSession"})
+  void aSessionIsNamedByBothIds(String method) {
+    SessionId id = sessions.open(user, Map.of("A", "1"));
+    String stranger = "other-" + user;
+    assertFails(Kind.INVALID, "user", () -> call(method, "sessionId", id.sessionId()));
+    assertFails(
+        Kind.NOT_FOUND, "sessionId", () -> on(new SessionId(stranger, id.sessionId()), method));
+    assertFails(Kind.NOT_FOUND, "sessionId", () -> on(new SessionId(user, "no-uuid"), method));
+    assertFails(Kind.INVALID, "unknown", () -> on(id, method, "unknown", "A"));
+    assertThat(listed("user", stranger)).isEmpty();
+    assertThat(names(id)).containsExactly("A");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ListSessions",
+        "GetLimits",
+        "UpdateLimits",
+        "ResetLimits",
+        "ListWorkers",
+        "GetIdentity"
+      })
+  void anUnknownFieldIsAnError(String method) {
+    assertFails(Kind.INVALID, "unknown", () -> call(method, "unknown", "true"));
+  }
+
+  @Test
+  void noCallResetsTheIdleTimer() {
+    SessionId id = sessions.open(user, Map.of("A", "1"));
+    Instant before = lastAccess();
+    await().until(() -> Instant.now().isAfter(before.plusMillis(1)));
+    Stream.of("GetEnvironment", "ClearEnvironment", "InterruptSession")
+        .forEach(name -> on(id, name));
+    call("UpdateLimits", "maxVariables", 0);
+    assertThat(lastAccess()).isEqualTo(before);
+    sessions.conf(id, "spark.master");
+    assertThat(lastAccess()).isAfter(before);
+  }
+
+  @Test
+  void closesASessionForGood() {
+    SessionId id = sessions.open(user, Map.of());
+    on(id, "CloseSession");
+    assertFails(Kind.NOT_FOUND, "sessionId", () -> on(id, "CloseSession"));
+    assertThatThrownBy(() -> sessions.conf(id, "spark.master"))
+        .hasMessageContaining("SESSION_CLOSED");
+  }
+
+  @Test
+  void interruptsWhatRunsAndKeepsTheSession() {
+    SessionId id = sessions.open(user, Map.of("A", "1"));
+    sessions.execute(id, "SELECT 1").forEachRemaining(answer -> {});
+    assertThat(running()).isZero();
+    Iterator<?> answers =
+        sessions.execute(id, "SELECT reflect('java.lang.Thread', 'sleep', 90000L)");
+    await().atMost(PATIENCE).pollInSameThread().until(() -> running() == 1);
+
+    assertThat(on(id, "InterruptSession").get("operationIds")).hasSize(1);
+    assertThatThrownBy(() -> answers.forEachRemaining(answer -> {}))
+        .hasMessageContaining("OPERATION_CANCELED");
+    await().atMost(PATIENCE).pollInSameThread().until(() -> running() == 0);
+    assertThat(names(id)).containsExactly("A");
+  }
+
+  @Test
+  void changesSomeLimitsAndResetsAll() {
+    call("UpdateLimits", "maxVariables", 0);
+    JsonNode changed = call("UpdateLimits", "maxTotalSizeBytes", 5_000_000_000L);
+    assertThat(limits(changed)).isEqualTo(new Limits(0, 512, 5_000_000_000L));
+    assertThat(limits(call("GetLimits"))).isEqualTo(limits(changed)).isEqualTo(CurrentLimits.get());
+    assertThat(limits(changed.get("configured"))).isEqualTo(Limits.DEFAULTS);
+    assertThat(limits(call("ResetLimits")))
+        .isEqualTo(Limits.DEFAULTS)
+        .isEqualTo(CurrentLimits.get());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aChangeListsWhomItBreaksAndDeletesNothing(boolean dryRun) {
+    SessionId over = sessions.open(user, Map.of("A", "1", "B", "2"));
+    SessionId at = sessions.open(user, Map.of("A", "1"));
+    JsonNode answer = call("UpdateLimits", "maxVariables", 1, "dryRun", dryRun);
+    assertThat(answer.get("invalidSessions").findValuesAsText("sessionId"))
+        .contains(over.sessionId())
+        .doesNotContain(at.sessionId());
+    assertThat(answer.get("invalidSessions").findValuesAsText("userId")).contains(user);
+    assertThat(limits(answer).maxVariables()).isEqualTo(dryRun ? 100 : 1);
+    assertThat(CurrentLimits.get()).isEqualTo(limits(answer));
+    assertThat(names(over)).containsExactly("A", "B");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"maxVariables", "maxNameLength", "maxTotalSizeBytes"})
+  void oneNegativeLimitChangesNone(String field) {
+    String other = field.equals("maxVariables") ? "maxNameLength" : "maxVariables";
+    assertFails(Kind.INVALID, field, () -> call("UpdateLimits", other, 7, field, -1));
+    assertFails(Kind.INVALID, field, () -> call("UpdateLimits", field, -1, "dryRun", true));
+    assertThat(limits(call("GetLimits"))).isEqualTo(Limits.DEFAULTS);
+  }
+
+  @Test
+  void limitsThatCannotBeStoredDoNotBind() throws IOException {
+    Path obstacle = Files.createDirectories(server.dataDir().resolve("state/limits.json.new/full"));
+    try {
+      Failure failure =
+          catchThrowableOfType(Failure.class, () -> call("UpdateLimits", "maxVariables", 1));
+      assertThat(failure.kind).isEqualTo(Kind.INTERNAL);
+      assertThat(failure).hasMessageContaining("unchanged");
+      assertThat(CurrentLimits.get()).isEqualTo(Limits.DEFAULTS);
+    } finally {
+      Files.delete(obstacle);
+      Files.delete(obstacle.getParent());
+    }
+  }
+
+  @Test
+  void listsTheExecutor() {
+    await()
+        .atMost(PATIENCE)
+        .pollInSameThread()
+        .until(() -> call("ListWorkers").findValuesAsText("executorId").equals(List.of("driver")));
+    assertThat(call("ListWorkers").at("/executors/0").fieldNames())
+        .toIterable()
+        .containsExactly("executorId", "warmStarts", "coldStarts", "evictions", "workers");
+  }
+
+  @Test
+  void tellsTheCallerWhoItIs() {
+    JsonNode caller = call("GetIdentity");
+    assertThat(caller.get("user").asText()).isEqualTo("local");
+    assertThat(caller.get("roles")).extracting(JsonNode::asText).contains("admin", "viewer");
+  }
+
+  @Test
+  void auditsEachChangeAndEachRefusedChange() throws IOException {
+    SessionId id = sessions.open(user, Map.of("KEY", "hunter2"));
+    Path log = server.dataDir().resolve("audit.log");
+    int before = Files.readAllLines(log).size();
+    on(id, "GetEnvironment");
+    call("UpdateLimits", "maxVariables", 3, "dryRun", true);
+    on(id, "ClearEnvironment", "name", "KEY");
+    on(id, "InterruptSession");
+    on(id, "CloseSession");
+    call("UpdateLimits", "maxVariables", 3);
+    call("ResetLimits");
+    assertFails(Kind.NOT_FOUND, "sessionId", () -> on(id, "CloseSession"));
+
+    List<String> lines = Files.readAllLines(log);
+    assertThat(lines.subList(before, lines.size()))
+        .allSatisfy(line -> assertThat(line).contains("\"local\"").doesNotContain("hunter2"))
+        .satisfiesExactly(
+            line -> assertThat(line).contains("ClearEnvironment", "KEY", id.sessionId(), user),
+            line -> assertThat(line).contains("InterruptSession", id.sessionId()),
+            line -> assertThat(line).contains("CloseSession", id.sessionId()),
+            line -> assertThat(line).contains("UpdateLimits", "maxVariables"),
+            line -> assertThat(line).contains("ResetLimits"),
+            line -> assertThat(line).contains("refused", "no live session", id.sessionId()));
+  }
+
+  List<String> names(SessionId id) {
+    return on(id, "GetEnvironment").get("variables").findValuesAsText("name");
+  }
+
+  private JsonNode call(String method, Object... namesAndValues) {
+    Map<String, Object> fields = new HashMap<>();
+    for (int index = 0; index < namesAndValues.length; index += 2) {
+      fields.put((String) namesAndValues[index], namesAndValues[index + 1]);
+    }
+    return client().call(method, fields);
+  }
+
+  private JsonNode on(SessionId id, String method, Object... namesAndValues) {
+    List<Object> all = new ArrayList<>(List.of("user", id.userId(), "sessionId", id.sessionId()));
+    all.addAll(List.of(namesAndValues));
+    return call(method, all.toArray());
+  }
+
+  private List<String> listed(Object... filters) {
+    return call("ListSessions", filters).findValuesAsText("sessionId");
+  }
+
+  private int running() {
+    return call("ListSessions", "user", user).at("/sessions/0/runningOperations").asInt(-1);
+  }
+
+  private Instant lastAccess() {
+    return Instant.parse(call("ListSessions", "user", user).findValue("lastAccessTime").asText());
+  }
+
+  private static List<String> texts(JsonNode node, String... fields) {
+    return Stream.of(fields).map(field -> node.get(field).asText()).toList();
+  }
+
+  private static Limits limits(JsonNode node) {
+    return new Limits(
+        node.get("maxVariables").asInt(),
+        node.get("maxNameLength").asInt(),
+        node.get("maxTotalSizeBytes").asLong());
+  }
+
+  private static void assertFails(Kind kind, String field, Runnable call) {
+    assertThatThrownBy(call::run)
+        .isInstanceOfSatisfying(
+            Failure.class,
+            failure ->
+                assertThat(List.of(failure.kind, failure.field)).containsExactly(kind, field));
+  }
+}

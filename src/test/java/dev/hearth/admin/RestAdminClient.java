@@ -1,0 +1,67 @@
+package dev.hearth.admin;
+
+import static io.restassured.RestAssured.given;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import dev.hearth.admin.AdminException.Kind;
+import io.restassured.http.ContentType;
+import io.restassured.response.Response;
+import io.restassured.specification.RequestSpecification;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+final class RestAdminClient implements AdminClient {
+  private record Route(String verb, String path, int status) {}
+
+  private static final Map<String, Route> ROUTES =
+      Map.of(
+          "ListSessions", new Route("GET", "sessions", 200),
+          "CloseSession", new Route("DELETE", "sessions/{sessionId}", 204),
+          "InterruptSession", new Route("POST", "sessions/{sessionId}/interrupt", 200),
+          "GetEnvironment", new Route("GET", "sessions/{sessionId}/environment", 200),
+          "ClearEnvironment", new Route("DELETE", "sessions/{sessionId}/environment", 204),
+          "GetLimits", new Route("GET", "limits", 200),
+          "UpdateLimits", new Route("PATCH", "limits", 200),
+          "ResetLimits", new Route("DELETE", "limits", 200),
+          "ListWorkers", new Route("GET", "workers", 200),
+          "GetIdentity", new Route("GET", "identity", 200));
+
+  @Override
+  public JsonNode call(String method, Map<String, ?> fields) {
+    Route route = ROUTES.get(method);
+    RequestSpecification request = given();
+    Map<String, Object> body = new HashMap<>();
+    fields.forEach(
+        (name, value) -> {
+          if (name.equals("sessionId")) {
+            request.pathParam(name, value);
+          } else if (name.startsWith("max")) {
+            body.put(name, value);
+          } else {
+            request.queryParam(name, value);
+          }
+        });
+    if (route.verb().equals("PATCH")) {
+      request.contentType(ContentType.JSON).body(body);
+    }
+    Response response = request.request(route.verb(), "/api/v1/" + route.path());
+    if (response.statusCode() != route.status()) {
+      throw failure(response);
+    }
+    return route.status() == 204 ? NullNode.getInstance() : response.as(JsonNode.class);
+  }
+
+  private static Failure failure(Response response) {
+    assertThat(response.contentType()).startsWith("application/problem+json");
+    assertThat(response.<Integer>path("status")).isEqualTo(response.statusCode());
+    Kind kind =
+        Stream.of(Kind.values())
+            .filter(candidate -> candidate.httpStatus() == response.statusCode())
+            .findAny()
+            .orElseThrow();
+    return new Failure(kind, response.path("field"), response.path("detail"));
+  }
+}
