@@ -1,0 +1,82 @@
+"""What the admin API keeps across a crash, and what it must leave alone."""
+
+import uuid
+
+import pytest
+from harness import eventually
+from probes import PREFIX, stored
+from pyspark.errors import PySparkException
+
+IDLE_SECONDS = 4
+
+
+@pytest.fixture(scope="module")
+def server(start_server):
+    """A server with a variable of its own, whose sessions expire soon."""
+    return start_server(
+        *("--conf", f"{PREFIX}SHARED=from-the-server"),
+        *("--conf", f"spark.connect.session.manager.defaultSessionTimeout={IDLE_SECONDS}s"),
+        *("--conf", "spark.connect.session.manager.maintenanceInterval=200ms"),
+    )
+
+
+def variables(admin, spark):
+    return admin("GET", f"/sessions/{spark.session_id}/environment?user=ada").json()["variables"]
+
+
+def test_clearing_the_servers_own_variable_affects_one_session(admin, connect):
+    cleared, other = connect(), connect()
+    assert stored(cleared) == stored(other) == {"SHARED"}
+    admin("DELETE", f"/sessions/{cleared.session_id}/environment?user=ada")
+    assert (stored(cleared), stored(other), stored(connect())) == (set(), {"SHARED"}, {"SHARED"})
+
+
+def test_polling_keeps_no_session_alive(admin, connect):
+    user = uuid.uuid4().hex
+    path = f"/sessions/{connect(user, {PREFIX + 'A': '1'}).session_id}"
+
+    def poll():
+        admin("GET", "/sessions")
+        admin("POST", f"{path}/interrupt?user={user}")
+        admin("DELETE", f"{path}/environment/A?user={user}")
+        return admin("GET", f"{path}/environment?user={user}").status_code
+
+    assert poll() == 200
+    assert eventually(lambda: poll() == 404, 5 * IDLE_SECONDS)
+
+
+def test_limits_and_fingerprints_survive_a_crash(start_server, server, admin, connect):
+    (before,) = variables(admin, connect(options={PREFIX + "SHARED": "same"}))
+    assert "value" not in before
+    admin("PATCH", "/limits", json={"maxVariables": 1})
+    server.process.kill()
+    server.process.wait(10)
+
+    start_server("--conf", "hearth.admin.visible-names=SHOWN", env=server.env)
+    spark = connect(options={PREFIX + "SHOWN": "same"})
+    with pytest.raises(PySparkException, match="PYTHON_WORKER_ENV_TOO_MANY_VARIABLES"):
+        spark.conf.set(PREFIX + "SECOND", "refused")
+    (after,) = variables(admin, spark)
+    assert (after["fingerprint"], after["value"]) == (before["fingerprint"], "same")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b'{"version": 1, "maxVar\0\0', "is damaged"), (b'{"version": 2}', "has format version 2")],
+)
+def test_a_bad_limits_file_stops_the_start(start_server, tmp_path, content, cause):
+    file = tmp_path / "state" / "limits.json"
+    file.parent.mkdir()
+    file.write_bytes(content)
+    stopped = start_server(wait=False, env={"HEARTH_DATA_DIR": tmp_path})
+    assert stopped.process.wait(60) != 0
+    (line,) = stopped.output().splitlines()
+    assert f"{file} {cause}" in line
+    assert file.read_bytes() == content
+
+
+def test_a_negative_limit_stops_the_start(start_server):
+    stopped = start_server(wait=False, env={"HEARTH_LIMITS_MAX_NAME_LENGTH": "-1"})
+    assert stopped.process.wait(60) != 0
+    (line,) = stopped.output().splitlines()
+    assert "hearth.limits.max-name-length must not be negative" in line
