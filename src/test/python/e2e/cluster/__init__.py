@@ -1,0 +1,4 @@
+"""Tests against a standalone cluster. This runs them all:
+
+.venv/bin/python -m pytest src/test/python/e2e/cluster
+"""
