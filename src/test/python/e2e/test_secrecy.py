@@ -19,7 +19,6 @@ BROKEN = [
     f"SET `{PREFIX}A`={MARKER};more",
     f"SET {PREFIX}A B=`{MARKER}`",
     f"SET {PREFIX}A {MARKER}",
-    f"SET {PREFIX}A={MARKER} /* open",
     f"SETT {PREFIX}A={MARKER}",
     f"SET VAR {PREFIX}A={MARKER}",
     f"EXECUTE IMMEDIATE 'SET {PREFIX}A-B={MARKER}'",

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,8 @@ public final class Main {
       report(e);
       System.exit(1);
     }
+    // A start that fails before Quarkus has configured logging prints what was logged until then.
+    Logger.getLogger("").setLevel(Level.WARNING);
     Quarkus.run(Server.class, Main::exit);
   }
 

@@ -2,6 +2,7 @@ package dev.hearth.engine;
 
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
+import org.apache.spark.util.Utils;
 
 /** Keeps Spark's files in the data folder, and its own ports off the network where it can. */
 @Singleton
@@ -23,6 +24,8 @@ final class SparkDefaults {
     if (setup.isLocal()) {
       setup.set("spark.driver.bindAddress", LOOPBACK);
       setup.set("spark.driver.host", LOOPBACK);
+      // Spark would otherwise look this machine's name up, which can be slow, and warn about it.
+      Utils.setCustomHostname(LOOPBACK);
     }
 
     // As Spark's own Connect server does: one session's artifacts are not another's.

@@ -3,13 +3,18 @@ package dev.hearth.engine;
 import dev.hearth.environment.SafeText;
 import io.smallrye.config.ConfigValidationException;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Stops the start. Its message is the one line that the operator sees: the cause and the remedy. */
+/**
+ * Stops the start. Its message is the one line that the operator sees: the cause and the remedy.
+ */
 public final class StartFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
+  private static final Pattern CONVERSION =
+      Pattern.compile("The config property (\\S+) with the config value (.*) threw .* converted ");
 
   public StartFailure(String line) {
     super(line);
@@ -27,7 +32,8 @@ public final class StartFailure extends RuntimeException {
         return oneLine(link.getMessage());
       }
       if (link instanceof ConfigValidationException invalid) {
-        return oneLine(problems(invalid) + ". Correct it; docs/configuration.md lists each setting.");
+        return oneLine(
+            problems(invalid) + ". Correct it; docs/configuration.md lists each setting.");
       }
     }
     return oneLine(
@@ -37,7 +43,9 @@ public final class StartFailure extends RuntimeException {
 
   private static String problems(ConfigValidationException invalid) {
     return IntStream.range(0, invalid.getProblemCount())
-        .mapToObj(index -> invalid.getProblem(index).getMessage().replaceAll("SRCFG\\d+: ", ""))
+        .mapToObj(index -> invalid.getProblem(index).getMessage())
+        .map(text -> text.replaceAll("SRCFG\\d+: |^java\\.[\\w.]+: |\\.$", ""))
+        .map(text -> CONVERSION.matcher(text).replaceFirst("$1 cannot be $2: "))
         .collect(Collectors.joining("; "));
   }
 
