@@ -9,18 +9,23 @@ import psutil
 import pytest
 import requests
 from harness import eventually
-from probes import PREFIX, seen
+from probes import PREFIX
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.connect import proto
 
 
-def open_session(server):
-    session = SparkSession.builder.remote(server.connect_url).create()
-    # The client would otherwise retry a stopped server for ten minutes.
-    session.client.set_retry_policies([])
-    return session
+@pytest.fixture
+def open_session(request):
+    def create(server):
+        session = SparkSession.builder.remote(server.connect_url).create()
+        # The client would otherwise retry a stopped server for ten minutes.
+        session.client.set_retry_policies([])
+        request.addfinalizer(session.stop)
+        return session
+
+    return create
 
 
 def held(folder, name):
@@ -33,7 +38,7 @@ def held(folder, name):
             time.sleep(0.02)
         return value
 
-    return F.udf(wait)
+    return F.udf(wait, useArrow=True)
 
 
 def copy_lines(spark, folder):
@@ -58,7 +63,9 @@ def get(server, path):
 
 
 @pytest.mark.timeout(240)
-def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(start_server, tmp_path):
+def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(
+    start_server, open_session, tmp_path
+):
     (tmp_path / "in").mkdir()
     for index in range(3):
         (tmp_path / "in" / f"{index}.txt").write_text(str(index))
@@ -99,7 +106,7 @@ def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(start_server, tmp
 
     def condition_of_the_old_client():
         with pytest.raises(PySparkException) as caught:
-            seen(spark, "A")
+            spark.range(1).collect()
         return caught.value.getCondition()
 
     assert eventually(condition_of_the_old_client) == "INVALID_HANDLE.SESSION_CHANGED"
@@ -111,5 +118,3 @@ def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(start_server, tmp
         assert new.stop(20) == 0
         assert isinstance(stuck.exception(20), PySparkException)
     assert "grace period is over" in new.output()
-    for session in (spark, fresh):
-        session.stop()
