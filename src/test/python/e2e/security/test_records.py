@@ -6,6 +6,7 @@ import re
 import pytest
 from harness import eventually
 from pyspark.errors import PySparkException
+from pyspark.sql.connect.functions import udf
 
 from .clients import audit_entries, outcome
 
@@ -58,8 +59,14 @@ def test_calls_and_failed_logins_are_counted_without_names(clients, tokens):
 
 
 def test_every_line_of_the_log_is_json_and_holds_no_token(secured, clients, tokens):
+    @udf
+    def print_and_fail():
+        print("printed by a worker", flush=True)
+        raise ValueError("on purpose")
+
     with pytest.raises(PySparkException):
-        clients.spark(tokens.add("ada", "user")).sql("SELECT raise_error('on purpose')").collect()
+        clients.spark(tokens.add("ada", "user")).range(1).select(print_and_fail()).collect()
+    assert eventually(lambda: "printed by a worker" in secured.server.output(), 10)
     clients.http("GET", "/api/v1/limits", tokens.add("late", "admin", "2001-01-01T00:00:00Z"))
     output = secured.server.output()
 

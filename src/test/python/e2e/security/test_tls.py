@@ -11,6 +11,8 @@ from cryptography.hazmat.primitives.serialization import PrivateFormat
 
 from .clients import outcome
 
+WARNING = "Still serving the old certificate"
+
 
 def served(secured, version=ssl.TLSVersion.TLSv1_3):
     """The serial number that a new connection sees, on the Connect port and on the admin port."""
@@ -36,12 +38,13 @@ def test_a_renewal_is_served_once_both_files_are_there(secured, clients, tokens,
     spark.conf.set("kept", "yes")
     old = served(secured)
     serial, certificate, key = secured.authority.issue(kind, key_format)
+    warned = secured.server.output().count(WARNING)
 
     secured.certificate.write_bytes(certificate[:200])
     assert served(secured) == old
     secured.certificate.write_bytes(certificate)
     assert served(secured) == old
-    assert "the key does not belong to the certificate" in secured.server.output()
+    assert secured.server.output().count(WARNING) - warned in (1, 2)
     secured.key.write_bytes(key)
 
     assert served(secured) == [serial, serial]

@@ -7,6 +7,7 @@ import jakarta.annotation.PreDestroy;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -21,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class AuditLog {
   private final SizeRotatingFileHandler file;
-  private final boolean console;
+
+  /** Taken at the start, so that {@link PrintedText} does not wrap a line that is JSON already. */
+  private final @Nullable PrintStream console;
 
   @Inject
   AuditLog(AuditConfig config, ServerConfig server) {
@@ -48,7 +51,7 @@ public class AuditLog {
     }
     this.file.setFormatter(new PatternFormatter("%m%n"));
     this.file.setAutoFlush(true);
-    this.console = console;
+    this.console = console ? System.out : null;
   }
 
   /**
@@ -61,8 +64,8 @@ public class AuditLog {
     file.publish(
         new ExtLogRecord(
             Level.INFO, line, ExtLogRecord.FormatStyle.NO_FORMAT, AuditLog.class.getName()));
-    if (console) {
-      System.out.println(line);
+    if (console != null) {
+      console.println(line);
     }
   }
 

@@ -77,7 +77,7 @@ record ServerCertificate(List<X509Certificate> chain, PrivateKey key) {
       return (X509KeyManager) options.getKeyManagerFactory(null).getKeyManagers()[0];
     } catch (Exception e) {
       throw new GeneralSecurityException(
-          "they are not a PEM certificate and its unencrypted PEM key", e);
+          "they are not a PEM certificate and the unencrypted PEM key that belongs to it", e);
     }
   }
 
