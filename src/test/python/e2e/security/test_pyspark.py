@@ -15,6 +15,7 @@ from harness import eventually
 from pyspark.errors import PySparkException
 from pyspark.sql.connect import proto
 from pyspark.sql.functions import lit, udf
+from pyspark.sql.types import IntegerType
 
 from .clients import audit_entries, bearer, outcome
 from .credentials import token_command
@@ -69,7 +70,7 @@ def test_artifacts_and_a_compressed_plan_pass_with_the_user_replaced(clients, to
     spark.client._plan_compression_threshold = 1000
     spark.client._plan_compression_algorithm = "ZSTD"
 
-    answer = udf(lambda: __import__("shipped").ANSWER, "int")
+    answer = udf(lambda: __import__("shipped").ANSWER, IntegerType())
     row = spark.range(1).select(answer(), lit("x" * 50_000)).first()
 
     assert tuple(row) == (42, "x" * 50_000)
@@ -103,8 +104,13 @@ def test_a_running_query_outlives_its_tokens_expiry(clients, tokens, tmp_path):
 
     with running_query(spark, tmp_path) as query:
         tokens.expire(token)
-        with pytest.raises(PySparkException, match="The token has expired"):
-            spark.range(1).collect()
+        for refused in (
+            spark.range(1).collect,
+            lambda: spark.conf.get(KEY, None),
+            lambda: spark.conf.set("spark.sql.ansi.enabled", "false"),
+        ):
+            with pytest.raises(PySparkException, match="The token has expired"):
+                refused()
 
     assert [len(row[0]) for row in query.result()] == [2_000_000] * 3
 

@@ -10,8 +10,8 @@ import java.io.PrintStream;
 import org.slf4j.LoggerFactory;
 
 /**
- * Under JSON logs, turns what is merely printed into log records: the ready message, what workers
- * print, and Spark's console sink. It begins after the start, whose failure stays one plain line.
+ * Under JSON logs, turns what is merely printed into log records: the ready message and Spark's
+ * console sink. It begins after the start, whose failure stays one plain line.
  */
 @Singleton
 class PrintedText {

@@ -5,11 +5,13 @@ import dev.hearth.engine.SparkSetup;
 import dev.hearth.engine.StartFailure;
 import dev.hearth.hooks.Hooks;
 import dev.hearth.hooks.UiHook;
+import jakarta.annotation.Priority;
 import jakarta.inject.Singleton;
 import java.util.Map;
 
 /** Closes the ways around Hearth's authentication that Spark's own settings would leave. */
 @Singleton
+@Priority(100) // Ahead of the other customizers, which may log or download before a refusal here.
 class SparkSideDoors implements SparkCustomizer {
   private static final String SHARED_TOKEN_KEY = "spark.connect.authenticate.token";
   private static final String SHARED_TOKEN_VARIABLE = "SPARK_CONNECT_AUTHENTICATE_TOKEN";

@@ -4,12 +4,10 @@ import dev.hearth.auth.AccessDeniedException;
 import dev.hearth.auth.Attempt;
 import dev.hearth.auth.Caller;
 import dev.hearth.auth.ConnectGate;
-import dev.hearth.auth.ConnectGate.Operation;
+import dev.hearth.auth.ConnectStep;
 import java.net.InetSocketAddress;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.spark.connect.proto.ExecutePlanRequest;
-import org.apache.spark.connect.proto.ReleaseExecuteRequest;
 import org.sparkproject.connect.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import org.sparkproject.connect.grpc.Grpc;
 import org.sparkproject.connect.grpc.Metadata;
@@ -30,8 +28,6 @@ class IdentityInterceptor implements ServerInterceptor {
   private static final Set<String> OPEN_SERVICES =
       Set.of(HealthGrpc.SERVICE_NAME, ServerReflectionGrpc.SERVICE_NAME);
 
-  private static final Set<String> CONTINUING_METHODS = Set.of("ReattachExecute", "ReleaseExecute");
-
   private final ConnectGate gate;
   private final Attempt.Port port;
 
@@ -46,9 +42,10 @@ class IdentityInterceptor implements ServerInterceptor {
     if (OPEN_SERVICES.contains(call.getMethodDescriptor().getServiceName())) {
       return next.startCall(call, headers);
     }
-    Function<Message, Caller> callerOf;
+    Function<ConnectStep, Caller> callerOf;
     try {
-      callerOf = admit(call, attempt(call, headers));
+      String method = call.getMethodDescriptor().getBareMethodName();
+      callerOf = gate.admit(attempt(call, headers), Steps.CONTINUING_METHODS.contains(method));
     } catch (AccessDeniedException denied) {
       refuse(call, denied);
       return new ServerCall.Listener<>() {};
@@ -62,7 +59,7 @@ class IdentityInterceptor implements ServerInterceptor {
           return;
         }
         try {
-          Caller caller = callerOf.apply((Message) request);
+          Caller caller = callerOf.apply(Steps.of((Message) request));
           super.onMessage(Requests.withUser(request, caller::connectUser));
         } catch (AccessDeniedException denied) {
           refused = true;
@@ -76,27 +73,6 @@ class IdentityInterceptor implements ServerInterceptor {
           super.onHalfClose();
         }
       }
-    };
-  }
-
-  private Function<Message, Caller> admit(ServerCall<?, ?> call, Attempt attempt) {
-    if (CONTINUING_METHODS.contains(call.getMethodDescriptor().getBareMethodName())) {
-      Function<Operation, Caller> callerOf = gate.admitToContinue(attempt);
-      return request -> {
-        Operation operation = Requests.operation(request);
-        Caller caller = callerOf.apply(operation);
-        if (request instanceof ReleaseExecuteRequest release && release.hasReleaseAll()) {
-          gate.released(attempt, operation);
-        }
-        return caller;
-      };
-    }
-    Caller caller = gate.admit(attempt);
-    return request -> {
-      if (request instanceof ExecutePlanRequest execute && execute.hasOperationId()) {
-        gate.begun(attempt, Requests.operation(request), caller);
-      }
-      return caller;
     };
   }
 

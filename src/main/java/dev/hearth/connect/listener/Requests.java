@@ -1,6 +1,5 @@
 package dev.hearth.connect.listener;
 
-import dev.hearth.auth.ConnectGate.Operation;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.spark.connect.proto.UserContext;
@@ -29,12 +28,9 @@ final class Requests {
     return (Q) message.toBuilder().setField(field(message, USER_CONTEXT), context).build();
   }
 
-  /** The operation that an execute, reattach or release request names. */
-  static Operation operation(Message request) {
-    return new Operation(
-        userContext(request).getUserId(),
-        (String) request.getField(field(request, "session_id")),
-        (String) request.getField(field(request, "operation_id")));
+  /** The session id and the user id that the request states, as one string. */
+  static String statedSession(Message request) {
+    return request.getField(field(request, "session_id")) + "/" + userContext(request).getUserId();
   }
 
   private static UserContext userContext(Message request) {

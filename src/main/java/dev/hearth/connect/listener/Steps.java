@@ -1,0 +1,63 @@
+package dev.hearth.connect.listener;
+
+import dev.hearth.auth.ConnectStep;
+import dev.hearth.auth.ConnectStep.Kind;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.connect.proto.ConfigRequest;
+import org.apache.spark.connect.proto.ExecutePlanRequest;
+import org.apache.spark.connect.proto.FetchErrorDetailsRequest;
+import org.apache.spark.connect.proto.KeyValue;
+import org.apache.spark.connect.proto.ReattachExecuteRequest;
+import org.apache.spark.connect.proto.ReleaseExecuteRequest;
+import org.sparkproject.connect.protobuf.Message;
+
+/** Tells what a Connect request does for an operation. */
+final class Steps {
+  /** The RPCs that can serve an operation that has begun. */
+  static final Set<String> CONTINUING_METHODS =
+      Set.of("ReattachExecute", "ReleaseExecute", "Config", "FetchErrorDetails");
+
+  private Steps() {}
+
+  static ConnectStep of(Message request) {
+    if (request instanceof ExecutePlanRequest execute && isReattachable(execute)) {
+      return step(Kind.BEGIN, request, execute.getOperationId());
+    }
+    if (request instanceof ReattachExecuteRequest reattach) {
+      return step(Kind.CONTINUE, request, reattach.getOperationId());
+    }
+    if (request instanceof ReleaseExecuteRequest release) {
+      Kind kind = release.hasReleaseAll() ? Kind.RELEASE : Kind.CONTINUE;
+      return step(kind, request, release.getOperationId());
+    }
+    if (request instanceof FetchErrorDetailsRequest
+        || (request instanceof ConfigRequest config && readsOnlySqlSettings(config))) {
+      return step(Kind.PRESENT, request, "");
+    }
+    return ConnectStep.OTHER;
+  }
+
+  private static ConnectStep step(Kind kind, Message request, String operationId) {
+    return new ConnectStep(kind, Requests.statedSession(request), operationId);
+  }
+
+  private static boolean isReattachable(ExecutePlanRequest request) {
+    return request.hasOperationId()
+        && request.getRequestOptionsList().stream()
+            .anyMatch(option -> option.getReattachOptions().getReattachable());
+  }
+
+  private static boolean readsOnlySqlSettings(ConfigRequest request) {
+    ConfigRequest.Operation operation = request.getOperation();
+    List<String> keys =
+        switch (operation.getOpTypeCase()) {
+          case GET -> operation.getGet().getKeysList();
+          case GET_OPTION -> operation.getGetOption().getKeysList();
+          case GET_WITH_DEFAULT ->
+              operation.getGetWithDefault().getPairsList().stream().map(KeyValue::getKey).toList();
+          default -> List.of();
+        };
+    return !keys.isEmpty() && keys.stream().allMatch(key -> key.startsWith("spark.sql."));
+  }
+}
