@@ -13,8 +13,11 @@ import grpc
 import pytest
 from harness import eventually
 from pyspark.errors import PySparkException
+from pyspark.serializers import CloudPickleSerializer
 from pyspark.sql.connect import proto
+from pyspark.sql.connect.utils import get_python_ver
 from pyspark.sql.functions import lit, udf
+from pyspark.sql.streaming import StreamingQueryListener
 from pyspark.sql.types import IntegerType
 
 from .clients import audit_entries, bearer, outcome
@@ -183,6 +186,30 @@ def test_foreach_batch_calls_back_with_a_credential_for_its_own_user(clients, to
 
         ada.stop()
         assert outcome(lambda: read(callback, credential, "bob", bob)) == "UNAUTHENTICATED"
+
+
+def test_a_server_side_listener_calls_back_as_its_own_user(clients, tokens, tmp_path):
+    spark = clients.spark(tokens.add("ada", "user"))
+    spark.conf.set(KEY, "hers")
+    report = tmp_path / "report"
+
+    class Listener(StreamingQueryListener):
+        def onQueryStarted(self, event):
+            report.write_text(self.spark.conf.get(KEY))
+
+        def onQueryProgress(self, event):
+            pass
+
+        def onQueryTerminated(self, event):
+            pass
+
+    # PySpark 4 runs listeners in the client, so this is sent as a 3.5 client sends it.
+    code = {"command": CloudPickleSerializer().dumps(Listener()), "python_ver": get_python_ver()}
+    command = {"add_listener": {"id": "reporter", "python_listener_payload": code}}
+    spark.client.execute_command(proto.Command(streaming_query_manager_command=command))
+    spark.readStream.format("rate").load().writeStream.format("noop").start().stop()
+
+    assert eventually(lambda: report.exists() and report.read_text()) == "hers"
 
 
 def test_a_session_can_read_no_token(secured, clients, tokens):

@@ -1,12 +1,14 @@
 """A server with no authentication, and the starts that are refused."""
 
 import grpc
+import psutil
 import pytest
 import requests
 
 from .clients import audit_entries, outcome
 from .credentials import token_command
 
+SPARK_UI_PORTS = range(4040, 4057)
 FOREIGN = [
     {"origin": "https://pages.example"},
     {"origin": "http://127.0.0.1:1"},
@@ -50,6 +52,19 @@ def test_a_page_cannot_use_grpc_either(server):
                 b"", metadata=[("origin", "https://pages.example")], timeout=20
             )
             assert outcome(call.result) == "PERMISSION_DENIED"
+
+
+def test_a_page_cannot_read_the_spark_ui(server):
+    sockets = psutil.Process(server.pid).net_connections("tcp")
+    listening = [one.laddr.port for one in sockets if one.status == "LISTEN"]
+    (port,) = [port for port in listening if port in SPARK_UI_PORTS]
+
+    def ui_status(headers):
+        url = f"http://127.0.0.1:{port}/api/v1/applications"
+        return requests.get(url, headers=headers, timeout=60).status_code
+
+    assert ui_status({}) == 200
+    assert {ui_status(headers) for headers in FOREIGN} == {403}
 
 
 BAD_STARTS = {
