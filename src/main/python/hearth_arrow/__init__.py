@@ -8,7 +8,8 @@ def install() -> None:
     """Changes `pyspark.worker` in this process. Look its `main` up afterwards."""
     from pyspark import util, worker
 
-    from hearth_arrow import row_udf, tracebacks
+    from hearth_arrow import init_message, row_udf, tracebacks
 
     row_udf.install(worker)
+    init_message.install(worker)
     tracebacks.install(util)

@@ -20,7 +20,8 @@ final class RunnerHandlers {
         && task != null) {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> release(runner));
     }
-    return call.proceed();
+    InitMessage.write(call);
+    return null;
   }
 
   /** Spark closes what it was given when the next comes, so it must never get the batch itself. */

@@ -1,0 +1,90 @@
+"""Holds PySpark's reader to the length that the JVM declares for a task's init message.
+
+PySpark reads the message field by field from the socket, so a writer and a reader that disagree
+each wait for the other. The JVM puts MARK and the length, a big-endian int32, in front of it.
+"""
+
+import struct
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+MARK = b"HRT1"
+_HEADER = struct.Struct("!4si")
+
+
+class ProtocolError(RuntimeError):
+    """The JVM and the worker disagree on what the init message holds."""
+
+
+class InitReader:
+    """A task's input. Reads stay within the init message until `finish`, and are free after it."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self._declared: int | None = None
+        self._consumed = 0
+        self.read: Callable[[int], bytes] = self._read_within
+
+    def finish(self) -> None:
+        if self._consumed != self._declared:
+            raise ProtocolError(
+                f"The worker read {self._consumed} bytes of an init message of "
+                f"{self._declared} bytes, and left {self._length() - self._consumed} unread."
+            )
+        self.read = self._stream.read
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def _length(self) -> int:
+        # Read on first use, so that PySpark's own handler reports a failure.
+        if self._declared is None:
+            header = self._stream.read(_HEADER.size)
+            if len(header) < _HEADER.size:
+                raise EOFError("The JVM closed the connection before a task began.")
+            mark, length = _HEADER.unpack(header)
+            if mark != MARK or length < 0:
+                raise ProtocolError("The JVM did not declare the length of its init message.")
+            self._declared = length
+        return self._declared
+
+    def _read_within(self, size: int) -> bytes:
+        declared = self._length()
+        if not 0 <= size <= declared - self._consumed:
+            raise EOFError(
+                f"The worker tried to read {size} bytes after {self._consumed} bytes of an init "
+                f"message of {declared} bytes."
+            )
+        data = self._stream.read(size)
+        self._consumed += len(data)
+        if len(data) < size:
+            raise EOFError(
+                f"The connection ended after {self._consumed} bytes of an init message of "
+                f"{declared} bytes."
+            )
+        return data
+
+
+def install(worker: Any) -> None:
+    """The message ends where `main` has read its UDFs, its UDTF or its plain command."""
+    main = worker.main
+    depth = 0
+
+    def ending_the_message(read: Callable[..., Any]) -> Callable[..., Any]:
+        def read_to_the_end(pickler: Any, infile: Any, *arguments: Any) -> Any:
+            nonlocal depth
+            # The other two call read_command for each function.
+            depth += 1
+            try:
+                result = read(pickler, infile, *arguments)
+            finally:
+                depth -= 1
+            if depth == 0 and isinstance(infile, InitReader):
+                infile.finish()
+            return result
+
+        return read_to_the_end
+
+    for name in ("read_udfs", "read_udtf", "read_command"):
+        setattr(worker, name, ending_the_message(getattr(worker, name)))
+    worker.main = lambda infile, outfile: main(InitReader(infile), outfile)
