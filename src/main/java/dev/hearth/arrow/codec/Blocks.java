@@ -41,7 +41,8 @@ final class Blocks {
     if (size == length) {
       in.get(target, 0, length);
     } else {
-      DECOMPRESSOR.decompress(in.array(), in.position(), size, target, 0, length);
+      DECOMPRESSOR.decompress(
+          in.array(), in.arrayOffset() + in.position(), size, target, 0, length);
       in.position(in.position() + size);
     }
   }

@@ -89,7 +89,7 @@ public final class ColumnEncoder {
     if (compress) {
       long[] spans = new long[rows];
       for (int row = 0; row < rows; row++) {
-        spans[row] = offsets[row + 1] - offsets[row];
+        spans[row] = (long) offsets[row + 1] - offsets[row];
       }
       IntegerCodec.write(out, spans);
     } else {

@@ -44,6 +44,12 @@ class ColumnRunner extends ArrowPythonWithNamedArgumentRunner {
     this.batches = batches;
   }
 
+  /** The inherited lines about each task follow Spark's log level, not Hearth's. */
+  @Override
+  public String logName() {
+    return ArrowPythonWithNamedArgumentRunner.class.getName();
+  }
+
   /** The worker's results. Each batch is valid until the iterator is used again. */
   Iterator<ColumnarBatch> start(TaskContext task) {
     return CollectionConverters.asJava(
