@@ -1,15 +1,19 @@
 package dev.hearth.arrow;
 
+import dev.hearth.arrow.cache.CacheScanRule;
 import dev.hearth.arrow.udf.ColumnarUdfRule;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
-/** Adds the columnar operator to each session. It is named in {@code spark.sql.extensions}. */
+/** Adds Hearth's planning rules to each session. It is named in {@code spark.sql.extensions}. */
 public final class ArrowExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     extensions.injectColumnar(session -> new ColumnarUdfRule());
+    // An adaptive plan meets columnar rules only as it runs, too late for explain().
+    extensions.injectQueryStagePrepRule(session -> new ColumnarUdfRule().preColumnarTransitions());
+    extensions.injectColumnar(session -> new CacheScanRule());
     return BoxedUnit.UNIT;
   }
 }

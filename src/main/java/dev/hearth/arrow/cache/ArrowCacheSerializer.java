@@ -1,7 +1,7 @@
 package dev.hearth.arrow.cache;
 
-import dev.hearth.arrow.column.Batches;
-import dev.hearth.arrow.column.PartitionFunction;
+import dev.hearth.arrow.plan.Batches;
+import dev.hearth.arrow.plan.PartitionFunction;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

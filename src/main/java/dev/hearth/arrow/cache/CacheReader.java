@@ -2,9 +2,9 @@ package dev.hearth.arrow.cache;
 
 import com.google.common.collect.Iterators;
 import dev.hearth.arrow.codec.ColumnDecoder;
-import dev.hearth.arrow.column.Batches;
 import dev.hearth.arrow.column.Layout;
-import dev.hearth.arrow.column.PartitionFunction;
+import dev.hearth.arrow.plan.Batches;
+import dev.hearth.arrow.plan.PartitionFunction;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

@@ -4,7 +4,7 @@ import dev.hearth.arrow.codec.ColumnEncoder;
 import dev.hearth.arrow.column.Chunk;
 import dev.hearth.arrow.column.ChunkBuilder;
 import dev.hearth.arrow.column.Layout;
-import dev.hearth.arrow.column.PartitionFunction;
+import dev.hearth.arrow.plan.PartitionFunction;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -4,10 +4,12 @@ import dev.hearth.arrow.column.Bytes;
 import dev.hearth.arrow.column.Column;
 import dev.hearth.arrow.column.Layout;
 import dev.hearth.arrow.column.Layout.Kind;
+import dev.hearth.arrow.column.SharedStrings;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** Reads what {@link ColumnEncoder} wrote. It reuses scratch space, so each task needs its own. */
 public final class ColumnDecoder {
@@ -30,8 +32,8 @@ public final class ColumnDecoder {
     int[] offsets = NO_OFFSETS;
     byte[] data = NO_BYTES;
     if (kind.isBytes() && in.get() != 0) {
-      offsets = new int[rows + 1];
-      data = readFromDictionary(in, offsets, rows);
+      Column strings = new SharedStrings(layout, readFromDictionary(in, rows, validity));
+      return kind == Kind.STRING ? strings : strings.inArrowLayout();
     } else if (kind.hasOffsets()) {
       offsets = readOffsets(in, rows, compressed);
       data = kind.isBytes() ? Blocks.read(in, offsets[rows]) : NO_BYTES;
@@ -67,23 +69,21 @@ public final class ColumnDecoder {
     return offsets;
   }
 
-  private byte[] readFromDictionary(ByteBuffer in, int[] offsets, int rows) {
-    int distinct = in.getInt();
-    int[] starts = readOffsets(in, distinct, true);
-    byte[] words = Blocks.read(in, starts[distinct]);
+  private UTF8String[] readFromDictionary(ByteBuffer in, int rows, byte[] validity) {
+    UTF8String[] words = new UTF8String[in.getInt()];
+    int[] starts = readOffsets(in, words.length, true);
+    byte[] bytes = Blocks.read(in, starts[words.length]);
+    for (int id = 0; id < words.length; id++) {
+      words[id] = UTF8String.fromBytes(bytes, starts[id], starts[id + 1] - starts[id]);
+    }
     long[] ids = integers.read(in, rows);
-    int end = 0;
+    UTF8String[] values = new UTF8String[rows];
     for (int row = 0; row < rows; row++) {
-      int id = (int) ids[row];
-      end += starts[id + 1] - starts[id];
-      offsets[row + 1] = end;
+      if (validity.length == 0 || Bytes.getBit(validity, row)) {
+        values[row] = words[(int) ids[row]];
+      }
     }
-    byte[] data = new byte[end];
-    for (int row = 0; row < rows; row++) {
-      int start = offsets[row];
-      System.arraycopy(words, starts[(int) ids[row]], data, start, offsets[row + 1] - start);
-    }
-    return data;
+    return values;
   }
 
   private static void store(long[] values, int rows, Kind kind, int lane, byte[] data) {

@@ -26,7 +26,7 @@ public final class ColumnEncoder {
   public static byte[] encode(Column column, boolean compress) {
     ColumnEncoder encoder = new ColumnEncoder(compress);
     encoder.out.writeBoolean(compress);
-    encoder.write(column);
+    encoder.write(column.inArrowLayout());
     return encoder.out.toByteArray();
   }
 
@@ -58,7 +58,7 @@ public final class ColumnEncoder {
     } else {
       Blocks.write(out, column.data(), column.dataSize(), compress);
     }
-    column.children().forEach(this::write);
+    column.children().forEach(child -> write(child.inArrowLayout()));
   }
 
   private void writeStrings(Column column) {

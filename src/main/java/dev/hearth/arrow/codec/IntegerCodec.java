@@ -4,19 +4,21 @@ import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * Packs integers. LZ4 alone leaves a sequence of longs at four bytes each, where Spark's default
  * cache needs one.
  *
- * <p>The values become distances from their minimum, differences between neighbours, or ids in a
- * dictionary, whichever comes out smallest. Those are cut into eight planes, one for each byte, and
- * only the planes that vary are stored.
+ * <p>The values become distances from their minimum, differences between neighbours, runs, or ids
+ * in a dictionary, whichever comes out smallest. Those are cut into eight planes, one for each
+ * byte, and only the planes that vary are stored.
  */
 final class IntegerCodec {
   private static final byte FROM_MINIMUM = 0;
   private static final byte DIFFERENCES = 1;
   private static final byte DICTIONARY = 2;
+  private static final byte RUNS = 3;
 
   private long[] decoded = new long[0];
   private byte[] plane = new byte[0];
@@ -46,6 +48,9 @@ final class IntegerCodec {
       }
       return values;
     }
+    if (method == RUNS) {
+      return readRuns(in, count);
+    }
     long base = in.getLong();
     long[] values = readPlanes(in, count);
     if (method == DIFFERENCES) {
@@ -61,7 +66,35 @@ final class IntegerCodec {
     return values;
   }
 
+  private long[] readRuns(ByteBuffer in, int count) {
+    int runs = in.getInt();
+    long[] heads = Arrays.copyOf(read(in, runs), runs);
+    long[] ends = Arrays.copyOf(read(in, runs), runs);
+    reserve(count);
+    for (int run = 0; run < runs; run++) {
+      Arrays.fill(decoded, run == 0 ? 0 : (int) ends[run - 1], (int) ends[run], heads[run]);
+    }
+    return decoded;
+  }
+
   private static byte[] packed(long[] values) {
+    long[] ends =
+        IntStream.rangeClosed(1, values.length)
+            .filter(row -> row == values.length || values[row] != values[row - 1])
+            .asLongStream()
+            .toArray();
+    if (2L * ends.length >= values.length) {
+      return narrowed(values);
+    }
+    ByteArrayDataOutput out = ByteStreams.newDataOutput();
+    out.writeByte(RUNS);
+    out.writeInt(ends.length);
+    write(out, Arrays.stream(ends).map(end -> values[(int) end - 1]).toArray());
+    out.write(narrowed(ends));
+    return smaller(narrowed(values), out.toByteArray());
+  }
+
+  private static byte[] narrowed(long[] values) {
     long minimum = Arrays.stream(values).min().orElse(0);
     long first = values.length == 0 ? 0 : values[0];
     long[] distances = new long[values.length];
@@ -111,10 +144,7 @@ final class IntegerCodec {
   }
 
   private long[] readPlanes(ByteBuffer in, int count) {
-    if (decoded.length < count) {
-      decoded = new long[count];
-      plane = new byte[count];
-    }
+    reserve(count);
     Arrays.fill(decoded, 0, count, in.getLong());
     long varying = in.getLong();
     for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
@@ -124,6 +154,13 @@ final class IntegerCodec {
       }
     }
     return decoded;
+  }
+
+  private void reserve(int count) {
+    if (decoded.length < count) {
+      decoded = new long[count];
+      plane = new byte[count];
+    }
   }
 
   private static void merge(long[] values, byte[] plane, int count, int shift) {

@@ -19,6 +19,10 @@ final class BulkCopy {
 
   /** Returns false, having changed nothing, if the rows must be copied one by one. */
   static boolean append(ColumnBuilder target, ColumnVector source, int from, int count) {
+    if (source instanceof SharedStrings) {
+      scatteredBytes(target, source, from, count);
+      return true;
+    }
     if (source instanceof Column column) {
       fromColumn(target, column, from, count);
       return true;
@@ -174,7 +178,7 @@ final class BulkCopy {
   }
 
   private static void scatteredBytes(
-      ColumnBuilder target, OnHeapColumnVector source, int from, int count) {
+      ColumnBuilder target, ColumnVector source, int from, int count) {
     for (int row = from; row < from + count; row++) {
       if (source.isNullAt(row)) {
         target.appendNull();

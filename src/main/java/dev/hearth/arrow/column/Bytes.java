@@ -16,7 +16,7 @@ public final class Bytes {
     return (bits + 7) >>> 3;
   }
 
-  static boolean getBit(byte[] bytes, int index) {
+  public static boolean getBit(byte[] bytes, int index) {
     return (bytes[index >>> 3] & (1 << (index & 7))) != 0;
   }
 

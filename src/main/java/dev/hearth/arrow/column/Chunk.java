@@ -7,6 +7,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Some rows, as immutable columns. There may be rows and no columns. */
 public record Chunk(int rows, List<Column> columns) {
+  public static final Chunk EMPTY = new Chunk(0, List.of());
+
   public Chunk {
     columns = List.copyOf(columns);
   }

@@ -19,7 +19,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  * batch. Nobody writes to or frees a {@code Column}, so it can be kept by reference. Its buffers
  * are shared, not copied, and may be longer than their contents.
  */
-public final class Column extends ColumnVector {
+public sealed class Column extends ColumnVector permits SharedStrings {
   private static final int OBJECT_OVERHEAD = 128;
 
   /** From this size on, G1 may give an array whole regions and waste as much again. */
@@ -70,6 +70,11 @@ public final class Column extends ColumnVector {
 
   public int length() {
     return length;
+  }
+
+  /** The same rows, with buffers that hold them. Ask for this before reading any buffer. */
+  public Column inArrowLayout() {
+    return this;
   }
 
   public byte[] validity() {

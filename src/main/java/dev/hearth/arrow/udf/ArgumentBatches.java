@@ -11,7 +11,7 @@ final class ArgumentBatches extends AbstractIterator<Chunk> {
   private final Iterator<Chunk> chunks;
   private final BatchLimits limits;
   private int targetRows;
-  private Chunk current = new Chunk(0, List.of());
+  private Chunk current = Chunk.EMPTY;
   private int position;
 
   ArgumentBatches(Iterator<Chunk> chunks, BatchLimits limits) {
@@ -49,6 +49,9 @@ final class ArgumentBatches extends AbstractIterator<Chunk> {
 
   /** The fewest of the next rows that bring the batch to its size, or all if they do not. */
   private int fitting(int rows, long bytesSoFar) {
+    if (bytesSoFar + current.sizeOf(position, rows) < limits.bytes()) {
+      return rows;
+    }
     int low = 1;
     int high = rows;
     while (low < high) {

@@ -28,7 +28,7 @@ final class ArrowLoader {
 
   private static void loadAll(List<Column> columns, List<FieldVector> vectors) {
     for (int index = 0; index < columns.size(); index++) {
-      Column column = columns.get(index);
+      Column column = columns.get(index).inArrowLayout();
       FieldVector vector = vectors.get(index);
       Kind kind = column.layout().kind();
       if (kind == Kind.INTERVAL || kind == Kind.SPATIAL) {

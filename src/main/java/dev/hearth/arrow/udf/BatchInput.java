@@ -1,11 +1,9 @@
 package dev.hearth.arrow.udf;
 
 import com.google.common.collect.AbstractIterator;
-import dev.hearth.arrow.column.Batches;
 import dev.hearth.arrow.column.Chunk;
-import dev.hearth.arrow.column.ChunkBuilder;
-import dev.hearth.arrow.column.Column;
 import dev.hearth.arrow.column.Layout;
+import dev.hearth.arrow.plan.Batches;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -22,13 +20,12 @@ import scala.collection.immutable.Seq;
 final class BatchInput extends AbstractIterator<Chunk> {
   private final Iterator<ColumnarBatch> batches;
   private final WaitingColumns waiting;
-  private final List<Integer> usedOrdinals;
-  private final List<Layout> usedLayouts;
+  private final List<SourceColumn> columns = new ArrayList<>();
   private final List<Integer> keptOrdinals;
   private final List<Integer> plainOrdinals = new ArrayList<>();
   private final List<Integer> argumentOrder = new ArrayList<>();
   private final ComputedArguments computed;
-  private Chunk current = new Chunk(0, List.of());
+  private Chunk current = Chunk.EMPTY;
   private int position;
 
   BatchInput(
@@ -45,8 +42,9 @@ final class BatchInput extends AbstractIterator<Chunk> {
       wanted = wanted.$plus$plus(argument.references());
     }
     Seq<Attribute> used = input.toList().filter(wanted::contains);
-    usedOrdinals = Batches.ordinals(used, input);
-    usedLayouts = Layout.of(used);
+    for (int ordinal : Batches.ordinals(used, input)) {
+      columns.add(new SourceColumn(Layout.of(input.apply(ordinal).dataType()), ordinal));
+    }
     keptOrdinals = Batches.ordinals(kept, used);
     List<Expression> expressions =
         arguments.stream().filter(argument -> !(argument instanceof Attribute)).toList();
@@ -70,7 +68,9 @@ final class BatchInput extends AbstractIterator<Chunk> {
       }
       current = take(batches.next());
       position = 0;
-      waiting.add(current.select(keptOrdinals));
+      if (current.rows() > 0) {
+        waiting.add(current.select(keptOrdinals));
+      }
     }
     Chunk values = computed.from(current, position);
     Chunk plain = current.select(plainOrdinals).slice(position, values.rows());
@@ -80,13 +80,9 @@ final class BatchInput extends AbstractIterator<Chunk> {
 
   private Chunk take(ColumnarBatch batch) {
     try {
-      int rows = batch.numRows();
-      List<Column> columns = new ArrayList<>();
-      for (int index = 0; rows > 0 && index < usedOrdinals.size(); index++) {
-        columns.add(
-            Column.of(usedLayouts.get(index), batch.column(usedOrdinals.get(index)), 0, rows));
-      }
-      return rows > 0 ? new Chunk(rows, columns) : new ChunkBuilder(usedLayouts, 0).build();
+      return batch.numRows() == 0
+          ? Chunk.EMPTY
+          : new Chunk(batch.numRows(), columns.stream().map(one -> one.copy(batch)).toList());
     } finally {
       // As Spark does when it has turned a batch into rows: some sources leave this to the reader.
       batch.closeIfFreeable();

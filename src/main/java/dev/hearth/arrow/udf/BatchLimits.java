@@ -15,8 +15,11 @@ import org.apache.spark.sql.internal.SQLConf;
  * @param bytes a batch ends with the row that brings it to this size
  */
 record BatchLimits(int firstRows, int mostRows, boolean exact, long bytes) implements Serializable {
-  /** A call of a vectorized UDF has a fixed cost, which matters at Spark's 10,000 rows. */
-  private static final int VECTORIZED_ROWS = 65_536;
+  /**
+   * A call of a vectorized UDF has a fixed cost, which matters at Spark's 10,000 rows. At 65,536 a
+   * column of longs would be too large for the young generation of G1 in a small heap.
+   */
+  private static final int VECTORIZED_ROWS = 60_000;
 
   static BatchLimits of(SQLConf conf, int evalType) {
     int rows =

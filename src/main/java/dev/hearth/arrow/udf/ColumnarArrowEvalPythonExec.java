@@ -1,8 +1,8 @@
 package dev.hearth.arrow.udf;
 
-import dev.hearth.arrow.column.Batches;
 import dev.hearth.arrow.column.Layout;
-import dev.hearth.arrow.column.PartitionFunction;
+import dev.hearth.arrow.plan.Batches;
+import dev.hearth.arrow.plan.PartitionFunction;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.JobArtifactSet;

@@ -1,6 +1,8 @@
 package dev.hearth.arrow.udf;
 
-import java.util.function.UnaryOperator;
+import static dev.hearth.arrow.plan.Plans.bottomUp;
+import static dev.hearth.arrow.plan.Plans.withChild;
+
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -11,7 +13,6 @@ import org.apache.spark.sql.execution.RowToColumnarExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.python.ArrowEvalPythonExec;
 import org.apache.spark.sql.internal.SQLConf;
-import scala.PartialFunction;
 import scala.collection.immutable.Seq;
 
 /**
@@ -80,18 +81,5 @@ public final class ColumnarUdfRule extends ColumnarRule {
   private static SparkPlan rowsOnly(SparkPlan child) {
     Seq<NamedExpression> columns = child.output().toList().map(attribute -> attribute);
     return new ProjectExec(columns, child);
-  }
-
-  private static SparkPlan withChild(SparkPlan parent, SparkPlan child) {
-    return parent.withNewChildren(parent.children().toList().map(old -> child));
-  }
-
-  private static Rule<SparkPlan> bottomUp(UnaryOperator<SparkPlan> change) {
-    return new Rule<>() {
-      @Override
-      public SparkPlan apply(SparkPlan plan) {
-        return plan.transformUp(PartialFunction.fromFunction(change::apply));
-      }
-    };
   }
 }

@@ -32,10 +32,10 @@ final class Results extends AbstractIterator<ColumnarBatch> {
   private final List<Layout> layouts;
   private final Seq<DataType> types;
   private final WaitingColumns waiting;
-  private ColumnarBatch result = new Chunk(0, List.of()).toBatch();
+  private ColumnarBatch result = Chunk.EMPTY.toBatch();
   private int resultPosition;
   private int mostRows;
-  private Chunk kept = new Chunk(0, List.of());
+  private Chunk kept = Chunk.EMPTY;
   private int keptPosition;
 
   Results(Iterator<ColumnarBatch> fromPython, Seq<Attribute> attributes, WaitingColumns waiting) {

@@ -1,10 +1,10 @@
 package dev.hearth.arrow.udf;
 
 import com.google.common.collect.AbstractIterator;
-import dev.hearth.arrow.column.Batches;
 import dev.hearth.arrow.column.Chunk;
 import dev.hearth.arrow.column.ChunkBuilder;
 import dev.hearth.arrow.column.Layout;
+import dev.hearth.arrow.plan.Batches;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -33,10 +33,8 @@ final class WaitingColumns extends MemoryConsumer implements AutoCloseable {
     this.layouts = layouts;
   }
 
+  /** The chunk must have rows. */
   void add(Chunk chunk) {
-    if (chunk.rows() == 0) {
-      return;
-    }
     long size = chunk.retainedSize();
     long granted = acquireMemory(size);
     synchronized (this) {

@@ -1,4 +1,4 @@
-package dev.hearth.arrow.column;
+package dev.hearth.arrow.plan;
 
 import java.io.Serializable;
 import java.util.Iterator;

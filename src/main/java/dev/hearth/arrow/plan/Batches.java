@@ -1,5 +1,7 @@
-package dev.hearth.arrow.column;
+package dev.hearth.arrow.plan;
 
+import dev.hearth.arrow.column.Chunk;
+import dev.hearth.arrow.column.Column;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -44,7 +46,7 @@ public final class Batches {
   private static final class Rows implements Iterator<InternalRow> {
     private final Iterator<ColumnarBatch> batches;
     private final UnsafeProjection toBinary;
-    private ColumnarBatch batch = new Chunk(0, List.of()).toBatch();
+    private ColumnarBatch batch = Chunk.EMPTY.toBatch();
     private int row;
 
     Rows(Iterator<ColumnarBatch> batches, StructType schema) {

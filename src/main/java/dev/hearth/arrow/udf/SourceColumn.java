@@ -1,0 +1,57 @@
+package dev.hearth.arrow.udf;
+
+import dev.hearth.arrow.column.Column;
+import dev.hearth.arrow.column.Layout;
+import dev.hearth.arrow.column.SharedStrings;
+import dev.hearth.hooks.ArrowInternals;
+import org.apache.parquet.column.Dictionary;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Copies one column of a source's batches. Each word of a Parquet dictionary is copied once. */
+final class SourceColumn {
+  private final Layout layout;
+  private final int ordinal;
+  private @Nullable Dictionary dictionary;
+  private UTF8String[] words = {};
+
+  SourceColumn(Layout layout, int ordinal) {
+    this.layout = layout;
+    this.ordinal = ordinal;
+  }
+
+  /** The batch must have rows. */
+  Column copy(ColumnarBatch batch) {
+    ColumnVector vector = batch.column(ordinal);
+    if (layout.kind() == Layout.Kind.STRING && vector instanceof WritableColumnVector writable) {
+      Dictionary current = ArrowInternals.parquetDictionary(writable);
+      if (current != null) {
+        if (current != dictionary) {
+          dictionary = current;
+          words = new UTF8String[current.getMaxId() + 1];
+        }
+        return new SharedStrings(layout, lookUp(writable, batch.numRows()));
+      }
+    }
+    return Column.of(layout, vector, 0, batch.numRows());
+  }
+
+  private UTF8String[] lookUp(WritableColumnVector vector, int rows) {
+    WritableColumnVector ids = vector.getDictionaryIds();
+    boolean hasNull = vector.hasNull();
+    UTF8String[] values = new UTF8String[rows];
+    for (int row = 0; row < rows; row++) {
+      if (!hasNull || !vector.isNullAt(row)) {
+        int id = ids.getDictId(row);
+        if (words[id] == null) {
+          words[id] = vector.getUTF8String(row).copy();
+        }
+        values[row] = words[id];
+      }
+    }
+    return values;
+  }
+}
