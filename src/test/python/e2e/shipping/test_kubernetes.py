@@ -1,0 +1,162 @@
+"""The manifests against a real API server. The test plays the kubelet, with the image's files."""
+
+import contextlib
+import json
+import re
+import shutil
+
+import psutil
+import pytest
+import requests
+from harness import ROOT, eventually
+from probes import PREFIX, seen
+from pyspark.sql import SparkSession
+
+from shipping import programs
+from shipping.kubernetes import NAMESPACE, api_server
+
+pytestmark = [pytest.mark.extended, pytest.mark.timeout(900)]
+IMAGE = "registry.example/hearth:7"
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    with api_server(tmp_path_factory.mktemp("kubernetes")) as running:
+        yield running
+
+
+def deploy(api, folder, resource, components=()):
+    """Applies an operator's own kustomization, and creates the pod that its Deployment asks for."""
+    shutil.copytree(ROOT / "k8s", folder / "k8s")
+    images = [{"name": "hearth", "newName": IMAGE.split(":")[0], "newTag": "7"}]
+    site = {"resources": [resource], "components": components, "images": images}
+    (folder / "kustomization.yaml").write_text(json.dumps({**site, "namespace": NAMESPACE}))
+    api.kubectl("delete", "deployments,pods", "--all")
+    api.kubectl("apply", "--kustomize", folder)
+    pod = api.get("deployment", "hearth")["spec"]["template"]
+    pod["metadata"]["name"] = "hearth-0"
+    api.kubectl("create", "-f-", text=json.dumps({"apiVersion": "v1", "kind": "Pod", **pod}))
+    return api.get("pod", "hearth-0")
+
+
+def variables(pod):
+    """The container's variables, with the fields that a kubelet would fill in."""
+    metadata = pod["metadata"]
+    fields = {
+        "status.podIP": "127.0.0.1",
+        "metadata.name": metadata["name"],
+        "metadata.namespace": metadata["namespace"],
+        **{f"metadata.annotations['{k}']": v for k, v in metadata.get("annotations", {}).items()},
+    }
+    return {
+        entry["name"]: fields[entry["valueFrom"]["fieldRef"]["fieldPath"]]
+        if "valueFrom" in entry
+        else entry.get("value", "")
+        for entry in pod["spec"]["containers"][0]["env"]
+    }
+
+
+class Kubelet:
+    def __init__(self, api, account, image, start_server):
+        self.api, self.account, self.image, self.start_server = api, account, image, start_server
+
+    def prepare(self, pod):
+        """Mounts the pod's volumes, and returns its command and variables."""
+        container, image = pod["spec"]["containers"][0], self.image
+        volumes = {volume["name"]: volume for volume in pod["spec"]["volumes"]}
+        for mount in container["volumeMounts"]:
+            folder = image.root / mount["mountPath"][1:]
+            if not folder.exists():
+                self.account.writable(folder.relative_to(self.account.folder))
+            if source := volumes[mount["name"]].get("configMap"):
+                for name, text in self.api.get("configmap", source["name"])["data"].items():
+                    (folder / name).write_text(image.move(text))
+        env = {**image.env, **{k: image.move(v) for k, v in variables(pod).items()}}
+        arguments = [re.sub(r"\$\((\w+)\)", lambda m: env[m[1]], one) for one in container["args"]]
+        return [*image.entrypoint, *map(image.move, arguments)], env
+
+    def start(self, pod, *more):
+        """Starts the server's pod, and returns it with a token that it accepts."""
+        command, env = self.prepare(pod)
+        token = self.account.run(*self.image.entrypoint, "token", "ada", "user", "--bare", env=env)
+        server = self.account.start(
+            self.start_server, *command, *more, cwd=self.image.workdir, env=env
+        )
+        return server, f"sc://localhost:{server.connect_port}/;token={token.strip()}"
+
+    def executor(self, pod, log):
+        command, env = self.prepare(pod)
+        env = {**self.account.env, **env}
+        return programs.running(log, command, env=env, cwd=self.image.workdir, **self.account.popen)
+
+
+@pytest.fixture
+def kubelet(api, account, image, start_server):
+    return Kubelet(api, account, image, start_server)
+
+
+def greet(url):
+    spark = SparkSession.builder.remote(url).create()
+    try:
+        spark.conf.set(PREFIX + "GREETING", "hello")
+        return seen(spark, "GREETING")
+    finally:
+        spark.stop()
+
+
+def test_the_namespace_refuses_an_unrestricted_pod(api):
+    assert "violates PodSecurity" in api.attempt("run", "loose", f"--image={IMAGE}").stderr
+
+
+def test_the_tls_component_is_accepted(api, tmp_path):
+    container = deploy(api, tmp_path, "k8s/base", ["k8s/components/tls"])["spec"]["containers"][0]
+    probes = [container[f"{kind}Probe"]["httpGet"] for kind in ("startup", "readiness", "liveness")]
+    assert [probe["scheme"] for probe in probes] == ["HTTPS"] * 3
+
+
+def test_the_bases_pod_passes_its_probes_and_serves(api, kubelet, tmp_path):
+    pod = deploy(api, tmp_path, "k8s/base")
+    server, url = kubelet.start(pod)
+    server.wait_until_ready()
+    for kind in ("startup", "readiness", "liveness"):
+        path = pod["spec"]["containers"][0][f"{kind}Probe"]["httpGet"]["path"]
+        assert requests.get(server.admin_url + path, timeout=10).status_code == 200
+    assert requests.get(f"{server.admin_url}/api/v1/limits", timeout=10).status_code == 401
+    assert greet(url) == "hello"
+    processes = server.descendants()
+    assert "-XX:MaxRAMPercentage=50" in processes[0].cmdline()
+    assert server.stop() == 0
+    assert psutil.wait_procs(processes, timeout=5)[1] == []
+
+
+def test_the_overlay_creates_executor_pods_that_work(api, account, kubelet, tmp_path):
+    pod = deploy(api, tmp_path, "k8s/overlays/executors")
+    secrets = account.writable("service-account")
+    (secrets / "token").write_text(api.kubectl("create", "token", "hearth").strip())
+    shutil.copyfile(api.certificate, secrets / "ca.crt")
+    server, url = kubelet.start(
+        pod,
+        f"--master=k8s://{api.url}",
+        f"--conf=spark.kubernetes.authenticate.oauthTokenFile={secrets / 'token'}",
+        f"--conf=spark.kubernetes.authenticate.caCertFile={secrets / 'ca.crt'}",
+    )
+
+    def executors():
+        return api.get("pods", "--selector=spark-role=executor")["items"]
+
+    assert eventually(lambda: len(executors()) == 2), server.output()
+    with contextlib.ExitStack() as stack:
+        for number, executor in enumerate(executors()):
+            (container,) = executor["spec"]["containers"]
+            assert (container["image"], container["args"]) == (IMAGE, ["executor"])
+            assert container["securityContext"]["readOnlyRootFilesystem"]
+            assert executor["metadata"]["ownerReferences"][0]["uid"] == pod["metadata"]["uid"]
+            stack.enter_context(kubelet.executor(executor, tmp_path / f"executor-{number}.log"))
+        server.wait_until_ready()
+        assert greet(url) == "hello"
+        assert server.stop() == 0
+    assert executors() == []
+    assert "forbidden" not in server.output().lower()
+    assert api.attempt(
+        "get", "secrets", f"--as=system:serviceaccount:{NAMESPACE}:hearth"
+    ).returncode
