@@ -34,7 +34,6 @@ class Image:
             "JAVA_HOME": "",
             "HEARTH_HOST": "127.0.0.1",
             "SPARK_LOCAL_IP": "127.0.0.1",
-            "TINI_SUBREAPER": "1",  # It is not process 1 here.
         }
 
     def move(self, text):

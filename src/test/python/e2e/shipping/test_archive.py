@@ -1,7 +1,9 @@
 """A newcomer who is not root gets from the archive, or from a clone, to the README's example."""
 
 import re
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import ROOT
@@ -35,8 +37,11 @@ def test_the_archive_serves_the_readme(account, release, python_environment, sta
 def test_a_fresh_clone_serves_the_readme(account, start_server):
     clone = account.writable("a clone")
     subprocess.run(["git", "clone", "--quiet", ROOT.as_uri(), clone], check=True)
+    # A copy of Maven's downloads spares the test most of a gigabyte.
+    downloads = shutil.copytree(Path.home() / ".m2/repository", account.home / ".m2/repository")
     if account.popen:
-        subprocess.run(["chown", "-R", str(account.popen["user"]), clone], check=True)
+        owner = str(account.popen["user"])
+        subprocess.run(["chown", "-R", owner, clone, downloads.parent], check=True)
     server = account.start(start_server, clone / "bin/hearth", cwd=clone).wait_until_ready(1000)
     assert "building the server" in server.output()
     account.check_readme_example(clone / ".venv/bin/python", server)
