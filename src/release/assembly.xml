@@ -28,6 +28,7 @@
         <include>bin/jvm.options</include>
         <include>docs/**</include>
         <include>k8s/**</include>
+        <include>src/main/proto/**</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
