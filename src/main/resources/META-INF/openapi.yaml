@@ -443,7 +443,10 @@ components:
           type: integer
           format: int64
           description: Workers that had to wait for a new interpreter.
-        evictions: {type: integer, format: int64, description: Idle workers that the pool stopped.}
+        evictions:
+          type: integer
+          format: int64
+          description: Idle workers that were stopped for the cap or for the idle time.
         workers:
           type: array
           items: {$ref: "#/components/schemas/Worker"}
@@ -455,8 +458,11 @@ components:
         sessionId: {type: string, description: Absent if the worker serves no session.}
         pid: {type: integer, format: int64}
         state: {type: string, description: "`busy` or `idle`. Later versions may add states."}
-        memoryBytes: {type: integer, format: int64, description: Resident memory.}
-        busyMillis: {type: integer, format: int64}
+        memoryBytes:
+          type: integer
+          format: int64
+          description: Resident memory, including the pages that it shares with other workers.
+        busyMillis: {type: integer, format: int64, description: The sum over its life.}
     Identity:
       type: object
       required: [user, roles]

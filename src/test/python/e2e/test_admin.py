@@ -6,6 +6,8 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -195,6 +197,23 @@ def test_an_outsize_body_is_refused(admin, body, status):
     response = admin("PATCH", "/limits", data=body(), headers={"Content-Type": "application/json"})
     assert (response.status_code, response.json()["status"]) == (status, status)
     assert limits(admin) == DEFAULTS
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status"),
+    [("PATCH", "/limits?typo", 400), ("POST", "/nothing", 404), ("DELETE", "/limits", 400)],
+)
+def test_an_error_arrives_although_the_body_is_never_read(admin, method, path, status):
+    assert admin(method, path, json=" " * (20 << 20)).status_code == status
+
+
+def test_a_malformed_escape_gets_problem_details(server):
+    # requests would mend the URL before sending it.
+    for path in ("/sessions?user=%zz", "/sessions/%zz/environment?user=ada"):
+        with pytest.raises(HTTPError) as refusal:
+            urlopen(f"{server.admin_url}/api/v1{path}", timeout=20)
+        assert refusal.value.code == 400, path
+        assert refusal.value.headers.get_content_type() == "application/problem+json", path
 
 
 def metrics(server):

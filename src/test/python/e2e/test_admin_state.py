@@ -6,6 +6,7 @@ import pytest
 from harness import eventually
 from probes import PREFIX, stored
 from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
 
 IDLE_SECONDS = 4
 
@@ -13,11 +14,14 @@ IDLE_SECONDS = 4
 @pytest.fixture(scope="module")
 def server(start_server):
     """A server with a variable of its own, whose sessions expire soon."""
-    return start_server(
+    running = start_server(
         *("--conf", f"{PREFIX}SHARED=from-the-server"),
         *("--conf", f"spark.connect.session.manager.defaultSessionTimeout={IDLE_SECONDS}s"),
         *("--conf", "spark.connect.session.manager.maintenanceInterval=200ms"),
     )
+    # A server's first session can take longer to set up than these may idle.
+    SparkSession.builder.remote(running.connect_url).config(PREFIX + "A", "1").create().stop()
+    return running
 
 
 def variables(admin, spark):
@@ -52,6 +56,7 @@ def test_limits_and_fingerprints_survive_a_crash(start_server, server, admin, co
     server.process.kill()
     server.process.wait(10)
 
+    # On the same ports and data folder, so the fixtures reach it.
     start_server("--conf", "hearth.admin.visible-names=SHOWN", env=server.env)
     spark = connect(options={PREFIX + "SHOWN": "same"})
     with pytest.raises(PySparkException, match="PYTHON_WORKER_ENV_TOO_MANY_VARIABLES"):

@@ -106,7 +106,7 @@ def rows(page):
 
 
 def open_session(page, spark):
-    page.get_by_title(spark.session_id).click()
+    page.get_by_title(spark.session_id).first.click()
     expect(page.get_by_role("heading", name="Variables", exact=True)).to_be_visible()
 
 
@@ -242,7 +242,7 @@ def test_the_keyboard_alone_interrupts_and_closes(console, connect):
         spark.range(1).collect()
 
 
-def test_sessions_are_paged(console, connect):
+def test_sessions_are_paged_and_filtered(console, connect):
     for number in range(21):
         connect(f"user-{number:02}", A="set")
     button(console, "Next").click()
@@ -254,6 +254,9 @@ def test_sessions_are_paged(console, connect):
     photograph(console, "phone")
     console.get_by_label("Holds the variable").fill("B")
     expect(console.get_by_text("No session matches")).to_be_visible()
+    console.get_by_label("Holds the fingerprint").fill("hunter2")
+    expect(console.get_by_text("That is no fingerprint")).to_be_visible()
+    assert console.evaluate("location.hash") == "#/sessions?variable=B"
 
 
 def test_a_viewer_sees_no_control_that_it_cannot_use(page, tokens, connect):

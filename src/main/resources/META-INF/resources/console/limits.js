@@ -21,7 +21,7 @@ function consequence(sessions) {
     "section",
     { class: "callout bad", "aria-label": "Preview" },
     element("h2", {}, `${count(sessions.length, "session")} would be invalid`),
-    element("p", {}, "Their queries that need Python would be refused. No variable is deleted."),
+    element("p", {}, "Queries that need Python would be refused there. No variable is deleted."),
     element("ul", {}, sessions.slice(0, MOST_LISTED).map(item), more > 0 && element("li", {}, `and ${more} more`)),
   );
 }

@@ -26,9 +26,8 @@ export function loginPage(reason, signIn) {
     element(
       "p",
       { class: "muted" },
-      "Paste an access token from your OIDC provider, or make one on the server with ",
+      "It is kept until this tab closes. Get one from your OIDC provider, or on the server:",
       element("code", {}, "bin/hearth token NAME admin"),
-      ". It is kept until this tab closes.",
     ),
   );
   return { title: "Sign in", content: [form], load: async () => {} };

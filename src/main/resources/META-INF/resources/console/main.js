@@ -53,6 +53,7 @@ function show(next) {
   for (const link of navigation.children) link.ariaCurrent = link.hash === page.tab ? "page" : null;
   update(document.getElementById("account"), identity && account());
   showFailure(null);
+  document.querySelector("dialog")?.close();
   main.replaceChildren(...page.content);
   (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
 }

@@ -6,10 +6,11 @@ import {
 } from "./widgets.js";
 
 const PAGE_SIZE = 20;
+const FINGERPRINT = /^[0-9a-f]{16}$/;
 const FILTERS = [
   { name: "search", label: "User or session", placeholder: "Any part of either id" },
   { name: "variable", label: "Holds the variable", placeholder: "Its exact name" },
-  { name: "fingerprint", label: "Holds the value", placeholder: "Its fingerprint" },
+  { name: "fingerprint", label: "Holds the fingerprint", placeholder: "16 digits, never the value" },
 ];
 const COLUMNS = [
   { title: "User", cell: (session) => userName(session.userId) },
@@ -34,10 +35,12 @@ export function sessionsPage({ parameters, refresh }) {
   let pageTokens = [""];
 
   const inputs = FILTERS.map(({ name, placeholder }) =>
-    element("input", { type: "search", name, placeholder, value: parameters.get(name) ?? "" }),
+    element("input", { type: "search", autocomplete: "off", name, placeholder, value: parameters.get(name) ?? "" }),
   );
   const filters = () =>
     Object.fromEntries(inputs.map(({ name, value }) => [name, value.trim()]).filter(([, value]) => value));
+  // What is no fingerprint may be the key itself, which must reach neither a URL nor the history.
+  const isMalformed = () => "fingerprint" in filters() && !FINGERPRINT.test(filters().fingerprint);
   const turnTo = (tokens) => {
     pageTokens = tokens;
     refresh();
@@ -50,7 +53,8 @@ export function sessionsPage({ parameters, refresh }) {
       onsubmit: (event) => event.preventDefault(),
       oninput: afterTyping(() => {
         if (!form.isConnected) return;
-        history.replaceState(null, "", `#/sessions?${new URLSearchParams(filters())}`);
+        const address = `#/sessions?${new URLSearchParams(filters())}`;
+        if (!isMalformed()) history.replaceState(null, "", address);
         turnTo([""]);
       }),
     },
@@ -58,16 +62,14 @@ export function sessionsPage({ parameters, refresh }) {
   );
 
   async function fetchPage() {
-    try {
-      return await call("GET", "sessions", { ...filters(), pageSize: PAGE_SIZE, pageToken: pageTokens.at(-1) });
-    } catch (error) {
-      if (error.status !== 400) throw error;
-      return { sessions: [], nextPageToken: "", complaint: error.message };
-    }
+    if (isMalformed()) return { sessions: [], nextPageToken: "" };
+    return call("GET", "sessions", { ...filters(), pageSize: PAGE_SIZE, pageToken: pageTokens.at(-1) });
   }
 
-  function nothingFound(complaint) {
-    if (complaint) return emptyState("Check the filters", `The ${complaint}.`);
+  function nothingFound() {
+    if (isMalformed()) {
+      return emptyState("That is no fingerprint", "Open a session, and click one of its variables' fingerprints.");
+    }
     if (Object.keys(filters()).length) return emptyState("No session matches", "Try fewer filters.");
     return emptyState(
       "No sessions yet",
@@ -77,11 +79,11 @@ export function sessionsPage({ parameters, refresh }) {
     );
   }
 
-  function show({ sessions, nextPageToken, complaint }) {
+  function show({ sessions, nextPageToken }) {
     const first = pageTokens.length === 1;
     if (!sessions.length && !first) return turnTo(pageTokens.slice(0, -1));
     const key = (session) => `${session.sessionId} ${session.userId}`;
-    update(results, sessions.length ? table("Sessions", COLUMNS, sessions, key) : nothingFound(complaint));
+    update(results, sessions.length ? table("Sessions", COLUMNS, sessions, key) : nothingFound());
     update(
       pager,
       Boolean(nextPageToken || !first) && [

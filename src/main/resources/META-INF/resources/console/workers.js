@@ -3,11 +3,12 @@ import { element, update } from "./dom.js";
 import { bytes, duration, number, userName } from "./format.js";
 import { badge, emptyState, figures, heading, sessionLink, table } from "./widgets.js";
 
+const capitalized = (word) => word[0].toUpperCase() + word.slice(1);
 const none = () => element("span", { class: "absent" }, "none");
 const COLUMNS = [
   { title: "User", cell: ({ userId }) => (userId === undefined ? none() : userName(userId)) },
   { title: "Session", cell: (worker) => (worker.sessionId === undefined ? none() : sessionLink(worker)) },
-  { title: "State", cell: ({ state }) => badge(state === "busy" ? "active" : "plain", state) },
+  { title: "State", cell: ({ state }) => badge(state === "busy" ? "active" : "plain", capitalized(state)) },
   { title: "Process", numeric: true, cell: ({ pid }) => String(pid) },
   { title: "Memory", numeric: true, cell: ({ memoryBytes }) => bytes(memoryBytes) },
   { title: "Busy time", numeric: true, cell: ({ busyMillis }) => duration(busyMillis) },
@@ -22,7 +23,7 @@ function executorSection({ executorId, warmStarts, coldStarts, evictions, worker
     element("h2", {}, title),
     figures({
       Workers: number(workers.length),
-      Memory: bytes(workers.reduce((sum, worker) => sum + worker.memoryBytes, 0)),
+      Busy: number(workers.filter(({ state }) => state === "busy").length),
       "Warm starts": number(warmStarts),
       "Cold starts": number(coldStarts),
       Evictions: number(evictions),

@@ -1,0 +1,35 @@
+package dev.hearth.admin.rest;
+
+import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.core.Context;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+
+/**
+ * Throws away what is left of a request's body once it has been answered. Quarkus leaves it paused,
+ * and a client that sends all before it reads would then wait for ever instead of seeing the error.
+ */
+@Singleton
+class UnreadBodies {
+  /** After authentication, which answers its own refusals. */
+  private static final int PRIORITY = 10;
+
+  void install(@Observes Filters filters) {
+    filters.register(UnreadBodies::discardAtEnd, PRIORITY);
+  }
+
+  private static void discardAtEnd(RoutingContext routing) {
+    if (routing.request().path().startsWith("/api/")) {
+      Context context = routing.vertx().getOrCreateContext();
+      routing.addEndHandler(answered -> context.runOnContext(ignored -> discard(routing)));
+    }
+    routing.next();
+  }
+
+  private static void discard(RoutingContext routing) {
+    if (!routing.request().isEnded()) {
+      routing.request().handler(chunk -> {}).resume();
+    }
+  }
+}
