@@ -37,6 +37,8 @@ public final class AdminException extends RuntimeException {
   private final String complaint;
 
   /**
+   * Describes a failure so that each protocol can spell the field in its own way.
+   *
    * @param field the field at fault as JSON spells it, if there is one
    * @param complaint what follows the field's name in the message, or else the whole message
    */

@@ -77,17 +77,14 @@ final class Query {
     return Boolean.parseBoolean(value);
   }
 
+  // Quarkus has already refused a URL with a malformed escape.
   private static Map<String, List<String>> decode(String query) {
-    try {
-      return new QueryStringDecoder(
-              query,
-              UTF_8,
-              /* hasPath= */ false,
-              Integer.MAX_VALUE,
-              /* semicolonIsNormalChar= */ true)
-          .parameters();
-    } catch (IllegalArgumentException e) {
-      throw AdminException.invalid("query", "has a malformed percent escape");
-    }
+    return new QueryStringDecoder(
+            query,
+            UTF_8,
+            /* hasPath= */ false,
+            Integer.MAX_VALUE,
+            /* semicolonIsNormalChar= */ true)
+        .parameters();
   }
 }
