@@ -16,7 +16,7 @@ def main() -> None:
         fork_server.serve(link.connect(rendezvous), description)
     else:
         _leave_start_log()
-        worker.run(link.connect(rendezvous), forked=False)
+        worker.run(link.connect(rendezvous))
 
 
 def _leave_start_log() -> None:

@@ -1,6 +1,6 @@
 """Imports the heavy libraries once, then forks a worker for each request of the JVM.
 
-A request holds only an address. The child fetches its session's variables from there by itself,
+A request names an address, from which the child fetches its session's variables by itself,
 so they never pass through this process's memory, which later children inherit.
 """
 
@@ -13,6 +13,7 @@ import traceback
 import warnings
 
 from hearth_worker import link, preload, worker
+from hearth_worker.rehearsal import rehearse
 
 
 def prepare(extra_modules: list[str]) -> list[str]:
@@ -37,7 +38,7 @@ def serve(control: socket.socket, description: list[str]) -> None:
     child_handler = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
         try:
-            (rendezvous,) = link.receive(control)
+            rendezvous, spare = link.receive(control)
         except (EOFError, ConnectionError):
             os._exit(0)
         if os.fork() == 0:
@@ -45,13 +46,25 @@ def serve(control: socket.socket, description: list[str]) -> None:
                 os.setpgid(0, 0)
                 control.close()
                 signal.signal(signal.SIGCHLD, child_handler or signal.SIG_DFL)
-                worker.run(link.connect(os.fsdecode(rendezvous)), forked=True)
+                connection = link.connect(os.fsdecode(rendezvous))
+                _forget_parent()
+                if spare == b"true":
+                    rehearse()
+                worker.run(connection)
             except (EOFError, ConnectionError, FileNotFoundError):
                 pass  # The JVM no longer wants this worker.
             except BaseException:
                 traceback.print_exc()
             finally:
                 os._exit(1)
+
+
+def _forget_parent() -> None:
+    """Renews what every child would otherwise share. The random module does so by itself."""
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()
+    if multiprocessing := sys.modules.get("multiprocessing"):
+        multiprocessing.current_process().authkey = os.urandom(32)
 
 
 def _require_one_thread() -> None:

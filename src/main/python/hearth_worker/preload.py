@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from hearth_worker import spark_modules
+from hearth_worker.rehearsal import rehearse
 
 EVERY_VARIABLE = "*"
 
@@ -33,8 +34,7 @@ def load(extra_modules: list[str]) -> None:
     spark_modules.load(spark_modules.TASK_WORKER)
     for name in (*_LIBRARIES, *extra_modules):
         _import_if_installed(name)
-    if "pandas" in sys.modules and "pyarrow" in sys.modules:
-        _convert_a_sample()
+    rehearse()
     if quiet_allocator:
         del os.environ[_ALLOCATOR_OPTIONS]
 
@@ -68,11 +68,3 @@ def _import_if_installed(name: str) -> None:
         if not f"{name}.".startswith(f"{error.name}."):
             raise
         print(f"Hearth cannot preload {name}: it is not installed", file=sys.stderr)
-
-
-def _convert_a_sample() -> None:
-    """The first conversion in each direction imports modules and builds tables of kernels."""
-    arrow = importlib.import_module("pyarrow")
-    for values in ([1, None], ["a"]):
-        column = arrow.array(values)
-        arrow.Array.from_pandas(column.to_pandas()).cast(column.type)

@@ -10,7 +10,7 @@ from typing import NoReturn
 from hearth_worker import link, processes, spark_modules, tasks
 
 
-def run(connection: socket.socket, forked: bool) -> NoReturn:
+def run(connection: socket.socket) -> NoReturn:
     """The JVM's message says what to run and where, and ends with the variables.
 
     The answer is empty, or holds the reason why this worker cannot serve.
@@ -19,8 +19,6 @@ def run(connection: socket.socket, forked: bool) -> NoReturn:
         module, streaming, folder, log_rendezvous, *entries = link.receive(connection)
         try:
             _adopt(entries, os.fsdecode(folder), os.fsdecode(log_rendezvous))
-            if forked:
-                _forget_parent()
             main = spark_modules.load(module.decode())
         except Exception:
             link.send(connection, [traceback.format_exc()])
@@ -47,14 +45,6 @@ def _adopt(entries: list[bytes], folder: str, log_rendezvous: str) -> None:
     if log_rendezvous:
         with link.connect(log_rendezvous) as log:
             os.dup2(log.fileno(), 1)
-
-
-def _forget_parent() -> None:
-    """Renews what every child would otherwise share. The random module does so by itself."""
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed()
-    if multiprocessing := sys.modules.get("multiprocessing"):
-        multiprocessing.current_process().authkey = os.urandom(32)
 
 
 def _end() -> NoReturn:

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 
+import psutil
 import pytest
 from harness import eventually
 from probes import PREFIX, seen
@@ -105,7 +106,8 @@ def test_a_dead_fork_server_is_replaced_unnoticed(connect, bystander, tmp_path):
     running = in_background(in_worker, connect(), outlive_the_parent)
     (fork_server,) = announced_pids(announcement)
     os.kill(fork_server, signal.SIGKILL)
-    parent = in_worker(connect(), lambda: open(f"/proc/{os.getppid()}/cmdline").read())  # noqa: SIM115
+    assert eventually(lambda: not psutil.pid_exists(fork_server), 5)
+    parent = psutil.Process(in_worker(connect(), lambda: os.getppid())).cmdline()
     go.touch()
     assert "fork-server" in parent
     assert running.result(20) == "finished"

@@ -101,16 +101,14 @@ def test_a_worker_holds_nothing_of_another_session(connect):
     ]
 
 
-def test_closed_sessions_leave_no_process(server, connect):
-    worker_pid(connect())
-    before = {process.pid for process in server.descendants()}
-    sessions = [connect(options={PREFIX + name: "UTC"}) for name in ("PLAIN", "TZ")]
-    for session in sessions:
-        worker_pid(session)
-    theirs = {process.pid for process in server.descendants()} - before
-    assert len(theirs) >= 2
-    for session in sessions:
-        session.stop()
+def test_closed_sessions_leave_no_process(connect):
+    plain, slow = (connect(options={PREFIX + name: "MST7"}) for name in ("PLAIN", "TZ"))
+    theirs = [worker_pid(plain), worker_pid(slow)]
+    if sys.platform == "linux":
+        theirs.append(in_worker(slow, lambda: os.getppid()))
+    assert all(map(alive, theirs))
+    plain.stop()
+    slow.stop()
     assert all_end(theirs)
 
 

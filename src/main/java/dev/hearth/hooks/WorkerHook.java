@@ -37,6 +37,11 @@ public enum WorkerHook implements Hook {
       "lookupAllDataSourcesInPython",
       0,
       "the first session's variables and artifacts decide which data sources all sessions have"),
+  COMPILE(
+      "org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator$",
+      "doCompile",
+      1,
+      "each session's first UDF waits for classes that every session before it has compiled"),
   ORDER_STAGES(
       "org.apache.spark.scheduler.Pool",
       "getSortedTaskSetQueue",

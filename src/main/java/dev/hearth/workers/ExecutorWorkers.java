@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.plugin.ExecutorPlugin;
@@ -28,7 +27,7 @@ final class ExecutorWorkers implements ExecutorPlugin {
 
   private final List<Start> unreported = Collections.synchronizedList(new ArrayList<>());
   private @Nullable WorkerPool pool;
-  private @Nullable ScheduledExecutorService poller;
+  private @Nullable Repeater poller;
   private long cursor;
 
   @Override
@@ -48,9 +47,10 @@ final class ExecutorWorkers implements ExecutorPlugin {
         new SnapshotCache(
             id -> Optional.ofNullable((Snapshot) ask(context, new Messages.FindSnapshot(id))));
     new WorkerHooks(started, key -> null, snapshots::find).install();
+    SharedCode.install(conf);
     pool = started;
     poller =
-        Threads.repeat("hearth-worker-poll", POLL_PAUSE, () -> poll(context, started, snapshots));
+        new Repeater("hearth-worker-poll", POLL_PAUSE, () -> poll(context, started, snapshots));
   }
 
   @Override
@@ -61,7 +61,7 @@ final class ExecutorWorkers implements ExecutorPlugin {
   @Override
   public void shutdown() {
     if (poller != null) {
-      poller.shutdownNow();
+      poller.close();
     }
     if (pool != null) {
       pool.close();

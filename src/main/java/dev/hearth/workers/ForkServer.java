@@ -10,6 +10,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +32,7 @@ final class ForkServer {
 
   private final PythonRuntime runtime;
   private final CompletableFuture<Optional<Ready>> started = new CompletableFuture<>();
+  private final AtomicReference<@Nullable PythonProcess> spare = new AtomicReference<>();
   private volatile boolean stopped;
 
   private ForkServer(PythonRuntime runtime) {
@@ -70,12 +73,42 @@ final class ForkServer {
   }
 
   /** A child that has called back and waits to be told whom it serves. */
-  PythonProcess fork(boolean streaming, Patience patience) throws IOException {
+  PythonProcess child(boolean streaming, Patience patience) throws IOException {
+    PythonProcess waiting = streaming ? null : spare.getAndSet(null);
+    return waiting != null ? waiting : fork(streaming, false, patience);
+  }
+
+  /** Forks the next child ahead of its need, unless one waits already. One thread calls this. */
+  void keepSpare() throws IOException {
+    if (spare.get() == null && ready().isPresent() && !isDead()) {
+      spare.set(fork(false, true, new Patience(FORK_LIMIT.multipliedBy(2), () -> {})));
+      if (stopped) {
+        closeSpare();
+      }
+    }
+  }
+
+  /** Its workers live on. */
+  void stop() {
+    stopped = true;
+    closeSpare();
+    var unused = started.thenAccept(ready -> ready.ifPresent(one -> one.process().close()));
+  }
+
+  private void closeSpare() {
+    PythonProcess waiting = spare.getAndSet(null);
+    if (waiting != null) {
+      waiting.close();
+    }
+  }
+
+  private PythonProcess fork(boolean streaming, boolean asSpare, Patience patience)
+      throws IOException {
     PythonProcess server = ready().orElseThrow().process();
     Link link;
     try (Rendezvous rendezvous = runtime.rendezvous(streaming)) {
       synchronized (this) {
-        server.link().send(List.of(rendezvous.address()), patience);
+        server.link().send(List.of(rendezvous.address(), String.valueOf(asSpare)), patience);
       }
       Moment asked = Moment.now();
       link = rendezvous.accept(patience, () -> !isDead() && !asked.olderThan(FORK_LIMIT));
@@ -92,12 +125,6 @@ final class ForkServer {
       link.close();
       throw e;
     }
-  }
-
-  /** Its workers live on. */
-  void stop() {
-    stopped = true;
-    var unused = started.thenAccept(ready -> ready.ifPresent(one -> one.process().close()));
   }
 
   private Optional<Ready> ready() {

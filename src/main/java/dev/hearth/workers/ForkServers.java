@@ -1,6 +1,7 @@
 package dev.hearth.workers;
 
 import dev.hearth.environment.SessionId;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -103,6 +104,17 @@ final class ForkServers {
     stopIf(entry -> entry.server.isDead() || isUnwanted(entry));
     if (settings.forks() && !closed && !lastActivity.olderThan(settings.sharedIdleTime())) {
       entries.computeIfAbsent(ForkRule.Recipe.SHARED, this::start);
+    }
+  }
+
+  /** Has the shared server fork its next worker ahead of time. */
+  void keepSpare() throws IOException {
+    Entry shared;
+    synchronized (this) {
+      shared = entries.get(ForkRule.Recipe.SHARED);
+    }
+    if (shared != null) {
+      shared.server.keepSpare();
     }
   }
 

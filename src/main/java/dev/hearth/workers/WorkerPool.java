@@ -7,7 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
@@ -22,6 +21,7 @@ import org.slf4j.LoggerFactory;
 final class WorkerPool implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerPool.class);
   private static final Duration PATROL_PAUSE = Duration.ofMillis(200);
+  private static final Duration SPARE_PAUSE = Duration.ofSeconds(1);
   private static final String SESSION_CLOSED = "The Python worker's session was closed.";
 
   private final String executorId;
@@ -31,7 +31,8 @@ final class WorkerPool implements AutoCloseable {
   private final ForkServers servers;
   private final WorkerStarter starter;
   private final RecentRevocations recent = new RecentRevocations();
-  private final ScheduledExecutorService patrol;
+  private final Repeater patrol;
+  private final Repeater spares;
 
   private final Set<PooledWorker> busy = new HashSet<>();
   private final IdleWorkers idle;
@@ -51,7 +52,8 @@ final class WorkerPool implements AutoCloseable {
     this.servers = new ForkServers(runtime, settings);
     this.starter = new WorkerStarter(runtime, servers, new ForkRule(settings.startupVariables()));
     this.idle = new IdleWorkers(settings.idleCap());
-    this.patrol = Threads.repeat("hearth-worker-patrol", PATROL_PAUSE, this::patrol);
+    this.patrol = new Repeater("hearth-worker-patrol", PATROL_PAUSE, this::patrol);
+    this.spares = new Repeater("hearth-worker-spare", SPARE_PAUSE, servers::keepSpare);
   }
 
   /** A worker that is the caller's until it is released, destroyed or stopped. */
@@ -70,6 +72,8 @@ final class WorkerPool implements AutoCloseable {
       return;
     }
     worker.endWork();
+    // Now, and not when the last spare was taken: the fork would have slowed that very task.
+    spares.runSoon();
     if (worker.reuseKey() == null
         || worker.wasKilled()
         || recent.isClosed(worker.session())
@@ -122,7 +126,8 @@ final class WorkerPool implements AutoCloseable {
 
   @Override
   public void close() {
-    patrol.shutdownNow();
+    patrol.close();
+    spares.close();
     servers.close();
     synchronized (this) {
       idle.removeIf(worker -> true).forEach(PooledWorker::close);

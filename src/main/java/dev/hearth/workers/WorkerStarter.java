@@ -69,7 +69,7 @@ final class WorkerStarter {
       }
       allObserved.addAll(ready.get().namesRead());
       if (recipe.equals(rule.recipe(variables.session(), folder, allObserved))) {
-        return Optional.of(new Started(server.fork(request.streaming(), patience), path));
+        return Optional.of(new Started(server.child(request.streaming(), patience), path));
       }
     }
     // Its imports read a variable that this session sets. Each round moves one more into the
