@@ -3,6 +3,7 @@
 A message is a 4-byte big-endian length, then fields that each end in NUL.
 """
 
+import contextlib
 import os
 import socket
 from collections.abc import Iterable
@@ -15,7 +16,9 @@ def connect(rendezvous: str) -> socket.socket:
     token, family, address = rendezvous.split(" ", 2)
     if family == "unix":
         connection = socket.socket(socket.AF_UNIX)
-        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
+        # Linux lowers a size that is over its limit, and macOS refuses it.
+        with contextlib.suppress(OSError):
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
         connection.connect(address)
     else:
         host, port = address.split(" ")

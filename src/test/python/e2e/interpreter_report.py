@@ -27,9 +27,11 @@ def report(names):
 
     libc = ctypes.CDLL(None)
     libc.getenv.restype = ctypes.c_char_p
+    # A worker's PYTHONPATH begins with Spark's own entries.
+    exact = [name for name in names if name != "PYTHONPATH"]
     return {
-        "variables": {name: os.environ.get(name) for name in names},
-        "variables in C": {name: repr(libc.getenv(name.encode())) for name in names},
+        "variables": {name: os.environ.get(name) for name in exact},
+        "variables in C": {name: repr(libc.getenv(name.encode())) for name in exact},
         "time zone": [time.tzname, str(pandas.Timestamp.fromtimestamp(0))],
         "locale": [locale.setlocale(locale.LC_CTYPE), sys.getfilesystemencoding()],
         "flags": str(sys.flags),

@@ -8,12 +8,13 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy.random._sfc64
 import psutil
 import pytest
-from probes import PREFIX, seen
+from probes import PREFIX
 from worker_probes import in_worker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
@@ -110,12 +111,15 @@ def test_a_worker_reports_what_a_fresh_interpreter_does(
 
 
 def test_a_repeated_slow_environment_starts_warm(connect, admin):
+    def zone_and_plain(session):
+        return in_worker(session, lambda: [time.tzname[0], os.environ.get("PLAIN")])
+
     spark = connect(options={PREFIX + "TZ": "EST5"})
-    seen(spark, "TZ")
+    assert zone_and_plain(spark) == ["EST", None]
     warm, cold = starts(admin)
     spark.conf.set(PREFIX + "PLAIN", "changed")
-    assert seen(spark, "PLAIN") == "changed"
-    assert seen(connect(user="grace", options={PREFIX + "TZ": "EST5"}), "PLAIN") is None
+    assert zone_and_plain(spark) == ["EST", "changed"]
+    assert zone_and_plain(connect(user="grace", options={PREFIX + "TZ": "EST5"})) == ["EST", None]
     assert starts(admin) == (warm + 2, cold)
 
 

@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 from harness import eventually
 from pyspark.sql import functions as F
+from pyspark.sql.types import StringType
 
 
 def in_worker(spark, function):
     """What the function returns in a worker. It must be a closure, which travels by value."""
-    call = F.udf(lambda _: json.dumps(function()), "string")
+    call = F.udf(lambda _: json.dumps(function()), StringType())
     return json.loads(spark.range(0, 1, 1, 1).select(call("id")).collect()[0][0])
 
 

@@ -37,6 +37,11 @@ public enum WorkerHook implements Hook {
       "lookupAllDataSourcesInPython",
       0,
       "the first session's variables and artifacts decide which data sources all sessions have"),
+  NEW_URI_BUILDER(
+      "jakarta.ws.rs.core.UriBuilder",
+      "newInstance",
+      0,
+      "a session cannot upload an archive under a name, as in environment.zip#environment"),
   COMPILE(
       "org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator$",
       "doCompile",

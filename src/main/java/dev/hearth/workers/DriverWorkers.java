@@ -27,6 +27,7 @@ final class DriverWorkers implements DriverPlugin {
     fleet = new Fleet(pool);
     new WorkerHooks(pool, spark::getLocalProperty, SnapshotRegistry::find).install();
     DataSourceLookup.install(spark, settings.python());
+    ArchiveNames.install();
     SharedCode.install(conf);
     if (!conf.contains("spark.scheduler.mode")) {
       FairShare.install();

@@ -4,10 +4,11 @@ package dev.hearth.workers;
 final class Threads {
   private Threads() {}
 
-  static void start(String name, Runnable body) {
+  static Thread start(String name, Runnable body) {
     Thread thread = new Thread(null, body, name, 0, false);
     thread.setDaemon(true);
     thread.setContextClassLoader(Threads.class.getClassLoader());
     thread.start();
+    return thread;
   }
 }

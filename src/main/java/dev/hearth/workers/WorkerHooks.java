@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.python.PythonWorker;
 import org.apache.spark.api.python.PythonWorkerFactory;
@@ -68,7 +69,11 @@ final class WorkerHooks {
   }
 
   private Object acquire(WorkerRequest request) {
-    PooledWorker worker = pool.acquire(request, TaskContext.get());
+    TaskContext task = TaskContext.get();
+    PooledWorker worker = pool.reuse(request, task);
+    if (worker == null) {
+      worker = OutsideMonitor.call(SparkEnv.get(), () -> pool.start(request, task));
+    }
     return new Tuple2<PythonWorker, Option<ProcessHandle>>(worker, Option.apply(worker.process()));
   }
 

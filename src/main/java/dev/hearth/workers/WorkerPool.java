@@ -56,11 +56,24 @@ final class WorkerPool implements AutoCloseable {
     this.spares = new Repeater("hearth-worker-spare", SPARE_PAUSE, servers::keepSpare);
   }
 
-  /** A worker that is the caller's until it is released, destroyed or stopped. */
-  PooledWorker acquire(WorkerRequest request, @Nullable TaskContext task) {
-    PooledWorker reused = reuse(request, task);
+  /** An idle worker, now the caller's until it is released, destroyed or stopped. Never waits. */
+  synchronized @Nullable PooledWorker reuse(WorkerRequest request, @Nullable TaskContext task) {
+    WorkerRequest.Key key = request.reuseKey();
+    for (PooledWorker worker = idle.take(key); worker != null; worker = idle.take(key)) {
+      if (worker.isSound()) {
+        worker.beginWork(request, task);
+        busy.add(worker);
+        return worker;
+      }
+      worker.close();
+    }
+    return null;
+  }
+
+  /** A new worker, on the same terms. */
+  PooledWorker start(WorkerRequest request, @Nullable TaskContext task) {
     try {
-      return reused != null ? reused : start(request, task);
+      return startOrThrow(request, task);
     } catch (IOException e) {
       throw Failures.raise("The Python worker could not start: " + e.getMessage());
     }
@@ -135,21 +148,8 @@ final class WorkerPool implements AutoCloseable {
     runtime.close();
   }
 
-  private synchronized @Nullable PooledWorker reuse(
-      WorkerRequest request, @Nullable TaskContext task) {
-    WorkerRequest.Key key = request.reuseKey();
-    for (PooledWorker worker = idle.take(key); worker != null; worker = idle.take(key)) {
-      if (worker.isSound()) {
-        worker.beginWork(request, task);
-        busy.add(worker);
-        return worker;
-      }
-      worker.close();
-    }
-    return null;
-  }
-
-  private PooledWorker start(WorkerRequest request, @Nullable TaskContext task) throws IOException {
+  private PooledWorker startOrThrow(WorkerRequest request, @Nullable TaskContext task)
+      throws IOException {
     Moment asked = Moment.now();
     Runnable cancellation =
         () -> {

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -84,7 +85,7 @@ class WorkerPoolTest {
   @Test
   void aBusyWorkerKeepsARemovedValueOnlyUntilItsTaskEnds() {
     open(Map.of("fork", "false"));
-    PooledWorker worker = pool.acquire(Requests.task(ADA, Map.of("KEY", "leaked")), null);
+    PooledWorker worker = pool.start(Requests.task(ADA, Map.of("KEY", "leaked")), null);
 
     pool.revoke(Revocation.removal(ADA, Set.of("KEY")));
     assertThat(worker.isSound()).isTrue();
@@ -174,7 +175,9 @@ class WorkerPoolTest {
   }
 
   private ProcessHandle serve(SessionId session, Map<String, String> variables) {
-    PooledWorker worker = pool.acquire(Requests.task(session, variables), null);
+    WorkerRequest request = Requests.task(session, variables);
+    PooledWorker worker =
+        Objects.requireNonNullElseGet(pool.reuse(request, null), () -> pool.start(request, null));
     pool.release(worker);
     return worker.process();
   }
