@@ -7,6 +7,7 @@ import io
 import os
 import socket
 import time
+from typing import IO
 
 from hearth_worker.spark_modules import Main
 
@@ -49,7 +50,7 @@ def _await_close(connection: socket.socket, timeout: float | None) -> None:
             pass
 
 
-def _run_task(main: Main, infile: io.BufferedReader, outfile: io.BufferedWriter) -> bool:
+def _run_task(main: Main, infile: IO[bytes], outfile: IO[bytes]) -> bool:
     try:
         main(infile, outfile)
     except SystemExit:

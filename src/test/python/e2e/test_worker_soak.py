@@ -28,7 +28,7 @@ SLACK = {"processes": 0, "threads": 8, "open files": 8, "heap MiB": 16}
 @pytest.fixture(scope="module")
 def server(start_server):
     confs = {
-        "spark.connect.session.manager.defaultSessionTimeout": "8s",
+        "spark.connect.session.manager.defaultSessionTimeout": "12s",
         "spark.connect.session.manager.maintenanceInterval": "1s",
         # Spark keeps a bounded history, which 50 sessions would not fill at its defaults.
         "spark.sql.ui.retainedExecutions": 50,

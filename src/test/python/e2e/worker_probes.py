@@ -13,7 +13,7 @@ from pyspark.sql.types import StringType
 
 def in_worker(spark, function):
     """What the function returns in a worker. It must be a closure, which travels by value."""
-    call = F.udf(lambda _: json.dumps(function()), StringType())
+    call = F.udf(lambda _: json.dumps(function()), StringType(), useArrow=True)
     return json.loads(spark.range(0, 1, 1, 1).select(call("id")).collect()[0][0])
 
 
