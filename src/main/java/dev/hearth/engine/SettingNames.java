@@ -57,6 +57,11 @@ final class SettingNames {
   }
 
   void checkKey(String key) {
+    if (key.startsWith("\uFEFFhearth.")) {
+      throw new StartFailure(
+          "A byte order mark in application.properties hides the setting %s. Save it without one."
+              .formatted(SafeText.cut(key.substring(1), 80)));
+    }
     if (key.startsWith("hearth.") && !settings.containsKey(withoutIndex(key))) {
       throw unknown(key, nearest(key, settings.keySet()));
     }

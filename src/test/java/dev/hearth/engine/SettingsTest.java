@@ -45,6 +45,12 @@ class SettingsTest {
         .hasMessageContaining("Did you mean hearth.shutdown.grace?");
   }
 
+  @Test
+  void aKeyBehindAByteOrderMarkIsNotIgnored() {
+    assertThatThrownBy(() -> names.checkKey("\uFEFFhearth.host"))
+        .hasMessageContainingAll("byte order mark", "hearth.host");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"HEARTH_DATADIR", "HEARTH_CONECT_PORT", "HEARTH_SHUTDOWN_TIMEOUT"})
   void aMisspeltVariableIsRefused(String variable) {
