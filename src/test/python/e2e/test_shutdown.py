@@ -100,9 +100,6 @@ def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(
 
     same = {key: old.env[key] for key in ("HEARTH_CONNECT_PORT", "HEARTH_DATA_DIR")}
     new = start_server("--conf", "hearth.shutdown.grace=1s", env=same)
-    fresh = open_session(new)
-    assert copy_lines(fresh, tmp_path).trigger(availableNow=True).start(out).awaitTermination(60)
-    assert sorted(row.line for row in fresh.read.parquet(out).collect()) == ["0", "1", "2"]
 
     def condition_of_the_old_client():
         with pytest.raises(PySparkException) as caught:
@@ -110,6 +107,11 @@ def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(
         return caught.value.getCondition()
 
     assert eventually(condition_of_the_old_client) == "INVALID_HANDLE.SESSION_CHANGED"
+
+    spark.stop()
+    fresh = open_session(new)
+    assert copy_lines(fresh, tmp_path).trigger(availableNow=True).start(out).awaitTermination(60)
+    assert sorted(row.line for row in fresh.read.parquet(out).collect()) == ["0", "1", "2"]
 
     (tmp_path / "go").unlink()
     with ThreadPoolExecutor(1) as pool:
