@@ -82,7 +82,8 @@ final class SettingNames {
             .map(key -> asVariable(key.substring(0, key.lastIndexOf('.') + 1)))
             .anyMatch(group -> !group.equals("HEARTH_") && variable.startsWith(group));
     boolean foreign = variable.matches(".*_(URL|TOKEN|SERVICE_.*|PORT_\\d+_TCP.*)");
-    if (!foreign && (inGroup || distance(variable, nearest) <= TYPO_DISTANCE)
+    if (!foreign
+        && (inGroup || distance(variable, nearest) <= TYPO_DISTANCE)
         && !variable.equals("HEARTH_PORT")) {
       throw unknown(variable, nearest);
     }

@@ -3,6 +3,7 @@ package dev.hearth.environment;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The snapshots in use on the driver, by id. Each stays until its last lease is closed. */
 public final class SnapshotRegistry {
@@ -23,10 +24,16 @@ public final class SnapshotRegistry {
     return new Lease(snapshot);
   }
 
+  private static synchronized void release(Snapshot snapshot) {
+    ENTRIES.computeIfPresent(
+        snapshot.id(),
+        (id, old) -> old.leases() == 1 ? null : new Entry(snapshot, old.leases() - 1));
+  }
+
   /** One user's hold on a snapshot. Closing it twice does no harm. */
   public static final class Lease implements AutoCloseable {
     private final Snapshot snapshot;
-    private boolean closed;
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     private Lease(Snapshot snapshot) {
       this.snapshot = snapshot;
@@ -38,13 +45,8 @@ public final class SnapshotRegistry {
 
     @Override
     public void close() {
-      synchronized (SnapshotRegistry.class) {
-        if (!closed) {
-          closed = true;
-          ENTRIES.computeIfPresent(
-              snapshot.id(),
-              (id, old) -> old.leases() == 1 ? null : new Entry(snapshot, old.leases() - 1));
-        }
+      if (closed.compareAndSet(false, true)) {
+        release(snapshot);
       }
     }
   }

@@ -106,6 +106,7 @@ public enum ConnectHook implements Hook {
   QUERY_FRAGMENT(
       "sql.catalyst.trees.SQLQueryContext", "fragment", 0, "an error quotes its statement");
 
+  @SuppressWarnings("ImmutableEnumChecker") // A record of strings and a number.
   private final Target target;
 
   ConnectHook(String className, String method, int arity, String reason) {

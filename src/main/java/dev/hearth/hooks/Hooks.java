@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Hooks {
   private static final Map<Method, HookedMethod> HOOKED = new ConcurrentHashMap<>();
   private static final Set<Method> APPLIED = ConcurrentHashMap.newKeySet();
-  private static volatile @Nullable Throwable lastFailure;
+  private static final Map<Class<?>, Throwable> FAILURES = new ConcurrentHashMap<>();
   private static @Nullable Instrumentation instrumentation;
 
   private Hooks() {}
@@ -52,7 +52,7 @@ public final class Hooks {
     }
     for (HookedMethod hooked : HOOKED.values()) {
       if (!APPLIED.contains(hooked.method())) {
-        throw notApplied(hooked.hook(), lastFailure);
+        throw notApplied(hooked.hook(), FAILURES.get(hooked.method().getDeclaringClass()));
       }
     }
   }
@@ -120,7 +120,7 @@ public final class Hooks {
         return transformed;
       } catch (RuntimeException | LinkageError e) {
         // The JVM drops what a transformer throws.
-        lastFailure = e;
+        FAILURES.put(type, e);
         return null;
       }
     }
