@@ -276,3 +276,13 @@ def test_a_lost_connection_is_shown_until_it_is_back(console):
     photograph(console, "offline")
     console.context.set_offline(False)
     expect(console.get_by_text("Hearth does not answer")).to_have_count(0)
+
+
+def test_an_open_server_asks_for_no_token_and_allows_changes(browser, start_server):
+    with browser.new_page() as page:
+        page.goto(f"{start_server().admin_url}/#/limits")
+        expect(page.get_by_text("No sign-in needed")).to_be_visible()
+        page.get_by_role("spinbutton", name="Name length").fill("64")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("status")).to_have_text("The limits are changed.")
+        expect(rows(page).filter(has_text="Name length")).to_contain_text("64")
