@@ -29,9 +29,10 @@ def test_an_iterator_that_reads_a_partition_larger_than_the_heap(start_server, t
     )
     assert spark.conf.get("spark.sql.cache.serializer") == DEFAULT_CACHE
     rows = 2 * HEAP_MIB * 1024
-    wide = spark.range(0, rows, 1, 1).selectExpr("id", "repeat(string(id % 10), 1024) AS s")
+    wide = spark.range(0, rows, 1, 1).selectExpr("id", "concat(id, repeat('x', 1024)) AS s")
     wide.write.parquet(str(tmp_path / "t"))
     spark.conf.set("spark.sql.files.minPartitionNum", "1")
+    spark.conf.set("spark.sql.files.maxPartitionBytes", "1t")
 
     @F.arrow_udf("long")
     def all_at_once(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
@@ -39,10 +40,11 @@ def test_an_iterator_that_reads_a_partition_larger_than_the_heap(start_server, t
             yield pa.concat_arrays(everything)
 
     frame = spark.read.parquet(str(tmp_path / "t")).withColumn("r", all_at_once("id"))
-    aligned = "count_if(r = id AND octet_length(s) = 1024 AND ascii(s) = 48 + r % 10)"
-    result = frame.selectExpr(aligned, "count(DISTINCT spark_partition_id())")
+    result = frame.withColumn("task", F.spark_partition_id()).selectExpr(
+        "count_if(r = id AND s = concat(r, repeat('x', 1024)))", "max(task)"
+    )
     assert OPERATOR in plan(result)
-    assert tuple(result.first()) == (rows, 1)
+    assert tuple(result.first()) == (rows, 0)
     assert eventually(lambda: not list(server.data_dir.rglob("temp_local_*")), 5)
     spark.stop()
     server.stop()

@@ -2,21 +2,23 @@ package dev.hearth.arrow.cache;
 
 import dev.hearth.arrow.column.Chunk;
 import dev.hearth.arrow.column.Column;
-import dev.hearth.arrow.column.Layout;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntBinaryOperator;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.vectorized.ColumnarArray;
-import scala.Function2;
+import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.math.Ordering;
 
@@ -33,7 +35,7 @@ final class Statistics {
   static InternalRow of(Chunk chunk) {
     List<Object> fields = new ArrayList<>();
     for (Column column : chunk.columns()) {
-      addBounds(column, fields);
+      addBounds(column.inArrowLayout(), fields);
       fields.add(column.numNulls());
       fields.add(chunk.rows());
       fields.add(column.sizeOf(0, chunk.rows()));
@@ -48,8 +50,7 @@ final class Statistics {
     }
     // Under a collation, the strings with one prefix do not lie between the bounds' prefixes.
     if (predicate instanceof StartsWith startsWith
-        && !(startsWith.left().dataType() instanceof StringType string
-            && string.isUTF8BinaryCollation())) {
+        && !isBinaryCollated(startsWith.left().dataType())) {
       return false;
     }
     List<Expression> children = CollectionConverters.asJava(predicate.children());
@@ -57,34 +58,54 @@ final class Statistics {
   }
 
   private static void addBounds(Column column, List<Object> fields) {
-    Object least = null;
-    Object greatest = null;
-    if (hasBounds(column.layout())) {
-      DataType type = column.dataType();
-      Ordering<Object> order = TypeUtils.getInterpretedOrdering(type);
-      Function2<SpecializedGetters, Object, Object> getter = InternalRow.getAccessor(type, true);
-      ColumnarArray values = new ColumnarArray(column, 0, column.length());
-      for (int row = 0; row < column.length(); row++) {
-        Object value = getter.apply(values, row);
-        if (value == null) {
-          continue;
-        }
-        if (least == null || order.compare(value, least) < 0) {
-          least = value;
-        }
-        if (greatest == null || order.compare(value, greatest) > 0) {
-          greatest = value;
-        }
+    IntBinaryOperator order = orderOf(column);
+    int least = -1;
+    int greatest = -1;
+    for (int row = 0; order != null && row < column.length(); row++) {
+      if (column.isNullAt(row)) {
+        continue;
+      }
+      if (least < 0 || order.applyAsInt(row, least) < 0) {
+        least = row;
+      }
+      if (greatest < 0 || order.applyAsInt(row, greatest) > 0) {
+        greatest = row;
       }
     }
-    fields.add(InternalRow.copyValue(least));
-    fields.add(InternalRow.copyValue(greatest));
+    fields.add(least < 0 ? null : InternalRow.copyValue(valuesOf(column).apply(least)));
+    fields.add(greatest < 0 ? null : InternalRow.copyValue(valuesOf(column).apply(greatest)));
   }
 
-  private static boolean hasBounds(Layout layout) {
-    return switch (layout.kind()) {
-      case BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, STRING -> true;
-      default -> false;
+  /** Compares two rows, or is null for a type that Spark's batch filter never compares. */
+  private static @Nullable IntBinaryOperator orderOf(Column column) {
+    if (isBinaryCollated(column.dataType())) {
+      byte[] data = column.data();
+      int[] offsets = column.offsets();
+      return (a, b) ->
+          Arrays.compareUnsigned(
+              data, offsets[a], offsets[a + 1], data, offsets[b], offsets[b + 1]);
+    }
+    return switch (column.layout().kind()) {
+      case LONG -> (a, b) -> Long.compare(column.getLong(a), column.getLong(b));
+      case INT -> (a, b) -> Integer.compare(column.getInt(a), column.getInt(b));
+      case DOUBLE -> (a, b) -> Double.compare(column.getDouble(a), column.getDouble(b));
+      case BOOLEAN, BYTE, SHORT, FLOAT, DECIMAL, STRING -> {
+        Ordering<Object> order = TypeUtils.getInterpretedOrdering(column.dataType());
+        IntFunction<Object> values = valuesOf(column);
+        Object[] boxed = IntStream.range(0, column.length()).mapToObj(values).toArray();
+        yield (a, b) -> order.compare(boxed[a], boxed[b]);
+      }
+      default -> null;
     };
+  }
+
+  private static IntFunction<Object> valuesOf(Column column) {
+    var getter = InternalRow.getAccessor(column.dataType(), true);
+    ColumnarArray values = new ColumnarArray(column, 0, column.length());
+    return row -> getter.apply(values, row);
+  }
+
+  private static boolean isBinaryCollated(DataType type) {
+    return type instanceof StringType string && string.isUTF8BinaryCollation();
   }
 }

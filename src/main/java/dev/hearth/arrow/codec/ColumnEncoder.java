@@ -5,8 +5,11 @@ import com.google.common.io.ByteStreams;
 import dev.hearth.arrow.column.Bytes;
 import dev.hearth.arrow.column.Column;
 import dev.hearth.arrow.column.Layout.Kind;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Optional;
-import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 
 /**
  * Turns a column into bytes for the cache or a spill file; {@link ColumnDecoder} is the way back.
@@ -63,26 +66,45 @@ public final class ColumnEncoder {
 
   private void writeStrings(Column column) {
     int[] offsets = column.offsets();
-    Optional<Dictionary<UTF8String>> found =
-        compress
-            ? Dictionary.of(
-                column.length(),
-                row ->
-                    UTF8String.fromBytes(
-                        column.data(), offsets[row], offsets[row + 1] - offsets[row]))
-            : Optional.empty();
+    Optional<Dictionary> found = compress ? dictionaryOf(column) : Optional.empty();
     out.writeBoolean(found.isPresent());
     if (found.isEmpty()) {
       writeOffsets(offsets, column.length());
       Blocks.write(out, column.data(), column.dataSize(), compress);
       return;
     }
-    Dictionary<UTF8String> dictionary = found.get();
-    out.writeInt(dictionary.values.size());
-    IntegerCodec.write(out, dictionary.values.stream().mapToLong(UTF8String::numBytes).toArray());
-    byte[] bytes = UTF8String.concat(dictionary.values.toArray(UTF8String[]::new)).getBytes();
-    Blocks.write(out, bytes, bytes.length, true);
-    IntegerCodec.write(out, dictionary.ids);
+    int[] rows = found.get().firstRows;
+    long[] lengths =
+        Arrays.stream(rows).mapToLong(row -> (long) offsets[row + 1] - offsets[row]).toArray();
+    ByteBuffer words = ByteBuffer.allocate((int) Arrays.stream(lengths).sum());
+    for (int row : rows) {
+      words.put(column.data(), offsets[row], offsets[row + 1] - offsets[row]);
+    }
+    out.writeInt(rows.length);
+    IntegerCodec.write(out, lengths);
+    Blocks.write(out, words.array(), words.capacity(), true);
+    IntegerCodec.write(out, found.get().ids);
+  }
+
+  private static Optional<Dictionary> dictionaryOf(Column strings) {
+    byte[] data = strings.data();
+    int[] offsets = strings.offsets();
+    return Dictionary.of(
+        strings.length(),
+        row ->
+            Murmur3_x86_32.hashUnsafeBytes(
+                data,
+                (long) Platform.BYTE_ARRAY_OFFSET + offsets[row],
+                offsets[row + 1] - offsets[row],
+                0),
+        (first, second) ->
+            Arrays.equals(
+                data,
+                offsets[first],
+                offsets[first + 1],
+                data,
+                offsets[second],
+                offsets[second + 1]));
   }
 
   private void writeOffsets(int[] offsets, int rows) {

@@ -1,40 +1,56 @@
 package dev.hearth.arrow.codec;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import java.util.Arrays;
 import java.util.Optional;
-import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 
 /** The distinct values of a column in the order of their first use, and each row's place there. */
-final class Dictionary<T> {
+final class Dictionary {
   /** With more distinct values than this share of the rows, a dictionary saves too little. */
   private static final double MOST_DISTINCT = 0.7;
 
-  final List<T> values = new ArrayList<>();
+  /** Values that collide this often were chosen to, and get no dictionary. */
+  private static final int MOST_PROBES = 200;
+
+  /** For each distinct value, the first row that has it. */
+  final int[] firstRows;
+
   final long[] ids;
 
-  private Dictionary(int rows) {
-    ids = new long[rows];
+  interface RowEquality {
+    boolean test(int first, int second);
   }
 
-  static <T> Optional<Dictionary<T>> of(int rows, IntFunction<T> valueAt) {
-    Dictionary<T> dictionary = new Dictionary<>(rows);
-    Map<T, Integer> known = new HashMap<>();
+  private Dictionary(int[] firstRows, long[] ids) {
+    this.firstRows = firstRows;
+    this.ids = ids;
+  }
+
+  /** Values are named by their rows, so that no object is made for each. */
+  static Optional<Dictionary> of(int rows, IntUnaryOperator hash, RowEquality same) {
+    int bits = Math.min(30, Integer.SIZE - Integer.numberOfLeadingZeros(rows) + 1);
+    int[] idPlusOne = new int[1 << bits];
+    int[] firstRows = new int[rows];
+    long[] ids = new long[rows];
+    int distinct = 0;
     for (int row = 0; row < rows; row++) {
-      T value = valueAt.apply(row);
-      Integer id = known.get(value);
-      if (id == null) {
-        id = known.size();
-        if (id >= rows * MOST_DISTINCT) {
+      int slot = (hash.applyAsInt(row) * 0x9E3779B9) >>> (Integer.SIZE - bits);
+      for (int probes = 0;
+          idPlusOne[slot] != 0 && !same.test(firstRows[idPlusOne[slot] - 1], row);
+          slot = (slot + 1) & (idPlusOne.length - 1)) {
+        if (++probes > MOST_PROBES) {
           return Optional.empty();
         }
-        known.put(value, id);
-        dictionary.values.add(value);
       }
-      dictionary.ids[row] = id;
+      if (idPlusOne[slot] == 0) {
+        if (distinct >= rows * MOST_DISTINCT) {
+          return Optional.empty();
+        }
+        firstRows[distinct] = row;
+        idPlusOne[slot] = ++distinct;
+      }
+      ids[row] = idPlusOne[slot] - 1L;
     }
-    return Optional.of(dictionary);
+    return Optional.of(new Dictionary(Arrays.copyOf(firstRows, distinct), ids));
   }
 }

@@ -19,18 +19,22 @@ final class IntegerCodec {
   private static final byte DIFFERENCES = 1;
   private static final byte DICTIONARY = 2;
   private static final byte RUNS = 3;
+  private static final int HEADER_SIZE = 64;
 
   private long[] decoded = new long[0];
   private byte[] plane = new byte[0];
 
   static void write(ByteArrayDataOutput out, long[] values) {
     byte[] best = packed(values);
-    // An id takes one or two bytes, so a dictionary cannot beat values that take no more.
-    if (best.length > 2L * values.length) {
+    // An id takes up to two bytes, so a dictionary gains little on values of three.
+    if (best.length > 3L * values.length + HEADER_SIZE) {
       byte[] direct = best;
       best =
-          Dictionary.of(values.length, row -> values[row])
-              .map(dictionary -> smaller(direct, withDictionary(dictionary)))
+          Dictionary.of(
+                  values.length,
+                  row -> Long.hashCode(values[row]),
+                  (first, second) -> values[first] == values[second])
+              .map(dictionary -> smaller(direct, withDictionary(dictionary, values)))
               .orElse(direct);
     }
     out.write(best);
@@ -78,14 +82,18 @@ final class IntegerCodec {
   }
 
   private static byte[] packed(long[] values) {
+    int runs = 1;
+    for (int row = 1; row < values.length; row++) {
+      runs += values[row] == values[row - 1] ? 0 : 1;
+    }
+    if (2L * runs >= values.length) {
+      return narrowed(values);
+    }
     long[] ends =
         IntStream.rangeClosed(1, values.length)
             .filter(row -> row == values.length || values[row] != values[row - 1])
             .asLongStream()
             .toArray();
-    if (2L * ends.length >= values.length) {
-      return narrowed(values);
-    }
     ByteArrayDataOutput out = ByteStreams.newDataOutput();
     out.writeByte(RUNS);
     out.writeInt(ends.length);
@@ -109,11 +117,11 @@ final class IntegerCodec {
         planes(FROM_MINIMUM, minimum, distances), planes(DIFFERENCES, first, differences));
   }
 
-  private static byte[] withDictionary(Dictionary<Long> dictionary) {
+  private static byte[] withDictionary(Dictionary dictionary, long[] values) {
     ByteArrayDataOutput out = ByteStreams.newDataOutput();
     out.writeByte(DICTIONARY);
-    out.writeInt(dictionary.values.size());
-    out.write(packed(dictionary.values.stream().mapToLong(Long::longValue).toArray()));
+    out.writeInt(dictionary.firstRows.length);
+    out.write(packed(Arrays.stream(dictionary.firstRows).mapToLong(row -> values[row]).toArray()));
     out.write(packed(dictionary.ids));
     return out.toByteArray();
   }
