@@ -289,6 +289,39 @@
     </resources>
 
     <plugins>
+      <!-- Quarkus's own generator fails on Linux in a folder with a space in its path. -->
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <version>3.10.3</version>
+        <configuration>
+          <protocVersion>4.33.2</protocVersion>
+          <binaryMavenPlugins>
+            <binaryMavenPlugin>
+              <groupId>io.grpc</groupId>
+              <artifactId>protoc-gen-grpc-java</artifactId>
+              <version>1.79.0</version>
+            </binaryMavenPlugin>
+          </binaryMavenPlugins>
+          <sourceDirectories>
+            <sourceDirectory>${project.basedir}/src/main/proto</sourceDirectory>
+          </sourceDirectories>
+          <outputDirectory>${project.build.directory}/generated-sources/grpc</outputDirectory>
+          <ignoreProjectDependencies>true</ignoreProjectDependencies>
+          <importDependencies>
+            <importDependency>
+              <groupId>com.google.protobuf</groupId>
+              <artifactId>protobuf-java</artifactId>
+              <version>4.33.5</version>
+            </importDependency>
+          </importDependencies>
+        </configuration>
+        <executions>
+          <execution>
+            <goals><goal>generate</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
@@ -297,7 +330,6 @@
         <executions>
           <execution>
             <goals>
-              <goal>generate-code</goal>
               <goal>build</goal>
             </goals>
           </execution>
