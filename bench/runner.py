@@ -34,7 +34,7 @@ class Runner:
     ) -> tuple[dict[str, Samples], dict[str, Leftovers]]:
         """Each round of `first` opens and closes a session, so it also shows what those leave."""
         self._run(FIRST, engines, self._table, rounds=0)
-        time.sleep(1)
+        time.sleep(3)  # The warm-up's own session must be gone before the count.
         before = {engine: memory.footprint(engine) for engine in engines}
         samples = self._run(FIRST, engines, self._table, warm_up=0)
         progress(f"waiting {_SETTLE_SECONDS} s for the closed sessions to go")
