@@ -14,7 +14,8 @@ record LaunchOptions(Map<String, String> confs, List<String> ignoredKeys) {
   private static final String CONF = "--conf";
   private static final String PROPERTIES_FILE = "--properties-file";
   private static final Map<String, String> KEYS_BY_FLAG =
-      Map.of("--master", "spark.master", "--jars", "spark.jars", "--packages", "spark.jars.packages");
+      Map.of(
+          "--master", "spark.master", "--jars", "spark.jars", "--packages", "spark.jars.packages");
   private static final String USAGE = "Run bin/hearth --help for the flags.";
 
   private static volatile LaunchOptions current = new LaunchOptions(Map.of(), List.of());

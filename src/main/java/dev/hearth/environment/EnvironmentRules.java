@@ -90,7 +90,14 @@ public final class EnvironmentRules {
         Condition.INVALID_PYTHON_WORKER_ENV_VAR_NAME,
         name,
         Map.of(
-            "name", shown, "prefix", PREFIX, "pattern", NAME.pattern(), "maxLength", "" + maxLength),
+            "name",
+            shown,
+            "prefix",
+            PREFIX,
+            "pattern",
+            NAME.pattern(),
+            "maxLength",
+            "" + maxLength),
         "'%s' under '%s' cannot name a variable. A name matches %s and has at most %s characters."
             .formatted(shown, PREFIX, NAME.pattern(), maxLength));
   }

@@ -78,7 +78,7 @@ class ConfigRpcTest {
   @Test
   void aSessionCannotRaiseTheLimits() {
     CurrentLimits.set(new Limits(0, 512, 100));
-    session.sql("SET hearth.limits.max-variables=5");
+    session.sql("SET `hearth.limits.max-variables`=5");
     assertThatThrownBy(() -> session.set("A", "")).hasMessageContaining("TOO_MANY_VARIABLES");
   }
 
