@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import Any
 
-from pyspark.serializers import read_int
 from pyspark.sql.pandas.serializers import ArrowStreamSerializer
 from pyspark.util import PythonEvalType, fail_on_stopiteration
 
@@ -23,7 +22,7 @@ def install(worker: Any) -> None:
         if not _applies(eval_type, conf):
             return read_stock(pickler, infile, eval_type, conf, eval_conf)
         udfs = []
-        for index in range(read_int(infile)):
+        for index in range(worker.read_int(infile)):
             function, positional, named, return_type = worker.read_single_udf(
                 pickler, infile, eval_type, conf, udf_index=index
             )
