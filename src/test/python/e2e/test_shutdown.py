@@ -108,6 +108,7 @@ def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(
 
     assert eventually(condition_of_the_old_client) == "INVALID_HANDLE.SESSION_CHANGED"
 
+    assert requests.get(f"{new.admin_url}/api/v1/sessions", timeout=20).json()["sessions"] == []
     spark.stop()
     fresh = open_session(new)
     assert copy_lines(fresh, tmp_path).trigger(availableNow=True).start(out).awaitTermination(60)

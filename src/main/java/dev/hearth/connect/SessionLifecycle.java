@@ -2,22 +2,28 @@ package dev.hearth.connect;
 
 import dev.hearth.engine.EngineDraining;
 import dev.hearth.engine.EngineStopping;
+import dev.hearth.environment.SafeText;
 import dev.hearth.environment.SessionId;
 import dev.hearth.hooks.Call;
 import dev.hearth.hooks.ConnectHook;
 import dev.hearth.hooks.Handler;
+import dev.hearth.hooks.SparkErrors;
 import dev.hearth.workers.WorkerControl;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Map;
+import org.apache.spark.SparkException;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.connect.service.SessionHolder;
 import org.apache.spark.sql.connect.service.SessionHolderInfo;
+import org.apache.spark.sql.connect.service.SessionKey;
 import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.apache.spark.sql.connect.service.SparkConnectSessionManager;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Admits sessions until the drain, and frees what each holds when it closes or expires. */
@@ -33,6 +39,8 @@ final class SessionLifecycle implements HookHandlers {
   }
 
   private static final Logger LOG = Logger.getLogger(SessionLifecycle.class);
+  private static final String NOT_FOUND = "INVALID_HANDLE.SESSION_NOT_FOUND";
+  private static final String CHANGED = "INVALID_HANDLE.SESSION_CHANGED";
 
   private final RequestSnapshots snapshots;
   private final PersistedPlans persisted;
@@ -53,7 +61,10 @@ final class SessionLifecycle implements HookHandlers {
 
   @Override
   public Map<ConnectHook, Handler> handlers() {
-    return Map.of(ConnectHook.SESSION_START, this::admit, ConnectHook.SESSION_CLOSE, this::close);
+    return Map.of(
+        ConnectHook.SESSION_LOOKUP, SessionLifecycle::lookUp,
+        ConnectHook.SESSION_START, this::admit,
+        ConnectHook.SESSION_CLOSE, this::close);
   }
 
   void drain(@Observes @Priority(100) EngineDraining event) {
@@ -69,6 +80,31 @@ final class SessionLifecycle implements HookHandlers {
       } catch (Exception e) {
         LOG.warnf(e, "Could not close %s", new SessionId(session.userId(), session.sessionId()));
       }
+    }
+  }
+
+  /**
+   * A client that has had an answer names the session that gave it, so it never needs a new one.
+   */
+  private static SessionHolder lookUp(Call call) throws SparkException {
+    SessionKey key = call.argument(0);
+    Option<String> answeredBy = call.argument(1);
+    if (answeredBy.isEmpty()) {
+      return call.proceed();
+    }
+    try {
+      return call.<SparkConnectSessionManager>self().getIsolatedSession(key, answeredBy);
+    } catch (Exception e) {
+      if (e instanceof SparkThrowable known && NOT_FOUND.equals(known.getCondition())) {
+        // Spark's condition for this case, on which clients give the session up.
+        throw SparkErrors.of(
+            "[%s] This session was lost, with its variables, most likely in a restart of the server. Create a new one. SQLSTATE: HY000"
+                .formatted(CHANGED),
+            CHANGED,
+            Map.of("handle", SafeText.cut(key.sessionId(), 64)),
+            "HY000");
+      }
+      throw e;
     }
   }
 

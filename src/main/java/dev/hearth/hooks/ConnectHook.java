@@ -13,6 +13,11 @@ public enum ConnectHook implements Hook {
       "initializeSession",
       0,
       "a draining server accepts new sessions"),
+  SESSION_LOOKUP(
+      "sql.connect.service.SparkConnectSessionManager",
+      "getOrCreateIsolatedSession",
+      2,
+      "a client whose session was lost gets an empty one made, and an error that hides the cause"),
   SESSION_CLOSE(
       "sql.connect.service.SessionHolder",
       "close",
