@@ -23,13 +23,30 @@ from worker_probes import (
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
 
 
+DATA_SOURCE = """
+import os
+from pyspark.sql.datasource import DataSource
+
+class DefaultSource(DataSource):
+    @classmethod
+    def name(cls):
+        return os.environ.get("SOURCE_NAME", __name__)
+
+    def schema(self):
+        return os.environ["COLUMN"] + " string"
+"""
+
+
 @pytest.fixture(scope="module")
-def server(start_server):
+def server(start_server, tmp_path_factory):
+    installed = tmp_path_factory.mktemp("installed")
+    (installed / "pyspark_installed.py").write_text(DATA_SOURCE)
     return start_server(
         *("--master", "local[3]"),
         *("--conf", "hearth.workers.max-memory=400M"),
         *("--conf", "spark.executorEnv.FROM_CONF=cönf"),
         env={
+            "PYTHONPATH": installed,
             "LANG": "C",
             "LC_ALL": "C",
             "FROM_PROCESS": "prócess",
@@ -46,6 +63,20 @@ def bystander(connect):
     pid = worker_pid(session)
     yield session
     assert worker_pid(session) == pid
+
+
+def test_the_first_session_has_no_say_in_which_data_sources_are_installed(connect, tmp_path):
+    """Spark looks them up once, so no test before this one may name a format."""
+    first = connect(options={PREFIX + "SOURCE_NAME": "mine"})
+    (tmp_path / "pyspark_uploaded.py").write_text(DATA_SOURCE)
+    first.addArtifacts(str(tmp_path / "pyspark_uploaded.py"), pyfile=True)
+    with pytest.raises(PySparkException, match="DATA_SOURCE_NOT_FOUND"):
+        first.read.format("mine").load().collect()
+
+    second = connect(options={PREFIX + "COLUMN": "own"})
+    assert second.read.format("pyspark_installed").load().columns == ["own"]
+    with pytest.raises(PySparkException, match="DATA_SOURCE_NOT_FOUND"):
+        second.read.format("pyspark_uploaded").load().collect()
 
 
 def test_what_is_inherited_and_what_beats_it(spark):

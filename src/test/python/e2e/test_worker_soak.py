@@ -20,8 +20,8 @@ pytestmark = [pytest.mark.extended, pytest.mark.timeout(1800)]
 SESSIONS, WARM_UP, AT_A_TIME = 500, 50, 8
 VALUE_BYTES = 100 << 10
 
-# The values alone are 130 MiB, so a leak of even one for each session is far above this. The JVM's
-# own pools of threads grow and shrink by a few.
+# One leaked value for each session would be 44 MiB. The JVM's own pools of threads grow and shrink
+# by a few.
 SLACK = {"processes": 0, "threads": 8, "open files": 8, "heap MiB": 16}
 
 
