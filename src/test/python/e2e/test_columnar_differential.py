@@ -135,3 +135,22 @@ def test_every_type_goes_to_python_and_back(connect, tmp_path, source, nesting):
         frame.unpersist()
     assert len(rows) == 200
     assert all(row[f"r{i}"] == row[f"c{i}"] for row in rows for i in returned)
+
+
+def test_types_that_cannot_be_returned_still_arrive_alike(connect):
+    spark = connect(options=TYPE_CONFS)
+
+    @F.arrow_udf("string")
+    def describe(values: pa.Array) -> pa.Array:
+        return pa.array([f"{values.type} {value!r}" for value in values.to_pylist()])
+
+    leaves = [Shape("calendar"), Shape("void"), Shape("varchar"), Shape("geometry")]
+    shapes = [*leaves, Shape("struct", tuple(leaves)), *(Shape("array", (one,)) for one in leaves)]
+    frame = table(spark, shapes, 200, 1).cache()
+    results = {f"r{index}": describe(f"c{index}") for index in range(len(shapes))}
+    shown = dict.fromkeys(results, Shape("string"))
+    try:
+        rows = on_both_paths(spark, lambda: frame.withColumns(results), shown)
+    finally:
+        frame.unpersist()
+    assert any(b"MonthDayNano" in row["r0"] for row in rows)
