@@ -59,7 +59,6 @@ def api_server(folder):
         *("--authorization-mode=RBAC", f"--token-auth-file={folder / 'tokens.csv'}"),
         *(f"--service-account-key-file={key}", f"--service-account-signing-key-file={key}"),
         "--service-account-issuer=https://localhost",
-        "--watch-cache=false",  # With an old etcd, the cache refuses Spark's watch.
     ]
     log = folder / "apiserver.log"
     with programs.running(folder / "etcd.log", etcd), programs.running(log, server):
