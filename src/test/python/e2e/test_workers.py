@@ -154,6 +154,24 @@ def test_a_clear_stops_only_the_idle_workers_that_hold_the_value(spark, admin):
     assert alive(without)
 
 
+def test_a_query_that_starts_python_after_a_clear_leaves_no_idle_worker(spark, admin):
+    def running():
+        page = admin("GET", "/sessions", params={"search": spark.session_id}).json()
+        return page["sessions"][0]["runningOperations"]
+
+    spark.conf.set(PREFIX + "LEAKED", "key")
+    slow = spark.range(0, 1, 1, 1).selectExpr("java_method('java.lang.Thread', 'sleep', 3000L) s")
+    probe = F.udf(lambda _: f"{os.getpid()} {os.environ.get('LEAKED')}")
+    query = in_background(slow.repartition(2).select(probe("s")).collect)
+    assert eventually(running)
+    time.sleep(0.5)  # An operation is listed a moment before it takes its snapshot.
+    path = f"/sessions/{spark.session_id}/environment/LEAKED"
+    assert admin("DELETE", path, params={"user": "ada"}).status_code == 204
+    pid, value = query.result(30)[0][0].split()
+    assert value == "key"
+    assert all_end([int(pid)])
+
+
 def test_a_short_query_finishes_while_another_users_thousand_tasks_are_queued(connect, tmp_path):
     def slow(n):
         (tmp_path / str(n)).touch()

@@ -1,6 +1,7 @@
 package dev.hearth.environment;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,6 +16,14 @@ public final class SnapshotRegistry {
 
   public static synchronized Optional<Snapshot> find(String id) {
     return Optional.ofNullable(ENTRIES.get(id)).map(Entry::snapshot);
+  }
+
+  /** Those that the session's running requests and streams use. */
+  public static synchronized List<Snapshot> inUseBy(SessionId session) {
+    return ENTRIES.values().stream()
+        .map(Entry::snapshot)
+        .filter(snapshot -> snapshot.session().equals(session))
+        .toList();
   }
 
   /** Keeps the snapshot findable until the lease is closed. */

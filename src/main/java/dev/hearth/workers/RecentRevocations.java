@@ -2,7 +2,6 @@ package dev.hearth.workers;
 
 import dev.hearth.environment.SessionId;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,17 +15,16 @@ final class RecentRevocations {
   private static final Duration LIFE = Duration.ofSeconds(10);
 
   private final Map<SessionId, Moment> closed = new ConcurrentHashMap<>();
-  private final Map<String, Moment> outdatedSnapshots = new ConcurrentHashMap<>();
+  private final Map<String, SessionId> outdatedSnapshots = new ConcurrentHashMap<>();
 
   void sessionClosed(SessionId session) {
     closed.put(session, Moment.now());
   }
 
-  /** The worker's latest snapshot holds a value that has since been removed. */
-  void outdate(PooledWorker worker) {
-    String id = worker.snapshotId();
-    if (id != null) {
-      outdatedSnapshots.put(id, Moment.now());
+  /** The snapshot holds a value that has since been removed. */
+  void outdate(@Nullable String snapshotId, SessionId session) {
+    if (snapshotId != null) {
+      outdatedSnapshots.put(snapshotId, session);
     }
   }
 
@@ -48,10 +46,9 @@ final class RecentRevocations {
     return id != null && outdatedSnapshots.containsKey(id);
   }
 
-  /** An outdated snapshot is remembered for as long as busy workers keep using it. */
-  void expire(Collection<PooledWorker> busy) {
-    busy.stream().filter(this::isOutdated).forEach(this::outdate);
+  /** A query may start its first worker at any time, so outdated snapshots last to the close. */
+  void expire() {
+    outdatedSnapshots.values().removeIf(closed::containsKey);
     closed.values().removeIf(at -> at.olderThan(LIFE));
-    outdatedSnapshots.values().removeIf(at -> at.olderThan(LIFE));
   }
 }

@@ -1,23 +1,37 @@
 package dev.hearth.workers;
 
 import dev.hearth.environment.SessionId;
+import dev.hearth.environment.Snapshot;
+import dev.hearth.environment.SnapshotRegistry;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A session has closed, or has lost some variables, so processes that hold them must go. */
-record Revocation(SessionId session, boolean closed, Set<String> names) implements Serializable {
+/**
+ * A session has closed, or has lost some variables, so processes that hold them must go.
+ *
+ * @param snapshots the ids of those that running work still uses, and that hold a lost variable
+ */
+record Revocation(SessionId session, boolean closed, Set<String> names, Set<String> snapshots)
+    implements Serializable {
   Revocation {
     names = Set.copyOf(names);
+    snapshots = Set.copyOf(snapshots);
   }
 
   static Revocation close(SessionId session) {
-    return new Revocation(session, true, Set.of());
+    return new Revocation(session, true, Set.of(), Set.of());
   }
 
   static Revocation removal(SessionId session, Set<String> names) {
-    return new Revocation(session, false, names);
+    Set<String> snapshots =
+        SnapshotRegistry.inUseBy(session).stream()
+            .filter(one -> !Collections.disjoint(names, one.environment().variables().keySet()))
+            .map(Snapshot::id)
+            .collect(Collectors.toSet());
+    return new Revocation(session, false, names, snapshots);
   }
 
   /** Whether it concerns something that holds these variables for this session. */

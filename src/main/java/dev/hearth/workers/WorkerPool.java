@@ -108,10 +108,11 @@ final class WorkerPool implements AutoCloseable {
       if (revocation.closed()) {
         recent.sessionClosed(revocation.session());
       }
+      revocation.snapshots().forEach(id -> recent.outdate(id, revocation.session()));
       idle.removeIf(worker -> worker.isCoveredBy(revocation)).forEach(PooledWorker::close);
       for (PooledWorker worker : busy) {
         if (worker.isCoveredBy(revocation)) {
-          recent.outdate(worker);
+          recent.outdate(worker.snapshotId(), revocation.session());
           if (revocation.closed()) {
             worker.kill(SESSION_CLOSED);
           }
@@ -215,7 +216,7 @@ final class WorkerPool implements AutoCloseable {
           worker.kill(null);
         }
       }
-      recent.expire(busy);
+      recent.expire();
     }
     recent.closedSessions().forEach(session -> servers.revoke(Revocation.close(session)));
     enforceMemoryCap();
