@@ -56,8 +56,10 @@ def folder(tmp_path_factory):
 
 
 def start_fresh(server, variables):
-    def forget_ignored_signals():
-        for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    def forget_inherited_signals():
+        """Maven's JVM blocks SIGQUIT for its children, and nohup or a shell's & ignore others."""
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
+        for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
             signal.signal(number, signal.SIG_DFL)
 
     return subprocess.Popen(
@@ -65,7 +67,7 @@ def start_fresh(server, variables):
         env={**psutil.Process(server.pid).environ(), "OMP_NUM_THREADS": "1", **variables},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        preexec_fn=forget_ignored_signals,
+        preexec_fn=forget_inherited_signals,
     )
 
 
