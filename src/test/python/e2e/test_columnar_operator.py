@@ -155,3 +155,13 @@ def test_results_of_uneven_size_are_cut_without_loss(spark, frame, enabled, limi
     spark.conf.set(SWITCH, enabled)
     spark.conf.set(ARROW + limit[0], limit[1])
     assert frame.where(uneven("id") == F.col("id")).count() == ROWS
+
+
+@pytest.mark.parametrize("enabled", ["true", "false"])
+@pytest.mark.parametrize("codec", ["lz4", "zstd"])
+def test_a_column_of_nulls_survives_compression(spark, frame, enabled, codec):
+    spark.conf.set(SWITCH, enabled)
+    spark.conf.set(ARROW + "compression.codec", codec)
+    same = F.udf(lambda text: text, "string", useArrow=True)
+    nulls = frame.where("id < 3").select(same(F.when(F.col("id") < 0, F.col("s"))))
+    assert [row[0] for row in nulls.collect()] == [None] * 3

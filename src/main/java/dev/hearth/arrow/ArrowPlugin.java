@@ -3,17 +3,24 @@ package dev.hearth.arrow;
 import dev.hearth.hooks.ArrowHook;
 import dev.hearth.hooks.Hooks;
 import java.util.Map;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.api.plugin.SparkPlugin;
-import org.jspecify.annotations.Nullable;
 
 /** Installs the hooks around Spark's Python runners, in each JVM that runs tasks. */
 public final class ArrowPlugin implements SparkPlugin {
   @Override
-  public @Nullable DriverPlugin driverPlugin() {
-    return null;
+  public DriverPlugin driverPlugin() {
+    return new DriverPlugin() {
+      @Override
+      public Map<String, String> init(SparkContext spark, PluginContext context) {
+        // The driver encodes the results that need no task.
+        EmptyBuffers.install();
+        return Map.of();
+      }
+    };
   }
 
   @Override
@@ -21,6 +28,7 @@ public final class ArrowPlugin implements SparkPlugin {
     return new ExecutorPlugin() {
       @Override
       public void init(PluginContext context, Map<String, String> extraConf) {
+        EmptyBuffers.install();
         Hooks.install(
             Map.of(
                 ArrowHook.OPEN_WRITER,

@@ -20,7 +20,13 @@ public enum ArrowHook implements Hook {
           "org.apache.spark.sql.execution.python.SliceBytesArrowOutputProcessorImpl",
           "getRoot",
           0,
-          "under maxBytesPerOutputBatch a large batch after a small one is freed half read"));
+          "under maxBytesPerOutputBatch a large batch after a small one is freed half read")),
+  COMPRESS(
+      new Target(
+          "org.apache.arrow.vector.compression.AbstractCompressionCodec",
+          "compress",
+          2,
+          "under the lz4 codec PyArrow cannot read a batch that has an empty buffer"));
 
   @SuppressWarnings("ImmutableEnumChecker")
   private final Target target;

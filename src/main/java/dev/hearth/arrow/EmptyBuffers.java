@@ -1,0 +1,29 @@
+package dev.hearth.arrow;
+
+import dev.hearth.hooks.ArrowHook;
+import dev.hearth.hooks.Call;
+import dev.hearth.hooks.Hooks;
+import java.util.Map;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.compression.CompressionUtil;
+
+/**
+ * Arrow's Java writer sends an empty buffer as compressed, but with no frame, which PyArrow's LZ4
+ * reader rejects. Marked as not compressed, it is read by all. A column of nulls has such a buffer.
+ */
+final class EmptyBuffers {
+  private EmptyBuffers() {}
+
+  static void install() {
+    Hooks.install(Map.of(ArrowHook.COMPRESS, EmptyBuffers::compress));
+  }
+
+  private static ArrowBuf compress(Call call) {
+    boolean empty = call.<ArrowBuf>argument(1).writerIndex() == 0;
+    ArrowBuf written = call.proceed();
+    if (empty) {
+      written.setLong(0, CompressionUtil.NO_COMPRESSION_LENGTH);
+    }
+    return written;
+  }
+}
