@@ -57,7 +57,13 @@ class Cluster:
         return (self.folder / "master.log").read_text().count("Registering worker") >= 2
 
     def executors(self):
-        return [child for one in self.workers for child in psutil.Process(one.pid).children()]
+        """The workers' child JVMs. Spark's launcher script may leave a dead shell beside them."""
+        workers = {one.pid for one in self.workers}
+        return [
+            process
+            for process in psutil.process_iter(["ppid", "name"])
+            if process.info["ppid"] in workers and process.info["name"] == "java"
+        ]
 
     def executor_of(self, pid):
         """The executor's JVM below which a process runs, or None."""
