@@ -12,14 +12,19 @@ public final class Inventory {
       List.of(
           ArrowHooks.class,
           CacheHooks.class,
+          CatalogHooks.class,
           ConnectHooks.class,
           CoreHooks.class,
+          DurableHooks.class,
           FileHooks.class,
           HealthHooks.class,
           MemoryHooks.class,
+          PythonHooks.class,
+          QueryHooks.class,
           SchedulingHooks.class,
           SecrecyHooks.class,
           SessionHooks.class,
+          StateHooks.class,
           WorkerHooks.class);
 
   private Inventory() {}
