@@ -2,12 +2,21 @@ package dev.hearth.common;
 
 import java.io.Serializable;
 import java.util.Objects;
+import java.util.UUID;
 
 /** Names a Spark Connect session. The user id may be empty. */
 public record SessionId(String userId, String sessionId) implements Serializable {
+  /** The user of the server's own sessions. Random, so that no client can pass for it. */
+  public static final String INTERNAL_USER = "hearth-" + UUID.randomUUID();
+
   public SessionId {
     Objects.requireNonNull(userId, "userId");
     Objects.requireNonNull(sessionId, "sessionId");
+  }
+
+  /** Whether the server opened it for itself, so that no list, metric or store may show it. */
+  public boolean isInternal() {
+    return userId.equals(INTERNAL_USER);
   }
 
   /** Safe for a log line: the client chooses both ids. */
