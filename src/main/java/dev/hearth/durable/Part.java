@@ -1,0 +1,52 @@
+package dev.hearth.durable;
+
+import dev.hearth.session.Session;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bean for one kind of a session's state. After a request its entries are compared with those
+ * that were last written, and the difference is stored before the call is answered. Its methods run
+ * for one request of a session at a time, while other requests may be changing the session.
+ *
+ * @param <T> an entry as the live session holds it. The last one written stays in memory
+ */
+public interface Part<T> {
+  /** Is stored with each entry, so it never changes. */
+  String kind();
+
+  /** Parts are restored from the lowest up. The confs have 0. */
+  int order();
+
+  /**
+   * A copy of the live entries. This runs after every request, so it must be cheap. The names are
+   * stored in the clear.
+   */
+  Map<String, T> entries(Session session);
+
+  /** Whether an entry need not be written again. */
+  default boolean same(T written, T live) {
+    return written.equals(live);
+  }
+
+  /** Writes an entry of any size, and leaves the stream open. A failure refuses the change. */
+  void encode(Session session, String name, T entry, OutputStream out) throws IOException;
+
+  /**
+   * Fills a new session, as one request of it. Whatever {@link #entries} then lacks is dropped from
+   * the store. A failure fails the client's call and keeps the record for the next one.
+   *
+   * @param stored not empty, and with the latest write last
+   */
+  void restore(Session session, List<StoredEntry> stored) throws IOException;
+
+  /**
+   * Takes back a change that could not be stored.
+   *
+   * @param written what the store holds, or null if the entry is new
+   */
+  void undo(Session session, String name, @Nullable T written) throws IOException;
+}

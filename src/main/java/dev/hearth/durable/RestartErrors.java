@@ -1,0 +1,69 @@
+package dev.hearth.durable;
+
+import dev.hearth.spark.hooks.SparkErrors;
+import java.util.Map;
+import org.apache.spark.SparkException;
+
+/** What clients are told about a restart, and about a change that could not be stored. */
+public final class RestartErrors {
+  private RestartErrors() {}
+
+  /**
+   * For something that a restored session no longer has.
+   *
+   * @param what such as "this checkpoint"
+   * @param remedy a whole sentence
+   */
+  public static SparkException lost(String what, String remedy) {
+    return of(
+        "SERVER_RESTARTED.STATE_LOST",
+        "The server restarted, and %s could not be restored. %s".formatted(what, remedy),
+        "55000");
+  }
+
+  public static SparkException queryEnded() {
+    return of(
+        "SERVER_RESTARTED.QUERY_ENDED",
+        "The server restarted while this query ran. The session is kept: run the query again.",
+        "57P01");
+  }
+
+  public static SparkException outcomeUnknown() {
+    return of(
+        "SERVER_RESTARTED.OUTCOME_UNKNOWN",
+        "The server restarted while this command ran, so its outcome is unknown. It was not run"
+            + " again. The session is kept: check what the command did before you repeat it.",
+        "40003");
+  }
+
+  static SparkException notRestored(String cause) {
+    return of(
+        "SERVER_RESTARTED.SESSION_NOT_RESTORED",
+        "The server restarted, and could not restore this session. It is still stored, and the next"
+            + " call tries again. The cause: "
+            + cause,
+        "58030");
+  }
+
+  /** Has Spark's condition for a session that is gone, on which clients give it up. */
+  static SparkException damaged() {
+    return of(
+        "INVALID_HANDLE.SESSION_CHANGED",
+        "The server restarted, and this session's stored record is damaged, so the session is lost."
+            + " Create a new one.",
+        "HY000");
+  }
+
+  static SparkException notStored(String cause) {
+    return of(
+        "SESSION_NOT_STORED",
+        "The change was refused, because the server could not store it: %s. The session keeps what it had."
+            .formatted(cause),
+        "58030");
+  }
+
+  private static SparkException of(String condition, String text, String sqlState) {
+    return SparkErrors.of(
+        "[%s] %s SQLSTATE: %s".formatted(condition, text, sqlState), condition, Map.of(), sqlState);
+  }
+}

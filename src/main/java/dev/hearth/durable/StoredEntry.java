@@ -1,0 +1,18 @@
+package dev.hearth.durable;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** What a {@link Part} wrote. It can be read while the part is being restored. */
+public interface StoredEntry {
+  String name();
+
+  /** Decrypts as it reads. A part lets the stream's failures pass: they mean a damaged record. */
+  InputStream open() throws IOException;
+
+  default byte[] bytes() throws IOException {
+    try (InputStream in = open()) {
+      return in.readAllBytes();
+    }
+  }
+}
