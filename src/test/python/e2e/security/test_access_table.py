@@ -16,6 +16,7 @@ ROLES = ("user", "gateway", "viewer", "admin")
 STRANGERS = ("nobody", "wrong", "expired")
 ANYBODY, CONNECT = {*ROLES, *STRANGERS}, {"user", "gateway"}
 READ, CHANGE = {"viewer", "admin"}, {"admin"}
+OWN, CONTROL = {"user", *READ}, {"user", *CHANGE}
 
 # Who is let in, and the answer that they get. The calls name a session that does not exist.
 ROUTES = {
@@ -27,7 +28,7 @@ ROUTES = {
     "GET /q/health/started": (ANYBODY, 200),
     "GET /q/openapi": (ANYBODY, 200),
     "GET /q/metrics": (READ, 200),
-    "GET /api/v1/no-such-route": (READ, 404),
+    "GET /api/v1/no-such-route": (OWN, 404),
     "GET /api/v1/identity": (READ, 200),
     "GET /api/v1/sessions": (READ, 200),
     "GET /api/v1/sessions/{sessionId}/environment": (READ, 404),

@@ -50,9 +50,13 @@ public final class AccessDeniedException extends RuntimeException {
   }
 
   public static AccessDeniedException missingRole(Caller caller, Permission permission) {
+    return new AccessDeniedException(Denial.MISSING_ROLE, caller.name(), needs(permission));
+  }
+
+  /** The sentence that names the roles which have the permission. */
+  public static String needs(Permission permission) {
     String roles = permission.roles().stream().map(Role::label).collect(Collectors.joining(" or "));
-    return new AccessDeniedException(
-        Denial.MISSING_ROLE, caller.name(), "This call needs a token with the role " + roles + ".");
+    return "This call needs a token with the role " + roles + ".";
   }
 
   public static AccessDeniedException foreignPage() {

@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /** What a token allows. */
 public enum Role {
-  /** Uses Connect as the token's own user. */
+  /** Uses Connect as the token's own user, and sees that user's work in the admin API. */
   USER,
   /** Uses Connect as whichever user it states. */
   GATEWAY,

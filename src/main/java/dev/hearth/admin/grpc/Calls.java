@@ -20,19 +20,19 @@ import java.util.function.Supplier;
 
 /** Runs a unary call, and turns its failure into a standard status. */
 @Singleton
-final class Calls {
+public final class Calls {
   private final AdminAudit audit;
 
   Calls(AdminAudit audit) {
     this.audit = audit;
   }
 
-  <T> void read(Message request, StreamObserver<T> observer, Supplier<T> call) {
+  public <T> void read(Message request, StreamObserver<T> observer, Supplier<T> call) {
     answer(request, observer, call, why -> {});
   }
 
   /** As {@link #read}, and a failure is audited. */
-  <T> void change(Message request, StreamObserver<T> observer, Supplier<T> call) {
+  public <T> void change(Message request, StreamObserver<T> observer, Supplier<T> call) {
     answer(request, observer, call, why -> audit.refused(method(request), target(request), why));
   }
 

@@ -19,8 +19,9 @@ class MissingRole implements AuthExceptionHandlerProvider {
       @Override
       protected void handleException(Throwable failure, ServerCall<Q, A> failed, Metadata sent) {
         if (failure instanceof ForbiddenException) {
-          failed.close(
-              Status.PERMISSION_DENIED.withDescription(AdminPortGuard.NEEDS_ADMIN), new Metadata());
+          String rpc = failed.getMethodDescriptor().getFullMethodName();
+          String why = AdminPortGuard.missingRole(rpc.matches(".*/(Get|List|Preview)\\w*"));
+          failed.close(Status.PERMISSION_DENIED.withDescription(why), new Metadata());
         } else {
           super.handleException(failure, failed, sent);
         }

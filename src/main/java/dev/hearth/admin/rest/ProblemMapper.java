@@ -29,9 +29,9 @@ class ProblemMapper {
 
   /** The port's guard has audited it. */
   @ServerExceptionMapper
-  Response missingRole(ForbiddenException failure) {
-    return answer(
-        ProblemDetails.of(CallStatus.FORBIDDEN.httpStatus(), AdminPortGuard.NEEDS_ADMIN, null));
+  Response missingRole(ForbiddenException failure, HttpServerRequest request) {
+    String detail = AdminPortGuard.missingRole(READS.contains(request.method()));
+    return answer(ProblemDetails.of(CallStatus.FORBIDDEN.httpStatus(), detail, null));
   }
 
   @ServerExceptionMapper

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * the limits.
  */
 @RequestScoped
-class Query {
+public class Query {
   private final Map<String, List<String>> parameters;
 
   Query(RoutingContext routing) {
@@ -42,22 +42,22 @@ class Query {
         });
   }
 
-  SessionId session(String sessionId) {
+  public SessionId session(String sessionId) {
     return SessionAdministration.session(optional("user"), sessionId);
   }
 
-  @Nullable String optional(String name) {
+  public @Nullable String optional(String name) {
     List<String> values = parameters.get(name);
     return values == null ? null : values.get(0);
   }
 
   /** Empty if absent. */
-  String text(String name) {
+  public String text(String name) {
     return Objects.toString(optional(name), "");
   }
 
   /** Zero if absent or empty. */
-  int integer(String name) {
+  public int integer(String name) {
     try {
       return text(name).isEmpty() ? 0 : Integer.parseInt(text(name));
     } catch (NumberFormatException e) {
@@ -66,7 +66,7 @@ class Query {
   }
 
   /** False if absent. */
-  boolean flag(String name) {
+  public boolean flag(String name) {
     String value = Objects.toString(optional(name), "false");
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
       throw new InvalidFieldException(name, "must be true or false");

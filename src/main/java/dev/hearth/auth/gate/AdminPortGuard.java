@@ -22,15 +22,12 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
- * Stands before every route of the admin port, REST and gRPC alike. All but the public ones need a
- * caller who may read. Hearth's own calls then ask for their role with {@code @RolesAllowed}, which
- * cannot be put on Quarkus's: the metrics and reflection.
+ * Stands before every route of the admin port, REST and gRPC alike. Hearth's own calls ask for
+ * their roles with {@code @RolesAllowed}, so the role user gets that far. Quarkus's, the metrics
+ * and reflection, cannot be annotated, and need a caller who may read everything.
  */
 @Singleton
 public class AdminPortGuard {
-  /** Why {@code @RolesAllowed} refuses a caller who may read. */
-  public static final String NEEDS_ADMIN = "This call needs a token with the role admin.";
-
   /** The key under which an admitted request, and then its identity, carry the admission. */
   static final String ADMISSION = Admission.class.getName();
 
@@ -39,8 +36,12 @@ public class AdminPortGuard {
   private static final Pattern PUBLIC_PATH =
       Pattern.compile(
           "/|/index\\.html|/favicon\\.ico|/console/[\\w./-]*"
+              + "|/webjars/preact/[\\w./-]*|/_static/htm/[\\w./-]*"
               + "|/q/health(/[\\w/-]*)?|/q/openapi(\\.json|\\.ya?ml)?");
   private static final Pattern PUBLIC_RPC = Pattern.compile("/grpc\\.health\\.v1\\.Health/\\w+");
+
+  private static final Pattern OWN_RPC = Pattern.compile("/hearth\\.admin\\.v1\\.\\w+/\\w+");
+  private static final Pattern CANCEL = Pattern.compile("/api/v1/queries/[^/]+/cancel");
 
   /** Ahead of Quarkus's CORS (300) and authentication (200) handlers. */
   private static final int PRIORITY = 400;
@@ -64,6 +65,11 @@ public class AdminPortGuard {
           admission.attempt(),
           AccessDeniedException.missingRole(admission.caller(), Permission.CHANGE));
     }
+  }
+
+  /** Why {@code @RolesAllowed} has refused a call. */
+  public static String missingRole(boolean onlyReads) {
+    return AccessDeniedException.needs(onlyReads ? Permission.READ : Permission.CHANGE);
   }
 
   /** By the normalized path, which is what picks the route. */
@@ -93,7 +99,7 @@ public class AdminPortGuard {
         isPublic
             ? gatekeeper.admitAnybody(attempt)
             : gatekeeper
-                .admit(attempt, attempt.bearerToken(), least(request))
+                .admit(attempt, attempt.bearerToken(), least(routing))
                 .invoke(caller -> routing.put(ADMISSION, new Admission(attempt, caller)));
     // OIDC answers on a thread of its own, and the request must go on in its own context.
     Context context = routing.vertx().getOrCreateContext();
@@ -104,8 +110,16 @@ public class AdminPortGuard {
   }
 
   /** Routing comes before the annotations, and would answer a viewer's change with 404 or 405. */
-  private static Permission least(HttpServerRequest request) {
-    return isGrpc(request) || reads(request.method().name()) ? Permission.READ : Permission.CHANGE;
+  private static Permission least(RoutingContext routing) {
+    HttpServerRequest request = routing.request();
+    if (isGrpc(request)) {
+      return OWN_RPC.matcher(request.path()).matches() ? Permission.OWN_WORK : Permission.READ;
+    }
+    String path = routing.normalizedPath();
+    if (reads(request.method().name())) {
+      return path.startsWith("/api/v1/") ? Permission.OWN_WORK : Permission.READ;
+    }
+    return CANCEL.matcher(path).matches() ? Permission.OWN_WORK : Permission.CHANGE;
   }
 
   private static boolean reads(String method) {
