@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Hands on each line that is written to it, and a line with no end in pieces. */
@@ -11,11 +12,20 @@ public final class LineStream extends OutputStream {
   static final int MAX_LINE_BYTES = 16 * 1024;
 
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();
-  private final Consumer<String> lines;
+  private final BiConsumer<String, Boolean> lines;
   private boolean writtenLately;
 
   public LineStream(Consumer<String> lines) {
+    this((text, endsLine) -> lines.accept(text));
+  }
+
+  private LineStream(BiConsumer<String, Boolean> lines) {
     this.lines = lines;
+  }
+
+  /** Also tells whether each piece ends its line. */
+  public static LineStream ofPieces(BiConsumer<String, Boolean> pieces) {
+    return new LineStream(pieces);
   }
 
   @Override
@@ -34,7 +44,7 @@ public final class LineStream extends OutputStream {
       boolean insideCharacter = (next & 0xC0) == 0x80 && excess < 3;
       if (next == '\n' || (excess >= 0 && !insideCharacter)) {
         line.write(bytes, start, index - start);
-        endLine();
+        endPiece(next == '\n');
         start = next == '\n' ? index + 1 : index;
         room = MAX_LINE_BYTES;
       }
@@ -57,13 +67,13 @@ public final class LineStream extends OutputStream {
 
   private void endUnfinishedLine() {
     if (line.size() > 0) {
-      endLine();
+      endPiece(false);
     }
   }
 
-  private void endLine() {
+  private void endPiece(boolean endsLine) {
     String text = line.toString(UTF_8);
     line.reset();
-    lines.accept(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
+    lines.accept(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text, endsLine);
   }
 }

@@ -1,5 +1,6 @@
 package dev.hearth.memory.setup;
 
+import dev.hearth.common.Wait;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.MemoryErrors;
@@ -73,14 +74,24 @@ final class ResultFlow implements SparkCustomizer {
     // A streaming listener's events are sent from a thread that all sessions share.
     Optional<Work> request = workload.current().filter(Work::isRequest);
     if (request.isPresent()) {
-      // Spark gives no signal when the client reads.
-      for (int naps = 0; unread(call.self()) > UNREAD_BYTES; naps++) {
-        Thread.sleep(Math.min(1 + naps / 16, LONGEST_NAP_MILLIS));
+      if (unread(call.self()) > UNREAD_BYTES) {
+        awaitClient(call.self());
       }
       // The task's bytes, and the response's copy of them.
       request.get().adjust(-2L * call.<Message>argument(0).getSerializedSize());
     }
     return call.proceed();
+  }
+
+  private static void awaitClient(ExecuteResponseObserver<?> responses)
+      throws InterruptedException {
+    try (Wait wait =
+        Wait.begin(Wait.Reason.CLIENT, "The client has yet to read the rows so far.")) {
+      // Spark gives no signal when the client reads.
+      for (int naps = 0; unread(responses) > UNREAD_BYTES; naps++) {
+        Thread.sleep(Math.min(1 + naps / 16, LONGEST_NAP_MILLIS));
+      }
+    }
   }
 
   private static long unread(ExecuteResponseObserver<?> responses) {

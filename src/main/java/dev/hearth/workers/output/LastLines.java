@@ -1,14 +1,27 @@
 package dev.hearth.workers.output;
 
+import dev.hearth.common.Stopwatch;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The end of what one process has printed on both descriptors, for an error to quote. */
 public final class LastLines {
   private static final int KEPT_CHARACTERS = 4096;
 
+  /**
+   * Who took the worker last.
+   *
+   * @param queryId empty for the server's own work
+   */
+  record Use(long thread, String queryId, boolean streaming, Stopwatch at) {}
+
   private final StringBuilder text = new StringBuilder();
   private final CountDownLatch openStreams = new CountDownLatch(2);
+  private @Nullable Use use;
+  private @Nullable Stopwatch ended;
 
   LastLines() {}
 
@@ -31,7 +44,26 @@ public final class LastLines {
     }
   }
 
-  void streamEnded() {
+  /** What the worker printed for another query explains nothing in this one. */
+  synchronized void begin(Use next) {
+    if (use != null && !use.queryId().equals(next.queryId())) {
+      text.setLength(0);
+    }
+    use = next;
+  }
+
+  synchronized boolean isUsed(Predicate<Use> chosen) {
+    return use != null && chosen.test(use);
+  }
+
+  synchronized void streamEnded() {
     openStreams.countDown();
+    if (openStreams.getCount() == 0) {
+      ended = Stopwatch.start();
+    }
+  }
+
+  synchronized boolean endedBefore(Duration age) {
+    return ended != null && ended.hasRun(age);
   }
 }

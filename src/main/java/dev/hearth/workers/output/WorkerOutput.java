@@ -2,8 +2,10 @@ package dev.hearth.workers.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hearth.common.CurrentQuery;
 import dev.hearth.common.LineStream;
 import dev.hearth.common.Repeater;
+import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
 import dev.hearth.common.Threads;
 import java.io.FileDescriptor;
@@ -13,9 +15,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.spark.api.python.PythonWorkerLogCapture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,9 +40,16 @@ public final class WorkerOutput implements AutoCloseable {
   /** How pyspark.logger.worker_io marks a record. */
   private static final String RECORD_MARKER = "PYTHON_WORKER_LOGGING";
 
+  /** Long enough for a stream to notice that its worker has gone. */
+  private static final Duration QUOTABLE = Duration.ofSeconds(10);
+
+  private static final int QUOTED_LINES = 20;
+
   private final BoundedLog log;
+  private final Map<Long, LastLines> byPid = new ConcurrentHashMap<>();
   private final Set<LineStream> open = ConcurrentHashMap.newKeySet();
   private final Repeater ticker;
+  private volatile Recipient recipient = new Recipient() {};
   private Stopwatch period = Stopwatch.start();
 
   /**
@@ -73,6 +87,37 @@ public final class WorkerOutput implements AutoCloseable {
     }
   }
 
+  /** Sends the sessions' lines there too, from now on. */
+  public void deliverTo(Recipient recipient) {
+    this.recipient = recipient;
+  }
+
+  /** Hands on what a remote executor has sent. */
+  public void relay(Dispatch dispatch) {
+    recipient.accept(dispatch);
+  }
+
+  /** Notes that the calling thread takes this worker, so that its error can quote it. */
+  public void noteUse(long pid, boolean streaming) {
+    LastLines last = byPid.get(pid);
+    if (last != null) {
+      long thread = Thread.currentThread().getId();
+      String query = CurrentQuery.id().orElse("");
+      last.begin(new LastLines.Use(thread, query, streaming, Stopwatch.start()));
+    }
+  }
+
+  String lastLines(Predicate<LastLines.Use> chosen) {
+    return byPid.values().stream()
+        .filter(last -> last.isUsed(chosen))
+        .flatMap(
+            last -> {
+              List<String> lines = last.quote().lines().toList();
+              return lines.stream().skip(Math.max(0, lines.size() - QUOTED_LINES));
+            })
+        .collect(Collectors.joining("\n"));
+  }
+
   @Override
   public void close() {
     ticker.close();
@@ -87,6 +132,7 @@ public final class WorkerOutput implements AutoCloseable {
             : new PythonWorkerLogCapture(logSession, RECORD_MARKER)
                 .wrapInputStream(new BrokenLines(out));
     LastLines last = new LastLines();
+    byPid.put(printer.pid(), last);
     Threads.start("hearth-worker-stdout", () -> read(withoutRecords, printer, "stdout", last));
     Threads.start("hearth-worker-stderr", () -> read(err, printer, "stderr", last));
     return last;
@@ -94,12 +140,19 @@ public final class WorkerOutput implements AutoCloseable {
 
   /** Ends when the process and all its children have. Empty lines are left out. */
   private void read(InputStream pipe, Printer printer, String stream, LastLines last) {
+    MaskedStream masked = new MaskedStream(new ProcessMask(printer, recipient));
+    SessionId session = printer.session();
     LineStream lines =
-        new LineStream(
-            text -> {
-              if (!text.isEmpty()) {
-                last.add(text);
-                log.add(new PrintedLine(printer, stream, text));
+        LineStream.ofPieces(
+            (piece, endsLine) -> {
+              if (piece.isEmpty()) {
+                return;
+              }
+              String text = masked.next(piece, endsLine);
+              last.add(text);
+              log.add(new PrintedLine(printer, stream, text));
+              if (session != null) {
+                recipient.accept(session, new OutputLine(Instant.now(), stream, text));
               }
             });
     open.add(lines);
@@ -116,6 +169,7 @@ public final class WorkerOutput implements AutoCloseable {
 
   private void tick() {
     open.forEach(LineStream::endIdleLine);
+    byPid.values().removeIf(last -> last.endedBefore(QUOTABLE));
     if (period.hasRun(PERIOD)) {
       period = Stopwatch.start();
       log.endPeriod();

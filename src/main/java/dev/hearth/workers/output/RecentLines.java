@@ -1,0 +1,87 @@
+package dev.hearth.workers.output;
+
+import dev.hearth.common.SessionId;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The latest lines of each session, bounded in bytes for each and for all. When all together hold
+ * too much, the session that holds the most gives way.
+ */
+public final class RecentLines {
+  private static final long SESSION_BYTES = 1 << 20;
+  private static final long TOTAL_BYTES = 16 << 20;
+
+  /** A line's objects, without its characters. */
+  private static final int LINE_BYTES = 120;
+
+  private record Numbered(long number, OutputLine line) {}
+
+  private static final class Held {
+    final Deque<Numbered> lines = new ArrayDeque<>();
+    long lastNumber;
+    long bytes;
+  }
+
+  private final Map<SessionId, Held> sessions = new HashMap<>();
+  private long totalBytes;
+
+  public synchronized void add(SessionId session, OutputLine line) {
+    Held held = sessions.computeIfAbsent(session, id -> new Held());
+    held.lines.add(new Numbered(++held.lastNumber, line));
+    held.bytes += bytesOf(line);
+    totalBytes += bytesOf(line);
+    shrink(held, SESSION_BYTES);
+    while (totalBytes > TOTAL_BYTES) {
+      Held largest = Collections.max(sessions.values(), Comparator.comparingLong(one -> one.bytes));
+      // By a good part, so that the search is rare.
+      shrink(largest, largest.bytes * 3 / 4);
+    }
+  }
+
+  /** Counts lines that were lost on their way here. */
+  public synchronized void skip(SessionId session, long count) {
+    sessions.computeIfAbsent(session, id -> new Held()).lastNumber += count;
+  }
+
+  /** A cursor from before a restart lies past the end, and reads from the start. */
+  public synchronized OutputPage read(SessionId session, long after, int maxLines) {
+    Held held = sessions.getOrDefault(session, new Held());
+    long from = after > held.lastNumber ? 0 : after;
+    List<Numbered> page =
+        held.lines.stream().filter(one -> one.number() > from).limit(maxLines).toList();
+    long next = page.size() == maxLines ? page.get(maxLines - 1).number() : held.lastNumber;
+    return new OutputPage(
+        page.stream().map(Numbered::line).toList(), next, next - from - page.size());
+  }
+
+  public synchronized void forget(SessionId session) {
+    Held held = sessions.remove(session);
+    totalBytes -= held == null ? 0 : held.bytes;
+  }
+
+  /** Hands everything over, and starts afresh. */
+  synchronized Map<SessionId, OutputPage> drain() {
+    Map<SessionId, OutputPage> all = new HashMap<>();
+    sessions.keySet().forEach(session -> all.put(session, read(session, 0, Integer.MAX_VALUE)));
+    all.keySet().forEach(this::forget);
+    return all;
+  }
+
+  private void shrink(Held held, long bytes) {
+    while (held.bytes > bytes) {
+      long freed = bytesOf(held.lines.remove().line());
+      held.bytes -= freed;
+      totalBytes -= freed;
+    }
+  }
+
+  private static long bytesOf(OutputLine line) {
+    return LINE_BYTES + 2L * line.text().length();
+  }
+}
