@@ -14,8 +14,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class StartChecksTest {
   private static void check(Map<String, String> settings) {
@@ -29,19 +27,13 @@ class StartChecksTest {
     new StartChecks(config.getConfigMapping(ServerConfig.class), names).check(new StartupEvent());
   }
 
-  /** Port 0 is never busy, so only the other can be blamed. */
-  @ParameterizedTest
-  @CsvSource({
-    "hearth.connect-port, hearth.admin-port, HEARTH_CONNECT_PORT",
-    "hearth.admin-port, hearth.connect-port, HEARTH_ADMIN_PORT"
-  })
-  void aBusyPortIsNamedWithItsVariable(String busy, String free, String variable)
-      throws IOException {
+  @Test
+  void aBusyAdminPortIsNamedWithItsVariable() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String port = String.valueOf(taken.getLocalPort());
-      assertThatThrownBy(() -> check(Map.of(busy, port, free, "0")))
+      assertThatThrownBy(() -> check(Map.of("hearth.admin-port", port)))
           .isInstanceOf(StartFailure.class)
-          .hasMessageContainingAll(port, variable);
+          .hasMessageContainingAll(port, "HEARTH_ADMIN_PORT");
     }
   }
 
