@@ -1,6 +1,7 @@
 package dev.hearth.python;
 
 import com.google.common.collect.Maps;
+import dev.hearth.python.packages.Credentials;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -18,16 +19,34 @@ public final class PrivateVariables {
                   + CONNECT_TOKEN)
           .asMatchPredicate();
 
+  /** How a machine names its package indexes to pip and uv, and signs in to them. */
+  private static final Predicate<String> INDEX =
+      Pattern.compile("(PIP|UV)_.*(INDEX|FIND_LINKS|PROXY).*").asMatchPredicate();
+
   private PrivateVariables() {}
 
   /** A command that inherits the JVM's other variables byte for byte. */
   public static ProcessBuilder command(List<String> arguments) {
+    ProcessBuilder builder = installer(arguments);
+    builder.environment().entrySet().removeIf(PrivateVariables::opensAnIndex);
+    return builder;
+  }
+
+  /** The same, but with the credentials of the machine's package indexes. */
+  public static ProcessBuilder installer(List<String> arguments) {
     ProcessBuilder builder = new ProcessBuilder(arguments);
     builder.environment().keySet().removeIf(PRIVATE);
     return builder;
   }
 
   public static Map<String, String> removedFrom(Map<String, String> variables) {
-    return Map.copyOf(Maps.filterKeys(variables, name -> !PRIVATE.test(name)));
+    return Map.copyOf(
+        Maps.filterEntries(variables, one -> !PRIVATE.test(one.getKey()) && !opensAnIndex(one)));
+  }
+
+  private static boolean opensAnIndex(Map.Entry<String, String> variable) {
+    String name = variable.getKey();
+    return INDEX.test(name)
+        && (name.matches(".*_(USERNAME|PASSWORD)") || Credentials.areIn(variable.getValue()));
   }
 }

@@ -10,13 +10,13 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Copies Hearth's Python packages out of the jar, or the class folder, that holds them. */
-final class PythonSources {
+public final class PythonSources {
   private static final String ROOT = "python";
   private static final String LANDMARK = ROOT + "/hearth_worker/launcher.py";
 
   private PythonSources() {}
 
-  static void copyTo(Path target) throws IOException {
+  public static void copyTo(Path target) throws IOException {
     URL landmark = PythonSources.class.getClassLoader().getResource(LANDMARK);
     if (landmark == null) {
       throw new IOException("Hearth's jar lacks " + LANDMARK);

@@ -1,0 +1,112 @@
+package dev.hearth.environments;
+
+import dev.hearth.common.SessionId;
+import dev.hearth.python.env.DriverEnvironments;
+import dev.hearth.python.env.EnvironmentMessage;
+import dev.hearth.python.env.EnvironmentMessage.LockWanted;
+import dev.hearth.python.env.EnvironmentMessage.Resolution;
+import dev.hearth.python.env.EnvironmentMessage.Terms;
+import dev.hearth.python.env.EnvironmentMessage.Unavailable;
+import dev.hearth.python.env.EnvironmentMessage.WheelWanted;
+import dev.hearth.python.env.HeldEnvironment;
+import dev.hearth.python.env.Lock;
+import dev.hearth.python.env.PythonChoice;
+import dev.hearth.python.env.Resolver;
+import dev.hearth.session.Session;
+import dev.hearth.session.Sessions;
+import jakarta.enterprise.event.Event;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Gives each session the environment that it asks for, and tells executors which that is. */
+@Singleton
+public final class SessionEnvironments implements DriverEnvironments {
+  private static final int WHEEL_PART_BYTES = 4 << 20;
+
+  private final Workshop workshop;
+  private final Sessions sessions;
+  private final Event<LockKept> kept;
+
+  SessionEnvironments(Workshop workshop, Sessions sessions, Event<LockKept> kept) {
+    this.workshop = workshop;
+    this.sessions = sessions;
+    this.kept = kept;
+  }
+
+  /** Begins to build what the session now asks for, and does not wait. */
+  public void follow(Session session, PythonChoice choice) {
+    attemptsOf(session).follow(choice);
+  }
+
+  public boolean isServers(PythonChoice choice) {
+    return choice.isMetBy(workshop.version());
+  }
+
+  @Override
+  public Optional<HeldEnvironment> hold(SessionId session, PythonChoice choice)
+      throws IOException, InterruptedException {
+    Optional<Lock> lock = isServers(choice) ? Optional.empty() : attemptsOf(session).await(choice);
+    return lock.isEmpty()
+        ? Optional.empty()
+        : Optional.of(workshop.open().store().hold(lock.get(), Resolver.uploadsOf(choice)));
+  }
+
+  @Override
+  public Serializable answer(EnvironmentMessage message) {
+    try {
+      if (message instanceof LockWanted wanted) {
+        Attempt attempt = attemptsOf(wanted.session()).of(wanted.choice(), wanted.first());
+        return attempt.isDone()
+            ? new Resolution(true, attempt.await().orElse(null))
+            : new Resolution(false, null);
+      }
+      return message instanceof WheelWanted wanted
+          ? partOf(wanted)
+          : new Terms(workshop.settings(), workshop.version());
+    } catch (IOException e) {
+      return new Unavailable(String.valueOf(e.getMessage()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return new Unavailable("The server is stopping.");
+    }
+  }
+
+  /** The session's locks as text, which is empty if it has none. */
+  public String saved(Session session) {
+    return attemptsOf(session).kept().saved();
+  }
+
+  /** Takes what {@link #saved} gave, or throws IllegalArgumentException. It builds nothing. */
+  public void restore(Session session, String saved) {
+    attemptsOf(session).kept().restore(saved);
+  }
+
+  Attempts attemptsOf(Session session) {
+    return session.resource(
+        Attempts.class,
+        () -> new Attempts(workshop, new KeptLocks(() -> kept.fire(new LockKept(session)))));
+  }
+
+  private Attempts attemptsOf(SessionId id) throws IOException {
+    return attemptsOf(
+        sessions.find(id).orElseThrow(() -> new IOException("The session has been closed.")));
+  }
+
+  private byte[] partOf(WheelWanted wanted) throws IOException, InterruptedException {
+    Path wheel =
+        workshop
+            .open()
+            .store()
+            .wheel(wanted.environment(), wanted.name())
+            .orElseThrow(() -> new IOException("The server no longer has " + wanted.name() + "."));
+    try (InputStream bytes = Files.newInputStream(wheel)) {
+      bytes.skipNBytes(wanted.offset());
+      return bytes.readNBytes(WHEEL_PART_BYTES);
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.hearth.python.env;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.commons.io.FileUtils;
+
+/**
+ * Keeps a store's folder within its cap. Environments share their files with uv's cache, so the
+ * cache must go before removing one frees anything. Fetched interpreters go with their last user.
+ */
+final class DiskCap {
+  private final Path root;
+  private final Shelf shelf;
+  private final long maxBytes;
+  private final Object evicting = new Object();
+  private int running;
+
+  DiskCap(Path root, Shelf shelf, long maxBytes) {
+    this.root = root;
+    this.shelf = shelf;
+    this.maxBytes = maxBytes;
+  }
+
+  /** While any step runs, the cache and the interpreters stay. */
+  synchronized void stepBegins() {
+    running++;
+  }
+
+  synchronized void stepEnds() {
+    running--;
+  }
+
+  /** Evicts until a new environment fits, or fails if those in use leave no room for it. */
+  void makeRoomFor(Path folder, long sizeBytes) throws IOException {
+    synchronized (evicting) {
+      // This sum counts shared files many times over, but needs no walk through them.
+      long atMost = sizeBytes + shelf.all().stream().mapToLong(Shelf.Built::sizeBytes).sum();
+      if (atMost <= maxBytes && Trees.children(root.resolve("interpreters")).isEmpty()) {
+        return;
+      }
+      if (Trees.size(lasting(folder, one -> shelf.isHeld(one.id()))) > maxBytes) {
+        throw new BuildFailure(
+            ("It takes %s, and with the environments in use that is over the %s of"
+                    + " hearth.packages.max-disk. Ask for less, or have the operator raise the cap.")
+                .formatted(
+                    FileUtils.byteCountToDisplaySize(sizeBytes),
+                    FileUtils.byteCountToDisplaySize(maxBytes)));
+      }
+      for (Shelf.Built oldest : shelf.all()) {
+        if (Trees.size(lasting(folder, one -> true)) <= maxBytes) {
+          return;
+        }
+        shelf.remove(oldest.id());
+      }
+    }
+  }
+
+  /** Deletes what a step that was cut short has left, and then whatever is over the cap. */
+  void tidy() throws IOException {
+    synchronized (evicting) {
+      discard(root.resolve("uv"), path -> path.getFileName().toString().startsWith(".tmp"));
+      discard(root.resolve("interpreters"), path -> !Files.exists(path.resolve("complete")));
+      if (fits() || !discard(root.resolve("uv"), path -> true)) {
+        return;
+      }
+      for (Shelf.Built oldest : shelf.all()) {
+        discardUnusedInterpreters();
+        if (fits()) {
+          return;
+        }
+        shelf.remove(oldest.id());
+      }
+      discardUnusedInterpreters();
+    }
+  }
+
+  private boolean fits() throws IOException {
+    return Trees.size(List.of(root)) <= maxBytes;
+  }
+
+  private List<Path> lasting(Path added, Predicate<Shelf.Built> which) {
+    List<Path> trees = new ArrayList<>(List.of(added, root.resolve("interpreters")));
+    shelf.all().stream().filter(which).forEach(one -> trees.add(one.folder()));
+    return trees;
+  }
+
+  private void discardUnusedInterpreters() throws IOException {
+    discard(
+        root.resolve("interpreters"),
+        path -> shelf.all().stream().noneMatch(one -> path.endsWith(one.lock().python())));
+  }
+
+  /** Does nothing while a step runs, and says so. A step that begins waits only for the move. */
+  private boolean discard(Path folder, Predicate<Path> which) throws IOException {
+    Path bin = root.resolve("scratch/bin");
+    try {
+      synchronized (this) {
+        if (running > 0) {
+          return false;
+        }
+        for (Path one : Trees.children(folder).stream().filter(which).toList()) {
+          Files.move(one, Files.createDirectories(bin).resolve(one.getFileName()));
+        }
+        return true;
+      }
+    } finally {
+      Trees.delete(bin);
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package dev.hearth.python.env;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import dev.hearth.common.Threads;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Installs locks into a folder that only this JVM uses. */
+public final class EnvironmentStore {
+  private static final Logger LOG = LoggerFactory.getLogger(EnvironmentStore.class);
+
+  /** Where the uploaded wheels of a lock come from. */
+  public interface WheelSource {
+    void copy(String name, Path target) throws IOException;
+  }
+
+  private final Path root;
+  private final BuildTool tool;
+  private final Shelf shelf;
+  private final DiskCap cap;
+  private final SharedWork<Shelf.Built> builds = new SharedWork<>();
+
+  /** Runs the interpreter once, to learn which packages it has. */
+  public EnvironmentStore(String python, Path folder, PackageSettings settings)
+      throws IOException, InterruptedException {
+    root = Files.createDirectories(folder).toRealPath();
+    Trees.delete(root.resolve("scratch"));
+    tool = new BuildTool(python, root, settings);
+    shelf =
+        new Shelf(root.resolve("environments"), tool.run("survey", Map.of()).get("base").asText());
+    cap = new DiskCap(root, shelf, settings.maxDiskBytes());
+    tidySoon();
+  }
+
+  public Shelf shelf() {
+    return shelf;
+  }
+
+  /** Builds the environment if it is not there, together with all others who wait for it. */
+  public HeldEnvironment hold(Lock lock, WheelSource wheels)
+      throws IOException, InterruptedException {
+    String id = lock.id();
+    shelf.hold(id);
+    Optional<Shelf.Built> built = shelf.find(id);
+    try {
+      if (built.isEmpty()) {
+        built = Optional.of(builds.get(id, () -> step(() -> build(lock, wheels))));
+      }
+      return new HeldEnvironment(lock, built.get().folder(), () -> shelf.release(id));
+    } finally {
+      if (built.isEmpty()) {
+        shelf.release(id);
+      }
+    }
+  }
+
+  /** An environment keeps its uploaded wheels, for executors that come later. */
+  public Optional<Path> wheel(String id, String name) {
+    return shelf
+        .find(id)
+        .filter(one -> one.lock().wheels().containsKey(name))
+        .map(one -> one.folder().resolve("wheels").resolve(name));
+  }
+
+  Path root() {
+    return root;
+  }
+
+  /** Runs the tool in a folder that is deleted afterwards. */
+  JsonNode resolve(Map<String, Object> request, Map<String, String> hashes, WheelSource wheels)
+      throws Exception {
+    return step(
+        () -> {
+          Path folder = newFolder("scratch", "resolve");
+          try {
+            copyWheels(hashes, wheels, folder);
+            return tool.run("resolve", Map.of("folder", folder.toString(), "set", request));
+          } finally {
+            Trees.delete(folder);
+          }
+        });
+  }
+
+  static String sha256(Path file) throws IOException {
+    return MoreFiles.asByteSource(file).hash(Hashing.sha256()).toString();
+  }
+
+  private Shelf.Built build(Lock lock, WheelSource wheels)
+      throws IOException, InterruptedException {
+    Optional<Shelf.Built> built = shelf.find(lock.id());
+    if (built.isPresent()) {
+      return built.get();
+    }
+    // Never the same folder twice, so nothing that an earlier attempt started can write to it.
+    Path folder = newFolder("environments", lock.id());
+    try {
+      copyWheels(lock.wheels(), wheels, folder);
+      JsonNode answer = tool.run("install", Map.of("folder", folder.toString(), "lock", lock));
+      long size = answer.get("sizeBytes").asLong();
+      cap.makeRoomFor(folder, size);
+      built = Optional.of(shelf.add(lock, folder, size));
+      LOG.info("Built the environment {} for Python {}", lock.id(), lock.python());
+      return built.get();
+    } finally {
+      if (built.isEmpty() || !built.get().folder().equals(folder)) {
+        Trees.delete(folder);
+      }
+    }
+  }
+
+  private Path newFolder(String parent, String prefix) throws IOException {
+    return Files.createTempDirectory(Files.createDirectories(root.resolve(parent)), prefix + "-");
+  }
+
+  private static void copyWheels(Map<String, String> hashes, WheelSource wheels, Path folder)
+      throws IOException {
+    for (Map.Entry<String, String> wheel : hashes.entrySet()) {
+      Path copy = Files.createDirectories(folder.resolve("wheels")).resolve(wheel.getKey());
+      wheels.copy(wheel.getKey(), copy);
+      if (!sha256(copy).equals(wheel.getValue())) {
+        throw new BuildFailure(wheel.getKey() + " was replaced meanwhile. Run the query again.");
+      }
+    }
+  }
+
+  private <T> T step(Callable<T> work) throws Exception {
+    cap.stepBegins();
+    try {
+      return work.call();
+    } finally {
+      cap.stepEnds();
+      tidySoon();
+    }
+  }
+
+  private void tidySoon() {
+    Threads.start(
+        "hearth-environment-tidy",
+        () -> {
+          try {
+            cap.tidy();
+          } catch (IOException e) {
+            LOG.warn("Could not bring {} within hearth.packages.max-disk: {}", root, e.toString());
+          }
+        });
+  }
+}

@@ -1,0 +1,45 @@
+package dev.hearth.python.env;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.hearth.python.packages.Credentials;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What a set of packages was resolved to. It says nothing of the indexes.
+ *
+ * @param python the minor version
+ * @param packages each as NAME==VERSION, NAME @ URL or an uploaded wheel's name, and then any
+ *     hashes that the session gave
+ * @param wheels the SHA-256 of each uploaded wheel, by its name
+ */
+public record Lock(String python, List<String> packages, Map<String, String> wheels)
+    implements Serializable {
+  public Lock {
+    packages = List.copyOf(packages);
+    wheels = Map.copyOf(wheels);
+  }
+
+  /** Names the environment, on every machine. */
+  public String id() {
+    return idOf(python, packages, new TreeMap<>(wheels));
+  }
+
+  /** The packages, fit for a list that others see. */
+  public List<String> shown() {
+    return packages.stream()
+        .map(line -> Credentials.hiddenIn(line.replaceFirst(" --hash=.*", "")))
+        .toList();
+  }
+
+  static String idOf(Object... parts) {
+    return Hashing.sha256()
+        .hashString(List.of(parts).toString(), UTF_8)
+        .toString()
+        .substring(0, 24);
+  }
+}

@@ -1,0 +1,19 @@
+package dev.hearth.python.packages;
+
+import java.util.regex.Pattern;
+
+/** The user, password and query of a URL, any of which may let one into an index. */
+public final class Credentials {
+  private static final Pattern USER = Pattern.compile("://[^/\\s]*@");
+  private static final Pattern QUERY = Pattern.compile("(://[^?\\s]*+\\?)[^\\s)`]+");
+
+  private Credentials() {}
+
+  public static String hiddenIn(String text) {
+    return QUERY.matcher(USER.matcher(text).replaceAll("://****@")).replaceAll("$1****");
+  }
+
+  public static boolean areIn(String text) {
+    return !hiddenIn(text).equals(text);
+  }
+}

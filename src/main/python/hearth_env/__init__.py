@@ -1,0 +1,5 @@
+"""Builds sessions' environments with uv, for the JVM's BuildTool."""
+
+
+class BuildError(Exception):
+    """Its message says all that the session's user needs."""

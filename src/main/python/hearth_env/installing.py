@@ -1,0 +1,54 @@
+"""Makes a virtual environment that holds exactly what a lock says."""
+
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+from hearth_env import interpreters, server_packages
+from hearth_env.uv import Uv
+
+
+def install(uv: Uv, folder: Path, lock: dict[str, Any]) -> int:
+    """Returns the environment's size in bytes."""
+    version, venv = lock["python"], folder / "venv"
+    own = server_packages.read(uv.root).items()
+    present = {f"{name}=={one.version}" for name, one in own if one.runs_on(version)}
+    missing = []
+    for line in lock["packages"]:
+        source = line.partition(" --hash=")[0]
+        if source in lock["wheels"]:
+            name = server_packages.normalized(source.partition("-")[0])
+            missing.append(f"{name} @ {(folder / 'wheels' / source).as_uri()}{line[len(source) :]}")
+        elif source not in present:
+            missing.append(line)
+
+    uv.run("venv", "--quiet", "--no-project", "--python", interpreters.find(uv, version), venv)
+    if missing:
+        (folder / "lock.txt").write_text("\n".join(missing))
+        uv.pip(
+            "install",
+            venv / "bin/python",
+            *("--requirements", folder / "lock.txt", "--no-deps"),
+            *("--link-mode", "hardlink", "--no-compile-bytecode"),
+        )
+    # Python reads these files by name, and this one comes after those of the packages.
+    behind = "".join(f"; site.addsitedir({path!a})" for path in server_packages.folders())
+    (venv / f"lib/python{version}/site-packages/~server.pth").write_text(f"import site{behind}\n")
+    return _seal(venv) + sum(wheel.stat().st_size for wheel in folder.glob("wheels/*"))
+
+
+def _seal(venv: Path) -> int:
+    """Environments share files, so none may change. Python may add bytecode as it imports."""
+    size = 0
+    for parent, _, names in os.walk(venv, topdown=False):
+        for name in names:
+            status = os.lstat(path := os.path.join(parent, name))
+            size += status.st_size
+            if stat.S_ISREG(status.st_mode) and status.st_mode & 0o222:
+                os.chmod(path, status.st_mode & 0o555)
+        if any(name.endswith(".py") for name in names):
+            os.makedirs(os.path.join(parent, "__pycache__"), exist_ok=True)
+        if not parent.endswith("__pycache__"):
+            os.chmod(parent, 0o555)
+    return size

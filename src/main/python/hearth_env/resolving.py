@@ -1,0 +1,86 @@
+"""Has uv choose a version of each package, and keep the server's wherever that will do."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hearth_env import BuildError, interpreters, server_packages
+from hearth_env.uv import Uv
+
+# What workers import. They are resolved with every set, so that a set cannot break them.
+_WORKERS = {"numpy", "pandas", "pyarrow", "grpcio", "grpcio-status", "zstandard"}
+
+# The oldest that PySpark runs with.
+_SUPPORTED = ["numpy>=1.21", "pandas>=2.2.0", "pyarrow>=18.0.0"]
+
+
+def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> list[str]:
+    """Returns the lines of a Lock."""
+    version, requirements = wanted["python"], wanted["requirements"]
+    uploaded = {one["name"]: one["wheel"] for one in requirements if one["wheel"]}
+    if not allow_urls:
+        for wheel in uploaded.values():
+            _refuse_urls_in(folder / "wheels" / wheel)
+    python = interpreters.find(uv, version)
+    own = server_packages.read(uv.root)
+    links = [server_packages.stand_ins(uv.root).as_uri(), uv.variables.get("UV_FIND_LINKS")]
+
+    def write(name: str, lines: Iterable[str]) -> Path:
+        (folder / name).write_text("".join(f"{line}\n" for line in lines))
+        return folder / name
+
+    def compile_with(names: set[str]) -> list[str]:
+        # uv prefers the versions that its output already holds.
+        output = write("lock.txt", (f"{name}=={one.version}" for name, one in own.items()))
+        uv.pip(
+            "compile",
+            python,
+            write("set.txt", [*(_line(one, folder) for one in requirements), *sorted(names)]),
+            *("--constraints", write("pyspark.txt", _SUPPORTED)),
+            *("--excludes", write("excluded.txt", wanted["excluded"])),
+            *("--output-file", output, "--no-header", "--no-annotate"),
+            UV_FIND_LINKS=",".join(filter(None, links)),
+        )
+        return re.findall(r"^\w.*", output.read_text(), re.MULTILINE)
+
+    needed = _WORKERS & own.keys()
+    compiled = {name for name, one in own.items() if not one.runs_on(version)} - needed
+    try:
+        pins = compile_with(needed | compiled)
+    except BuildError as error:
+        # One of the server's packages may not exist for this version of Python.
+        if not compiled or "No solution found" not in str(error):
+            raise
+        pins = compile_with(needed)
+
+    lines = []
+    for pin in pins:
+        name = re.split("[ =]", pin)[0]
+        hashes = {h for one in requirements if one["name"] == name for h in one["hashes"]}
+        source = uploaded[name] if name in uploaded and " @ file:" in pin else pin
+        lines.append(" --hash=".join([source, *sorted(hashes)]))
+    return lines
+
+
+def _line(requirement: dict[str, Any], folder: Path) -> str:
+    wheel, marker = requirement["wheel"], requirement["marker"]
+    url = (folder / "wheels" / wheel).as_uri() if wheel else requirement["url"]
+    line = requirement["name"] + requirement["extras"]
+    line += f" @ {url}" if url else requirement["versions"]
+    return f"{line} ; {marker}" if marker else str(line)
+
+
+def _refuse_urls_in(wheel: Path) -> None:
+    """uv follows the URLs in a wheel that it is given as a file, though not in an index's."""
+    import email
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            names = [name for name in archive.namelist() if name.endswith(".dist-info/METADATA")]
+            headers = [email.message_from_bytes(archive.read(name)) for name in names]
+    except zipfile.BadZipFile as error:
+        raise BuildError(f"{wheel.name} is damaged ({error}). Upload it again.") from None
+    if any("@" in str(line) for one in headers for line in one.get_all("Requires-Dist", [])):
+        raise BuildError(f"{wheel.name} depends on a URL, and hearth.packages.allow-urls is off.")
