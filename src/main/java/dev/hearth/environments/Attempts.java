@@ -2,6 +2,8 @@ package dev.hearth.environments;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.hearth.common.Wait;
+import dev.hearth.python.env.Environments;
 import dev.hearth.python.env.Lock;
 import dev.hearth.python.env.PythonChoice;
 import java.io.IOException;
@@ -66,7 +68,7 @@ final class Attempts implements AutoCloseable {
       attempt = of(choice, true);
       waiting.add(choice);
     }
-    try {
+    try (Wait unused = attempt.isDone() ? null : Environments.beginWait()) {
       return attempt.await();
     } finally {
       synchronized (this) {

@@ -1,6 +1,7 @@
 package dev.hearth.python.env;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.common.Wait;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -14,4 +15,9 @@ public interface Environments {
    */
   Optional<HeldEnvironment> hold(SessionId session, PythonChoice choice)
       throws IOException, InterruptedException;
+
+  /** Shows the calling thread's query as waiting for a build. */
+  static Wait beginWait() {
+    return Wait.begin(Wait.Reason.ENVIRONMENT, "The session's Python environment is being built.");
+  }
 }

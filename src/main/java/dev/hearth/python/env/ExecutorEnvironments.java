@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.hearth.common.SessionId;
+import dev.hearth.common.Wait;
 import dev.hearth.python.env.EnvironmentMessage.LockWanted;
 import dev.hearth.python.env.EnvironmentMessage.Resolution;
 import dev.hearth.python.env.EnvironmentMessage.Terms;
@@ -65,7 +66,9 @@ public final class ExecutorEnvironments implements Environments {
     if (answer == null) {
       answer = ask(wanted, Resolution.class);
       while (!answer.done()) {
-        Thread.sleep(POLL_PAUSE.toMillis());
+        try (Wait unused = Environments.beginWait()) {
+          Thread.sleep(POLL_PAUSE.toMillis());
+        }
         answer = ask(new LockWanted(wanted.session(), wanted.choice(), false), Resolution.class);
       }
       resolved.put(wanted, answer);

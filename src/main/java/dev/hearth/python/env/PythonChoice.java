@@ -5,9 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import dev.hearth.python.packages.PackageList;
 import dev.hearth.python.packages.Requirement;
-import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param packages the conf as it was written
  * @param wheels the driver's path of each upload that it names. Other content has another path
  */
-public record PythonChoice(
-    @Nullable String version, String packages, Map<String, String> wheels)
+public record PythonChoice(@Nullable String version, String packages, Map<String, String> wheels)
     implements Serializable {
   public static final String PACKAGES = "spark.hearth.python.packages";
   public static final PythonChoice SERVERS = new PythonChoice(null, "", Map.of());

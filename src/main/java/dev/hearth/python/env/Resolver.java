@@ -61,7 +61,8 @@ public final class Resolver {
       throw new IOException(
           "The client runs Python %s and the server %s. %s"
               .formatted(
-                  SafeText.name(version), ownVersion,
+                  SafeText.name(version),
+                  ownVersion,
                   settings.enabled()
                       ? "Use a client with Python 3.10 to 3.14."
                       : "Use the server's version, or have hearth.packages.enabled turned on."));

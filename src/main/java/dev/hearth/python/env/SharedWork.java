@@ -2,6 +2,7 @@ package dev.hearth.python.env;
 
 import com.google.common.base.Throwables;
 import dev.hearth.common.Threads;
+import dev.hearth.common.Wait;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,7 +24,7 @@ final class SharedWork<V> {
 
   V get(String key, Callable<V> work) throws IOException, InterruptedException {
     Job job = join(key, work);
-    try {
+    try (Wait unused = Environments.beginWait()) {
       return job.get();
     } catch (ExecutionException e) {
       Throwable cause = Throwables.getCausalChain(e).get(1);
