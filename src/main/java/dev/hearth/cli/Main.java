@@ -1,12 +1,17 @@
 package dev.hearth.cli;
 
 import dev.hearth.common.StartFailure;
+import dev.hearth.connect.listener.ConnectSocket;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -30,11 +35,21 @@ public final class Main {
       // System properties are where both Spark and SmallRye Config look first.
       LaunchOptions.parse(words).settings(warnings).forEach(System::setProperty);
       // SmallRye reads it again, and cannot warn or fail in one line.
-      WorkingFolderSettings.read(warnings);
+      Map<String, String> file = WorkingFolderSettings.read(warnings);
+      ConnectSocket.reserve(
+          setting("hearth.host", "HEARTH_HOST", file).orElse("127.0.0.1"),
+          setting("hearth.connect-port", "HEARTH_CONNECT_PORT", file).orElse("15002"));
     } catch (StartFailure e) {
       exit(1, e);
     }
     Quarkus.run(Server.class, Main::exit);
+  }
+
+  /** As Quarkus will read it, once it is up. */
+  private static Optional<String> setting(String key, String variable, Map<String, String> file) {
+    return Stream.of(System.getProperty(key), System.getenv(variable), file.get(key))
+        .filter(Objects::nonNull)
+        .findFirst();
   }
 
   private static void exit(int status, @Nullable Throwable error) {

@@ -10,16 +10,25 @@ import dev.hearth.engine.EngineStopping;
 import dev.hearth.engine.ServerConfig;
 import dev.hearth.health.ExecutorsMissing;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.PreDestroy;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.connect.proto.SparkConnectServiceGrpc;
-import org.apache.spark.sql.connect.config.Connect;
+import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.connect.service.SparkConnectInterceptorRegistry;
 import org.apache.spark.sql.connect.service.SparkConnectService;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +36,7 @@ import org.sparkproject.connect.grpc.InsecureServerCredentials;
 import org.sparkproject.connect.grpc.Server;
 import org.sparkproject.connect.grpc.ServerCredentials;
 import org.sparkproject.connect.grpc.ServerInterceptor;
+import org.sparkproject.connect.grpc.ServerInterceptors;
 import org.sparkproject.connect.grpc.TlsServerCredentials;
 import org.sparkproject.connect.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import org.sparkproject.connect.grpc.netty.NettyServerBuilder;
@@ -46,71 +56,122 @@ final class ConnectListener {
   /** As on the admin port. A token that lists 140 groups is past gRPC's own 8 KiB. */
   private static final int MAX_HEADER_BYTES = 96 * 1024;
 
+  /** A client that comes back before the next server is ready loses nothing: its call is held. */
+  private static final long MAX_RETRY_DELAY_MILLIS = 10_000;
+
+  private static final String MAX_MESSAGE_SIZE = "spark.connect.grpc.maxInboundMessageSize";
+
   private final ServerConfig config;
-  private final ConnectGate gate;
   private final Tls tls;
   private final MeterRegistry meters;
   private final HealthStatusManager health = new HealthStatusManager();
+  private final HeldCalls calls = new HeldCalls();
+  private final RetryAdvice advice = new RetryAdvice();
+  private final EventLoopGroup loops =
+      new MultiThreadIoEventLoopGroup(
+          new DefaultThreadFactory("hearth-connect", true), NioIoHandler.newFactory());
   private volatile @Nullable Server server;
+  private volatile boolean ready;
+  private volatile boolean executorsMissing;
+  private volatile long startMillis;
 
-  ConnectListener(ServerConfig config, ConnectGate gate, Tls tls, MeterRegistry meters) {
+  ConnectListener(ServerConfig config, Tls tls, MeterRegistry meters) {
     this.config = config;
-    this.gate = gate;
     this.tls = tls;
     this.meters = meters;
   }
 
-  /** Last among the observers, so that no call finds a feature that is not set up yet. */
-  void open(@Observes @Priority(9000) EngineStarted event) {
-    Number maxMessageSize =
-        (Number) SparkEnv.get().conf().get(Connect.CONNECT_GRPC_MAX_INBOUND_MESSAGE_SIZE());
+  /** Right after the checks of the settings. Calls wait until {@link #serve}. */
+  void open(@Observes @Priority(110) StartupEvent event) {
     InetSocketAddress address = new InetSocketAddress(config.host(), config.connectPort());
-    NettyServerBuilder builder =
-        NettyServerBuilder.forAddress(address, credentials())
-            .maxInboundMessageSize(maxMessageSize.intValue())
-            .maxInboundMetadataSize(MAX_HEADER_BYTES)
-            .permitKeepAliveTime(MIN_PING_INTERVAL_SECONDS, TimeUnit.SECONDS)
-            .permitKeepAliveWithoutCalls(true)
-            // A client that has fallen silent is noticed within 50 s, and its requests end.
-            .keepAliveTime(30, TimeUnit.SECONDS)
-            .keepAliveTimeout(20, TimeUnit.SECONDS)
-            .addStreamTracerFactory(new CallCounter(meters))
-            .addService(
-                UnreadableRequests.keepingFailures(new SparkConnectService(false).bindService()))
-            .addService(health.getHealthService())
-            .addService(ProtoReflectionServiceV1.newInstance());
-    SparkConnectInterceptorRegistry.chainInterceptors(
-        builder, CollectionConverters.asScala(configuredInterceptors()).toSeq());
-    // The last one added runs first, so nothing is decompressed or logged for a stranger.
-    builder.intercept(new IdentityInterceptor(gate, Attempt.Port.CONNECT));
-    builder.intercept(new UnreadableRequests());
-    health.setStatus(SparkConnectServiceGrpc.SERVICE_NAME, ServingStatus.SERVING);
+    showHealth();
     try {
-      server = builder.build().start();
+      ServerSocketChannel socket = ConnectSocket.claim(address);
+      server =
+          NettyServerBuilder.forAddress(address, credentials())
+              .channelFactory(() -> new ConnectSocket.Adopted(socket))
+              .bossEventLoopGroup(loops)
+              .workerEventLoopGroup(loops)
+              .maxInboundMessageSize(maxMessageSize())
+              .maxInboundMetadataSize(MAX_HEADER_BYTES)
+              .permitKeepAliveTime(MIN_PING_INTERVAL_SECONDS, TimeUnit.SECONDS)
+              .permitKeepAliveWithoutCalls(true)
+              // A client that has fallen silent is noticed within 50 s, and its requests end.
+              .keepAliveTime(30, TimeUnit.SECONDS)
+              .keepAliveTimeout(20, TimeUnit.SECONDS)
+              .addStreamTracerFactory(new CallCounter(meters))
+              .addService(health.getHealthService())
+              .fallbackHandlerRegistry(calls)
+              .build()
+              .start();
     } catch (IOException e) {
       throw new StartFailure(
-          "Port %s on %s cannot be bound. Stop what holds it, or change HEARTH_CONNECT_PORT."
-              .formatted(config.connectPort(), config.host()),
+          "Port %s on %s cannot be bound (%s). Stop what holds it, or change HEARTH_CONNECT_PORT or HEARTH_HOST."
+              .formatted(config.connectPort(), config.host(), e.getMessage()),
           e);
     }
   }
 
-  /** Has no effect once the server drains. */
+  /** Last among the observers, so that no call finds a feature that is not set up yet. */
+  void serve(@Observes @Priority(9000) EngineStarted event, ConnectGate gate) {
+    List<ServerInterceptor> interceptors = new ArrayList<>(configuredInterceptors());
+    // The last one runs first, so nothing is decompressed or logged for a stranger.
+    interceptors.add(new IdentityInterceptor(gate, Attempt.Port.CONNECT));
+    interceptors.add(new UnreadableRequests());
+    interceptors.add(advice);
+    calls.release(
+        ServerInterceptors.intercept(
+            UnreadableRequests.keepingFailures(new SparkConnectService(false).bindService()),
+            interceptors),
+        ProtoReflectionServiceV1.newInstance().bindService());
+    startMillis = ManagementFactory.getRuntimeMXBean().getUptime();
+    ready = true;
+    showHealth();
+  }
+
   void followExecutors(@Observes ExecutorsMissing event) {
-    ServingStatus status = event.missing() ? ServingStatus.NOT_SERVING : ServingStatus.SERVING;
+    executorsMissing = event.missing();
+    showHealth();
+  }
+
+  /**
+   * First among the observers, since another one may wait for running work. The next server will
+   * need about as long to start as this one did.
+   */
+  void turnUnready(@Observes @Priority(0) EngineDraining event) {
+    health.enterTerminalState();
+    advice.adviseWaiting(Duration.ofMillis(Math.min(startMillis, MAX_RETRY_DELAY_MILLIS)));
+  }
+
+  /** The port stays open while Spark stops, since a closed one can give no advice. */
+  void refuseCalls(@Observes EngineStopping event) {
+    advice.refuseEveryCall();
+  }
+
+  @PreDestroy
+  void close() {
+    Server open = server;
+    if (open != null) {
+      open.shutdownNow();
+    }
+    var unused = loops.shutdownGracefully();
+  }
+
+  /** Has no effect once the server drains. */
+  private synchronized void showHealth() {
+    ServingStatus status =
+        ready && !executorsMissing ? ServingStatus.SERVING : ServingStatus.NOT_SERVING;
     health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, status);
     health.setStatus(SparkConnectServiceGrpc.SERVICE_NAME, status);
   }
 
-  /** First among the observers, since another one may wait for running work. */
-  void turnUnready(@Observes @Priority(0) EngineDraining event) {
-    health.enterTerminalState();
-  }
-
-  void close(@Observes EngineStopping event) {
-    Server open = server;
-    if (open != null) {
-      open.shutdownNow();
+  /** Spark's own entry for it takes a second to load. */
+  private static int maxMessageSize() {
+    try {
+      return Math.toIntExact(
+          JavaUtils.byteStringAsBytes(System.getProperty(MAX_MESSAGE_SIZE, "128m")));
+    } catch (NumberFormatException | ArithmeticException e) {
+      throw new StartFailure(MAX_MESSAGE_SIZE + " must be a size under 2g, such as 128m.", e);
     }
   }
 

@@ -6,7 +6,6 @@ import dev.hearth.auth.gate.Attempt;
 import dev.hearth.auth.gate.ConnectGate;
 import dev.hearth.auth.gate.ConnectStep;
 import java.net.InetSocketAddress;
-import java.util.Set;
 import java.util.function.Function;
 import org.sparkproject.connect.grpc.Grpc;
 import org.sparkproject.connect.grpc.Metadata;
@@ -14,8 +13,6 @@ import org.sparkproject.connect.grpc.ServerCall;
 import org.sparkproject.connect.grpc.ServerCallHandler;
 import org.sparkproject.connect.grpc.ServerInterceptor;
 import org.sparkproject.connect.grpc.Status;
-import org.sparkproject.connect.grpc.health.v1.HealthGrpc;
-import org.sparkproject.connect.grpc.reflection.v1.ServerReflectionGrpc;
 import org.sparkproject.connect.protobuf.Message;
 
 /**
@@ -23,10 +20,6 @@ import org.sparkproject.connect.protobuf.Message;
  * messages. Spark finds a session by that user id, so no handler can reach another user's.
  */
 class IdentityInterceptor implements ServerInterceptor {
-  /** Tools such as grpcurl need reflection to call health, and it describes no other service. */
-  private static final Set<String> OPEN_SERVICES =
-      Set.of(HealthGrpc.SERVICE_NAME, ServerReflectionGrpc.SERVICE_NAME);
-
   private final ConnectGate gate;
   private final Attempt.Port port;
 
@@ -38,9 +31,6 @@ class IdentityInterceptor implements ServerInterceptor {
   @Override
   public <Q, R> ServerCall.Listener<Q> interceptCall(
       ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-    if (OPEN_SERVICES.contains(call.getMethodDescriptor().getServiceName())) {
-      return next.startCall(call, headers);
-    }
     Function<ConnectStep, Caller> callerOf;
     try {
       String method = call.getMethodDescriptor().getBareMethodName();

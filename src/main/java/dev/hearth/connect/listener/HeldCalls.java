@@ -1,0 +1,45 @@
+package dev.hearth.connect.listener;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+import org.sparkproject.connect.grpc.HandlerRegistry;
+import org.sparkproject.connect.grpc.ServerMethodDefinition;
+import org.sparkproject.connect.grpc.ServerServiceDefinition;
+import org.sparkproject.connect.grpc.Status;
+import org.sparkproject.connect.grpc.util.MutableHandlerRegistry;
+
+/**
+ * Keeps calls waiting, unread, until the engine can serve them. A refused client would sleep far
+ * past that moment. If the start fails, the process ends, and so do the calls.
+ */
+final class HeldCalls extends HandlerRegistry {
+  /** Each holds a thread, and no token has been checked yet. */
+  private static final int MAX_HELD = 1000;
+
+  private final MutableHandlerRegistry services = new MutableHandlerRegistry();
+  private final CountDownLatch ready = new CountDownLatch(1);
+  private final Semaphore room = new Semaphore(MAX_HELD);
+
+  void release(ServerServiceDefinition... served) {
+    List.of(served).forEach(services::addService);
+    ready.countDown();
+  }
+
+  @Override
+  public @Nullable ServerMethodDefinition<?, ?> lookupMethod(
+      String method, @Nullable String authority) {
+    if (ready.getCount() > 0 && !room.tryAcquire()) {
+      throw Status.UNAVAILABLE.withDescription("The server is starting.").asRuntimeException();
+    }
+    Uninterruptibles.awaitUninterruptibly(ready);
+    return services.lookupMethod(method, authority);
+  }
+
+  @Override
+  public List<ServerServiceDefinition> getServices() {
+    return services.getServices();
+  }
+}
