@@ -8,6 +8,8 @@ import dev.hearth.workers.ExecutorReport;
 import dev.hearth.workers.Revocation;
 import dev.hearth.workers.WorkerSettings;
 import dev.hearth.workers.WorkerStart;
+import dev.hearth.workers.output.Dispatch;
+import dev.hearth.workers.output.WorkerOutput;
 import dev.hearth.workers.pool.DataSourceLookup;
 import dev.hearth.workers.pool.WorkerHandlers;
 import dev.hearth.workers.pool.WorkerPool;
@@ -71,6 +73,10 @@ public final class DriverWorkers implements DriverPlugin {
       poll.starts().forEach(starts);
       return ExecutorMessages.encode(fleet.orElseThrow().answer(poll));
     }
+    if (message instanceof Dispatch dispatch) {
+      output().relay(dispatch);
+      return ExecutorMessages.encode(null);
+    }
     String id = ((ExecutorMessages.FindSnapshot) Objects.requireNonNull(message)).id();
     return ExecutorMessages.encode(snapshots.find(id).orElse(null));
   }
@@ -96,6 +102,11 @@ public final class DriverWorkers implements DriverPlugin {
   /** The driver's pool, and then each remote executor's as it last reported. */
   public List<ExecutorReport> reports() {
     return fleet.map(Fleet::reports).orElse(List.of());
+  }
+
+  /** What the driver's workers print. It exists once Spark has started. */
+  public WorkerOutput output() {
+    return pool().orElseThrow().output();
   }
 
   Optional<WorkerPool> pool() {

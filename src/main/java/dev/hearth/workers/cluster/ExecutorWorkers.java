@@ -10,6 +10,7 @@ import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.Revocation;
 import dev.hearth.workers.WorkerSettings;
 import dev.hearth.workers.WorkerStart;
+import dev.hearth.workers.output.Courier;
 import dev.hearth.workers.pool.WorkerHandlers;
 import dev.hearth.workers.pool.WorkerPool;
 import dev.hearth.workers.process.PythonRuntime;
@@ -40,6 +41,7 @@ public final class ExecutorWorkers implements ExecutorPlugin {
   private final List<WorkerStart> unreported = Collections.synchronizedList(new ArrayList<>());
   private @Nullable WorkerPool pool;
   private @Nullable Repeater poller;
+  private @Nullable Repeater courier;
   private long cursor;
 
   @Override
@@ -66,6 +68,7 @@ public final class ExecutorWorkers implements ExecutorPlugin {
     Hooks.install(
         new WorkerHandlers(started, key -> null, snapshots::find, session -> "").handlers());
     pool = started;
+    courier = Courier.start(started.output(), conf, dispatch -> ask(context, dispatch));
     poller =
         new Repeater("hearth-worker-poll", POLL_PAUSE, () -> poll(context, started, snapshots));
   }
@@ -79,6 +82,9 @@ public final class ExecutorWorkers implements ExecutorPlugin {
 
   @Override
   public void shutdown() {
+    if (courier != null) {
+      courier.close();
+    }
     // Without a poller the pool is the driver's.
     if (poller != null && pool != null) {
       poller.close();

@@ -117,7 +117,8 @@ public final class WorkerStarter {
       process.link().send(job, deadline);
       if (forked) {
         // Done while the worker takes its job, so that it adds nothing to the start.
-        Printer printer = new Printer(request.session(), process.handle().pid());
+        Printer printer =
+            new Printer(request.session(), process.handle().pid(), request.spec().environment());
         runtime.output().followFork(printer, request.logSession());
       }
       List<String> trouble = process.link().receive(deadline);

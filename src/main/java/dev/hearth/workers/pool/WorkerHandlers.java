@@ -1,6 +1,7 @@
 package dev.hearth.workers.pool;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.common.Wait;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.spark.hooks.Call;
@@ -97,8 +98,12 @@ public final class WorkerHandlers {
     TaskContext task = TaskContext.get();
     PooledWorker worker = pool.reuse(request, task);
     if (worker == null) {
-      worker = OutsideMonitor.call(SparkEnv.get(), () -> pool.start(request, task));
+      String why = "A Python worker is starting, or waits for room under hearth.workers.max-count.";
+      try (Wait wait = Wait.begin(Wait.Reason.WORKER, why)) {
+        worker = OutsideMonitor.call(SparkEnv.get(), () -> pool.start(request, task));
+      }
     }
+    pool.output().noteUse(worker.process().pid(), request.streaming());
     return new Tuple2<PythonWorker, Option<ProcessHandle>>(worker, Option.apply(worker.process()));
   }
 

@@ -18,6 +18,7 @@ import dev.hearth.workers.caps.ResidentMemory;
 import dev.hearth.workers.fork.ForkRule;
 import dev.hearth.workers.fork.ForkServers;
 import dev.hearth.workers.fork.WorkerStarter;
+import dev.hearth.workers.output.WorkerOutput;
 import dev.hearth.workers.process.PythonRuntime;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -134,6 +135,10 @@ public final class WorkerPool implements AutoCloseable {
         place.close();
       }
     }
+  }
+
+  public WorkerOutput output() {
+    return runtime.output();
   }
 
   BaseVariables base() {

@@ -108,7 +108,10 @@ public final class Launcher {
 
     Warden warden = runtime.warden();
     Process process = spawn(command, folder);
-    Printer printer = new Printer(request == null ? null : request.session(), process.pid());
+    Printer printer =
+        request == null
+            ? new Printer(null, process.pid(), Environment.of(variables))
+            : new Printer(request.session(), process.pid(), request.spec().environment());
     LastLines printed =
         runtime.output().follow(printer, process, request == null ? null : request.logSession());
     Link link = null;
