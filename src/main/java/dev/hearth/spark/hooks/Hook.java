@@ -10,4 +10,9 @@ public record Hook(String owner, String signature, String reason) implements Rea
   public Method resolve() {
     return Members.method(this);
   }
+
+  /** For a class in the operator's jars, which Spark's own loader does not see. Call it first. */
+  public void findIn(ClassLoader loader) {
+    Members.method(this, loader);
+  }
 }

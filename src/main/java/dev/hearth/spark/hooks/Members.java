@@ -17,20 +17,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks Spark's members up by their signatures. */
 final class Members {
+  private static final ClassLoader SPARKS = SparkEnv.class.getClassLoader();
   private static final Map<Reach, Member> FOUND = new ConcurrentHashMap<>();
 
   private Members() {}
 
   static Method method(Reach reach) {
+    return method(reach, SPARKS);
+  }
+
+  static Method method(Reach reach, ClassLoader loader) {
     return (Method)
         FOUND.computeIfAbsent(
-            reach, key -> find(key, Class::getDeclaredMethods, Members::signature));
+            reach, key -> find(key, loader, Class::getDeclaredMethods, Members::signature));
   }
 
   static Field field(Reach reach) {
     return (Field)
         FOUND.computeIfAbsent(
-            reach, key -> find(key, Class::getDeclaredFields, Members::signature));
+            reach, key -> find(key, SPARKS, Class::getDeclaredFields, Members::signature));
   }
 
   static IllegalStateException mismatch(Reach reach, @Nullable Throwable cause) {
@@ -41,12 +46,13 @@ final class Members {
   }
 
   private static <M extends AccessibleObject & Member> M find(
-      Reach reach, Function<Class<?>, M[]> members, Function<M, String> signature) {
+      Reach reach,
+      ClassLoader loader,
+      Function<Class<?>, M[]> members,
+      Function<M, String> signature) {
     try {
       M member =
-          Stream.of(
-                  members.apply(
-                      Class.forName(reach.owner(), false, SparkEnv.class.getClassLoader())))
+          Stream.of(members.apply(Class.forName(reach.owner(), false, loader)))
               .filter(one -> reach.signature().contains(one.getName()))
               .filter(one -> signature.apply(one).equals(reach.signature()))
               .collect(MoreCollectors.onlyElement());
