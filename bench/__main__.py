@@ -2,18 +2,20 @@
 
 import argparse
 import contextlib
-import functools
 import shlex
 import shutil
 import signal
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from statistics import median
 
-from bench import chart, report, table
+from bench import chart, crowd, records, report, session_python, starts
+from bench.data import Data
 from bench.engines import HEARTH, ROOT, TITLES, Engine
-from bench.results import Results
+from bench.results import Check, Results
 from bench.runner import Runner, progress
-from bench.workloads import COMPARED, FIRST, SCALE
+from bench.workloads import COLD, FIRST, NEXT, REPEATED
 
 WORK = ROOT / "target" / "bench"
 
@@ -39,33 +41,74 @@ def main() -> int:
 
 def _measure(options: argparse.Namespace) -> Results:
     results = Results(options.engines)
-    data = functools.cache(lambda: table.write(WORK / "table", options.rows))
-    runner = Runner(data, options.rounds)
+    chosen = options.workloads
     with contextlib.ExitStack() as running:
-        engines = {}
-        for name in options.engines:
-            progress(f"starting {TITLES[name]}")
-            engines[name] = Engine(name, WORK / name, options.conf)
-            running.callback(engines[name].stop)
-        everyone = list(engines.values())
-        for engine in everyone:
-            engine.wait_until_ready()
-        for workload in (each for each in COMPARED if each.name in options.workloads):
-            if workload is FIRST:
-                samples, results.leftovers = runner.first_and_leftovers(everyone)
-            else:
-                samples = runner.compare(workload, everyone)
-            results.samples[workload.name] = samples
-        if SCALE.name in options.workloads and HEARTH in engines:
-            results.growth = runner.scale(engines[HEARTH], WORK / "large-table")
+
+        def engine(name: str, folder: str, confs: Sequence[str], checkout: Path = ROOT) -> Engine:
+            made = Engine(name, WORK / folder, confs, checkout)
+            running.callback(made.stop)
+            return made
+
+        engines = [engine(name, name, options.conf) for name in options.engines]
+        if "launch" in chosen:
+            earlier = [engine(HEARTH, "earlier", (), options.earlier)] if options.earlier else []
+            _launch(results, engines, earlier, options.rounds or 3)
+        if "records" in chosen:
+            keeping = engine(HEARTH, "keeping", [*options.conf, *records.UNREHEARSED])
+            bare = engine(HEARTH, "bare", [*options.conf, *records.UNREHEARSED, *records.OFF])
+            results.checks += records.measure(keeping, bare)
+        if set(chosen) - {"launch", "records"}:
+            _start(results, engines, COLD.name in chosen)
+            _query(results, engines, chosen, Runner(Data(WORK, options.rows), options.rounds))
     return results
+
+
+def _launch(results: Results, engines: list[Engine], earlier: list[Engine], rounds: int) -> None:
+    times = starts.launches(engines + earlier, rounds)
+    results.launches = dict(zip(results.engines, times, strict=False))
+    if earlier and HEARTH in results.launches:
+        now, before = median(results.launches[HEARTH]), median(times[-1])
+        target = f"≤ the earlier checkout's {before:,.0f} ms"
+        results.checks.append(
+            Check("From launch to ready", f"{now:,.0f} ms", target, now <= before)
+        )
+
+
+def _start(results: Results, engines: list[Engine], timed: bool) -> None:
+    for engine in engines:
+        progress(f"starting {TITLES[engine.name]}")
+        if timed:
+            for workload, samples in zip((COLD, NEXT), starts.first_queries(engine), strict=True):
+                results.samples.setdefault(workload.name, {})[engine.name] = samples
+        else:
+            engine.start()
+        engine.settle()
+
+
+def _query(results: Results, engines: list[Engine], chosen: list[str], runner: Runner) -> None:
+    for workload in (each for each in REPEATED if each.name in chosen):
+        if workload is FIRST:
+            samples, results.leftovers = runner.first_and_leftovers(engines)
+        else:
+            samples = runner.compare(workload, engines)
+        results.samples[workload.name] = samples
+    for engine in engines:
+        if "crowd" in chosen:
+            results.crowds[engine.name] = crowd.measure(engine)
+            progress(f"{TITLES[engine.name]}: {results.crowds[engine.name]}")
+            engine.settle()
+        if engine.name == HEARTH and "scale" in chosen:
+            results.growth = runner.scale(engine)
+        if engine.name == HEARTH and "python" in chosen:
+            results.checks += [session_python.build(engine), session_python.preload(engine)]
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="bench/run", description="Measures what Python adds to a query."
+        prog="bench/run", description="Times whole queries on Hearth and on its peers."
     )
-    workloads = [workload.name for workload in (*COMPARED, SCALE)]
+    workloads = ["launch", COLD.name, *(workload.name for workload in REPEATED)]
+    workloads += ["crowd", "scale", "python", "records"]
     for flag, names in (("--engines", list(TITLES)), ("--workloads", workloads)):
         parser.add_argument(
             flag, type=_some_of(names), default=names, help=f"some of {','.join(names)}"
@@ -74,6 +117,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--rows", type=_positive, default=8_000_000, help="rows of the table")
     parser.add_argument(
         "--conf", action="append", default=[], metavar="KEY=VALUE", help="a setting for Hearth"
+    )
+    parser.add_argument(
+        "--earlier", type=Path, metavar="FOLDER", help="a checkout whose start is the target"
     )
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     return parser

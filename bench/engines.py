@@ -1,12 +1,15 @@
 """Installs, starts and stops the servers that are compared."""
 
 import contextlib
+import http.client
 import os
 import shlex
 import signal
 import socket
 import subprocess
+import threading
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import psutil
@@ -19,62 +22,94 @@ HEARTH = "hearth"
 SAME_SPARK = "spark-4.2.0"
 NEWEST_SPARK = "spark-4.3.0"
 SAIL = "sail"
-TITLES = {HEARTH: "Hearth", SAME_SPARK: "Spark 4.2.0", NEWEST_SPARK: "Spark 4.3.0", SAIL: "Sail"}
+TITLES = {HEARTH: "Hearth", NEWEST_SPARK: "Spark 4.3.0", SAIL: "Sail", SAME_SPARK: "Spark 4.2.0"}
+PACKAGES_CONF = "spark.hearth.python.packages"
 
 _PACKAGES = {
     SAME_SPARK: ["pyspark[connect]==4.2.0"],
     NEWEST_SPARK: ["pyspark[connect]==4.3.0"],
     SAIL: ["pysail==0.7.2", "pyspark-client==4.2.0"],
 }
-_SHARED_LIBRARIES = ("numpy==", "pandas==", "pyarrow==")
 # The heap is touched in advance, so that a JVM's resident size shows only what lies outside it.
 _JAVA_OPTIONS = "-Xms2g -XX:+AlwaysPreTouch"
-_HEAP = "spark.driver.memory=2g"
 _START_SECONDS = 600  # Hearth may have to build itself.
+_IDLE_SHARE_OF_A_CORE = 0.1
+
+
+def pins(*names: str) -> list[str]:
+    """The client's own versions of these packages."""
+    files = (ROOT / "requirements.txt", ROOT / "bench" / "requirements-bench.txt")
+    lines = (line for file in files for line in file.read_text().splitlines())
+    return [line for line in lines if line.partition("==")[0] in names]
 
 
 class Engine:
-    """A Connect server in a process of its own."""
+    """A Connect server in a process of its own. It keeps its folder and ports between starts."""
 
-    def __init__(self, name: str, folder: Path, hearth_confs: list[str]) -> None:
+    def __init__(
+        self, name: str, folder: Path, hearth_confs: Sequence[str] = (), checkout: Path = ROOT
+    ) -> None:
         self.name = name
-        self._port = _free_port()
+        self.folder = folder
+        self._port, self._admin_port = _free_port(), _free_port()
         self._log = folder / "server.log"
         folder.mkdir(parents=True)
-        if name == HEARTH:
-            command, variables = _hearth(self._port, folder, hearth_confs)
-        else:
-            command, variables = _peer(name, self._port)
-        with self._log.open("wb") as log:
+        self._command, self._variables = (
+            self._hearth(checkout, hearth_confs) if name == HEARTH else _peer(name, self._port)
+        )
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> float:
+        """Starts it anew, and returns the milliseconds from launch to ready."""
+        self.stop()
+        launched = time.monotonic()
+        with self._log.open("ab") as log:
             self._child = subprocess.Popen(
-                command,
-                cwd=folder,
-                env=os.environ | variables,
+                self._command,
+                cwd=self.folder,
+                env=os.environ | self._variables,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=subprocess.STDOUT,
             )
         self.process = psutil.Process(self._child.pid)
-
-    def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + _START_SECONDS
-        while self._child.poll() is None and time.monotonic() < deadline:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self._port)) == 0:
-                    return
-            time.sleep(0.2)
+        while self.is_alive() and time.monotonic() < launched + _START_SECONDS:
+            if self._is_ready():
+                return (time.monotonic() - launched) * 1000
+            time.sleep(0.05)
         raise SystemExit(f"{TITLES[self.name]} did not start. See {self._log}")
 
-    def session(self) -> SparkSession:
-        return SparkSession.builder.remote(f"sc://127.0.0.1:{self._port}/;user_id=bench").create()
+    def url(self, user: str = "bench") -> str:
+        return f"sc://127.0.0.1:{self._port}/;user_id={user}"
+
+    @contextlib.contextmanager
+    def session(self) -> Iterator[SparkSession]:
+        spark = SparkSession.builder.remote(self.url()).create()
+        try:
+            yield spark
+        finally:
+            # Closing also ends a query that hangs. A client retries a dead server for minutes.
+            closing = threading.Thread(target=spark.stop, daemon=True)
+            closing.start()
+            closing.join(10 if self.is_alive() else 0)
 
     def is_alive(self) -> bool:
-        return self._child.poll() is None
+        return self._child is not None and self._child.poll() is None
 
     def children(self) -> list[psutil.Process]:
         return self.process.children(recursive=True) if self.is_alive() else []
 
+    def settle(self) -> None:
+        """Waits until it has finished its background work, which would slow the next engine."""
+        for _ in range(60):
+            before = processor_seconds(self)
+            time.sleep(2)
+            if is_idle(processor_seconds(self) - before, 2):
+                return
+
     def stop(self) -> None:
+        if self._child is None:
+            return
         children = self.children()
         self._child.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -82,18 +117,43 @@ class Engine:
         for process in [self.process, *children]:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.send_signal(signal.SIGKILL)
+        self._child.wait()
+        self._child = None
+
+    def _is_ready(self) -> bool:
+        if self.name != HEARTH:
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", self._port)) == 0
+        # Hearth's Connect port opens early, and holds calls.
+        admin = http.client.HTTPConnection("127.0.0.1", self._admin_port, timeout=30)
+        with contextlib.closing(admin), contextlib.suppress(OSError):
+            admin.request("GET", "/q/health/ready")
+            return admin.getresponse().status == 200
+        return False
+
+    def _hearth(self, checkout: Path, confs: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+        command = [str(checkout / "bin" / "hearth")]
+        for conf in confs:
+            command += ["--conf", conf]
+        return command, {
+            "HEARTH_CONNECT_PORT": str(self._port),
+            "HEARTH_ADMIN_PORT": str(self._admin_port),
+            "HEARTH_DATA_DIR": str(self.folder / "data"),
+            "HEARTH_JAVA_OPTS": f"-Xmx2g {_JAVA_OPTIONS} {os.environ.get('HEARTH_JAVA_OPTS', '')}",
+        }
 
 
-def _hearth(port: int, folder: Path, confs: list[str]) -> tuple[list[str], dict[str, str]]:
-    command = [str(ROOT / "bin" / "hearth")]
-    for conf in [_HEAP, *confs]:
-        command += ["--conf", conf]
-    return command, {
-        "HEARTH_CONNECT_PORT": str(port),
-        "HEARTH_ADMIN_PORT": str(_free_port()),
-        "HEARTH_DATA_DIR": str(folder / "data"),
-        "HEARTH_JAVA_OPTS": f"{_JAVA_OPTIONS} {os.environ.get('HEARTH_JAVA_OPTS', '')}",
-    }
+def processor_seconds(engine: Engine) -> float:
+    total = 0.0
+    for process in [engine.process, *engine.children()]:
+        with contextlib.suppress(psutil.Error):
+            total += sum(process.cpu_times()[:2])
+    return total
+
+
+def is_idle(used_seconds: float, seconds: float) -> bool:
+    """The use is negative when a process has ended meanwhile."""
+    return 0 <= used_seconds < _IDLE_SHARE_OF_A_CORE * seconds
 
 
 def _peer(name: str, port: int) -> tuple[list[str], dict[str, str]]:
@@ -109,7 +169,7 @@ def _peer(name: str, port: int) -> tuple[list[str], dict[str, str]]:
         program = "spark-submit"
         arguments = (
             "--class org.apache.spark.sql.connect.service.SparkConnectServer --master local[*]"
-            f" --driver-java-options '{_JAVA_OPTIONS}' --conf {_HEAP}"
+            f" --driver-java-options '{_JAVA_OPTIONS}' --conf spark.driver.memory=2g"
             " --conf spark.ui.enabled=false --conf spark.log.level=WARN"
             " --conf spark.connect.grpc.binding.address=127.0.0.1"
             f" --conf spark.connect.grpc.binding.port={port} spark-internal"
@@ -118,9 +178,8 @@ def _peer(name: str, port: int) -> tuple[list[str], dict[str, str]]:
 
 
 def install(name: str) -> Path:
-    """Gives a peer an environment of its own, with the NumPy, pandas and PyArrow of Hearth's."""
-    pins = (ROOT / "requirements.txt").read_text().splitlines()
-    shared = [pin for pin in pins if pin.startswith(_SHARED_LIBRARIES)]
+    """Gives a peer an environment of its own, with the client's libraries."""
+    shared = pins("numpy", "pandas", "pyarrow", "scikit-learn")
     CACHE.mkdir(parents=True, exist_ok=True)
     requirements = CACHE / f"{name}.txt"
     requirements.write_text("\n".join([*_PACKAGES[name], *shared, ""]))

@@ -1,4 +1,4 @@
-"""Each workload's query, once with a Python function and once as a column expression.
+"""The workloads' queries, with a Python function and as a column expression.
 
 The functions are nested so that they are pickled by value: no server has this module.
 """
@@ -51,6 +51,15 @@ def variable_udf(name: str) -> Function:
 
 def one_row(spark: SparkSession, function: Function, answer: object = 1) -> Query:
     return Query(lambda: spark.range(0, 1, 1, 1).select(function(F.col("id"))), (answer,))
+
+
+def new_plan(spark: SparkSession, step: int) -> Query:
+    """Each step has a function and a literal of its own."""
+
+    def add(column: Column) -> Column:
+        return F.udf(lambda number: number + step, LongType())(column + step)
+
+    return one_row(spark, add, 2 * step)
 
 
 def totals(frame: DataFrame, table: Table, function: Function) -> Query:

@@ -4,6 +4,7 @@ import os
 import platform
 import statistics
 import subprocess
+from fractions import Fraction
 from pathlib import Path
 
 import psutil
@@ -19,15 +20,20 @@ _LEFTOVER_MEBIBYTES = 50
 
 
 def markdown(results: Results, rows: int, command: str) -> str:
-    sections = [f"`{command}` on {_machine()}. The table has {rows:,} rows."]
-    if results.samples:
-        sections += ["### What Python adds", _added(results)]
-        sections += ["### The same queries without Python", _plain(results)]
-    if results.leftovers:
-        sections += ["### What closed sessions leave", _leftovers(results)]
-    if results.growth:
-        sections += ["### Ten times the rows", _growth(results)]
-    return "\n\n".join(sections) + "\n"
+    parts = [
+        ("Whole queries", results.samples, _whole),
+        ("Starts, and eight users at once", results.launches or results.crowds, _server),
+        ("What Python adds", results.samples, _added),
+        ("The same queries without Python", results.samples, _plain),
+        ("Hearth's own features", results.checks, _checks),
+        ("What closed sessions leave", results.leftovers, _leftovers),
+        ("Ten times the rows", results.growth, _growth),
+    ]
+    sections = [f"### {title}\n\n{table(results)}" for title, found, table in parts if found]
+    return (
+        "\n\n".join([f"`{command}` on {_machine()}. The table has {rows:,} rows.", *sections])
+        + "\n"
+    )
 
 
 def replace_results(page: Path, text: str) -> None:
@@ -35,47 +41,65 @@ def replace_results(page: Path, text: str) -> None:
     page.write_text(f"{before}{BEGIN}\n\n{text}\n{END}{rest.split(END)[1]}")
 
 
-def _added(results: Results) -> str:
-    rows = [
-        [workload.title]
-        + [samples.verdict or _spread(samples.differences) for samples in _row(results, workload)]
-        + _against_newest(results, workload)
-        for workload in COMPARED
-        if workload.name in results.samples
-    ]
+def _whole(results: Results) -> str:
+    rows = []
+    for workload in _measured(results):
+        cells = [samples.verdict or _spread(samples.python) for samples in _row(results, workload)]
+        ours, theirs = (results.measured(workload.name, name) for name in (HEARTH, NEWEST_SPARK))
+        ratio = ours.whole / theirs.whole if ours and theirs else None
+        rows.append([workload.title, *cells, *_verdict(ratio, workload.whole)])
     return _table(["Milliseconds", *_titles(results), "Hearth ÷ 4.3.0", "Target"], rows)
 
 
-def _against_newest(results: Results, workload: Workload) -> list[str]:
-    reference, numerator, denominator = workload.floor or (workload.name, 0, 0)
-    ours = results.measured(workload.name, HEARTH)
-    theirs = results.measured(reference, NEWEST_SPARK)
-    if not ours or not theirs or theirs.added <= 0:
-        return ["", ""]
-    ratio = ours.added / theirs.added
-    if not workload.floor:
-        return [f"{ratio:.3f}", ""]
-    of = "" if reference == workload.name else f" of its {reference}"
-    met = ratio <= numerator / denominator
-    return [f"{ratio:.3f}{of}", f"≤ {numerator}/{denominator}, {_judged(met)}"]
+def _server(results: Results) -> str:
+    rows = []
+    if results.launches:
+        rows.append(["From launch to ready, ms", *map(_spread, results.launches.values())])
+    if crowds := results.crowds.values():
+        rows.append(["Queries a second", *(f"{one.queries_a_second:.0f}" for one in crowds)])
+        rows.append(
+            ["The slowest twentieth, ms", *(f"{one.slowest_twentieth:,.0f}" for one in crowds)]
+        )
+    return _table(["", *_titles(results)], rows)
+
+
+def _added(results: Results) -> str:
+    rows = []
+    for workload in _measured(results):
+        if not workload.added:
+            continue
+        cells = [one.verdict or _spread(one.differences) for one in _row(results, workload)]
+        ours = results.measured(workload.name, HEARTH)
+        theirs = results.measured(workload.added_in or workload.name, NEWEST_SPARK)
+        ratio = ours.added / theirs.added if ours and theirs and theirs.added > 0 else None
+        rows.append([workload.title, *cells, *_verdict(ratio, workload.added)])
+    return _table(["Milliseconds", *_titles(results), "Hearth ÷ 4.3.0", "Target"], rows)
 
 
 def _plain(results: Results) -> str:
     rows = []
-    for workload in COMPARED:
-        if workload.name not in results.samples:
-            continue
-        cells = [
-            _spread(samples.plain) if samples.plain else samples.verdict or ""
-            for samples in _row(results, workload)
-        ]
+    for workload in _measured(results):
         ours, theirs = (results.samples[workload.name].get(name) for name in (HEARTH, SAME_SPARK))
-        comparison = ["", ""]
         if ours and theirs and ours.plain and theirs.plain:
+            cells = [_spread(one.plain) if one.plain else "" for one in _row(results, workload)]
             ratio = ours.without_python / theirs.without_python
-            comparison = [f"{ratio:.2f}", f"≤ {_PLAIN_FLOOR}, {_judged(ratio <= _PLAIN_FLOOR)}"]
-        rows.append([workload.title, *cells, *comparison])
+            rows.append([workload.title, *cells, *_verdict(ratio, _PLAIN_FLOOR)])
     return _table(["Milliseconds", *_titles(results), "Hearth ÷ 4.2.0", "Target"], rows)
+
+
+def _verdict(ratio: float | None, floor: Fraction | float | None) -> list[str]:
+    if ratio is None:
+        return ["", ""]
+    return [f"{ratio:.3f}", f"≤ {floor}, {_judged(ratio <= floor)}" if floor else ""]
+
+
+def _checks(results: Results) -> str:
+    rows = [[one.title, one.figure, f"{one.target}, {_judged(one.met)}"] for one in results.checks]
+    return _table(["", "Hearth", "Target"], rows)
+
+
+def _measured(results: Results) -> list[Workload]:
+    return [workload for workload in COMPARED if workload.name in results.samples]
 
 
 def _leftovers(results: Results) -> str:

@@ -20,6 +20,10 @@ class Samples:
         return [python - plain for python, plain in zip(self.python, self.plain, strict=True)]
 
     @property
+    def whole(self) -> float:
+        return statistics.median(self.python)
+
+    @property
     def added(self) -> float:
         return statistics.median(self.differences)
 
@@ -42,11 +46,30 @@ class Growth:
     peak: Footprint
 
 
+@dataclass(frozen=True)
+class Crowd:
+    queries_a_second: float
+    slowest_twentieth: float
+
+
+@dataclass(frozen=True)
+class Check:
+    """A figure of Hearth's alone, against its target."""
+
+    title: str
+    figure: str
+    target: str
+    met: bool
+
+
 @dataclass
 class Results:
     engines: list[str]
     samples: dict[str, dict[str, Samples]] = field(default_factory=dict)
     """By workload, then by engine."""
+    launches: dict[str, list[float]] = field(default_factory=dict)
+    crowds: dict[str, Crowd] = field(default_factory=dict)
+    checks: list[Check] = field(default_factory=list)
     leftovers: dict[str, Leftovers] = field(default_factory=dict)
     growth: list[Growth] = field(default_factory=list)
 

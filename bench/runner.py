@@ -3,15 +3,14 @@
 import functools
 import sys
 import time
-from collections.abc import Callable
-from pathlib import Path
 
-from bench import memory
+from bench import memory, queries
+from bench.data import Data
 from bench.engines import TITLES, Engine
 from bench.results import Growth, Leftovers, Samples
 from bench.table import Table
 from bench.timing import NoResult
-from bench.workloads import FIRST, SCALE, Workload
+from bench.workloads import FIRST, Repeated, totals
 
 _SETTLE_SECONDS = 10
 _STARTED = time.monotonic()
@@ -22,21 +21,21 @@ def progress(message: str) -> None:
 
 
 class Runner:
-    def __init__(self, table: Callable[[], Table], rounds: int | None) -> None:
-        self._table = table
+    def __init__(self, data: Data, rounds: int | None) -> None:
+        self._data = data
         self._rounds = rounds
 
-    def compare(self, workload: Workload, engines: list[Engine]) -> dict[str, Samples]:
-        return self._run(workload, engines, self._table)
+    def compare(self, workload: Repeated, engines: list[Engine]) -> dict[str, Samples]:
+        return self._run(workload, engines)
 
     def first_and_leftovers(
         self, engines: list[Engine]
     ) -> tuple[dict[str, Samples], dict[str, Leftovers]]:
         """Each round of `first` opens and closes a session, so it also shows what those leave."""
-        self._run(FIRST, engines, self._table, rounds=0)
+        self._run(FIRST, engines, rounds=0)
         time.sleep(3)  # The warm-up's own session must be gone before the count.
         before = {engine: memory.footprint(engine) for engine in engines}
-        samples = self._run(FIRST, engines, self._table, warm_up=0)
+        samples = self._run(FIRST, engines, warm_up=0)
         progress(f"waiting {_SETTLE_SECONDS} s for the closed sessions to go")
         time.sleep(_SETTLE_SECONDS)
         leftovers = {}
@@ -50,26 +49,26 @@ class Runner:
                 )
         return samples, leftovers
 
-    def scale(self, engine: Engine, folder: Path) -> list[Growth]:
+    def scale(self, engine: Engine) -> list[Growth]:
         def measure(table: Table, warm_up: int, rounds: int) -> Growth:
+            function = queries.plus_one_pandas_udf
+            pairs = functools.partial(totals, function, lambda _: table, two_tasks=True)
             with memory.peak(engine) as peak:
-                samples = self._run(SCALE, [engine], lambda: table, warm_up, rounds)
+                samples = self._run(Repeated("scale", "", pairs=pairs), [engine], warm_up, rounds)
             return Growth(table.rows, samples[engine.name], peak)
 
-        small = self._table()
-        return [measure(small, 1, 3), measure(small.repeated(10, folder), 0, SCALE.rounds)]
+        return [measure(self._data.many_strings, 1, 5), measure(self._data.tenfold, 0, 1)]
 
     def _run(
         self,
-        workload: Workload,
+        workload: Repeated,
         engines: list[Engine],
-        table: Callable[[], Table],
         warm_up: int | None = None,
         rounds: int | None = None,
     ) -> dict[str, Samples]:
         warm_up = workload.warm_up if warm_up is None else warm_up
         rounds = (self._rounds or workload.rounds) if rounds is None else rounds
-        contestants = [_Contestant(engine, workload, table) for engine in engines]
+        contestants = [_Contestant(engine, workload, self._data) for engine in engines]
         for number in range(-warm_up, rounds):
             shift = number % len(contestants)
             shown = [
@@ -87,10 +86,10 @@ class Runner:
 class _Contestant:
     """One engine in one workload. If its Python query fails, its plain one is still timed."""
 
-    def __init__(self, engine: Engine, workload: Workload, table: Callable[[], Table]) -> None:
+    def __init__(self, engine: Engine, workload: Repeated, data: Data) -> None:
         self.engine = engine
         self.samples = Samples()
-        self._open = functools.partial(workload.pairs, engine, table)
+        self._open = functools.partial(workload.pairs, engine, data)
         self.pairs = self._open()
         self._failures = 0
 
@@ -113,12 +112,11 @@ class _Contestant:
         if not self.engine.is_alive():
             raise NoResult("not run", "the server exited earlier")
         pair = next(self.pairs)
-        steps = [(pair.plain, self.samples.plain)]
+        steps = [(pair.plain, self.samples.plain)] if pair.plain else []
         if not self.samples.verdict:
             steps.insert(0 if python_first else 1, (pair.python, self.samples.python))
         times = {measure: measure() for measure, _ in steps}
         if counted:
             for measure, kept in steps:
                 kept.append(times[measure])
-        python = f"{times[pair.python]:.0f} - " if pair.python in times else ""
-        return f"{python}{times[pair.plain]:.0f}"
+        return "/".join(f"{times[step]:.0f}" for step in (pair.python, pair.plain) if step in times)

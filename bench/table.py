@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 NUMBERS = ("price", "a", "b", "c", "d")
 STRINGS = ("name", "city")
 _FILES = 2
-_CITIES = ("Oslo", "Lima", "Accra", "Hanoi", "Quito", "Vilnius", "Nairobi", "Montevideo")
+CITIES = ("Oslo", "Lima", "Accra", "Hanoi", "Quito", "Vilnius", "Nairobi", "Montevideo")
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,17 @@ class Table:
         return Table(folder, self.rows * times, sums, self.longest, self.name_bytes * times)
 
 
-def write(folder: Path, rows: int) -> Table:
+def write(folder: Path, rows: int, distinct_names: int) -> Table:
     """Writes the same table on every run. Its answers are computed by PyArrow, not by an engine."""
     random = np.random.default_rng(1)
-    names = pa.array([f"user-{number}" for number in range(10_000)])
+    names = pa.array([f"user-{number}" for number in range(distinct_names)])
     table = pa.table(
         {
             "id": np.arange(rows, dtype=np.int64),
             # Quarters add up exactly, in any order.
             "price": random.integers(0, 40_000, rows) / 4,
             "name": names.take(random.integers(0, len(names), rows)),
-            "city": pa.array(_CITIES).take(random.integers(0, len(_CITIES), rows)),
+            "city": pa.array(CITIES).take(random.integers(0, len(CITIES), rows)),
             "a": random.integers(0, 10, rows),
             "b": random.integers(0, 1_000, rows),
             "c": random.integers(0, 100_000, rows),

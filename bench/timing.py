@@ -1,18 +1,14 @@
 """Times one query, checks its answer, and tells a hang from a slow query."""
 
-import contextlib
 import threading
 import time
 from concurrent.futures import Future, wait
 
-import psutil
-
-from bench.engines import Engine
+from bench.engines import Engine, is_idle, processor_seconds
 from bench.queries import Query
 
 _LIMIT_SECONDS = 300
 _IDLE_SECONDS = 3
-_IDLE_SHARE_OF_A_CORE = 0.1
 
 
 class NoResult(Exception):
@@ -29,19 +25,24 @@ class WrongAnswer(NoResult):
         self.answer = answer
 
 
+def time_query(query: Query) -> float:
+    """The milliseconds from building the query to holding its rows."""
+    start = time.perf_counter()
+    rows = query.frame().collect()
+    elapsed = time.perf_counter() - start
+    answer = [tuple(row) for row in rows]
+    if answer != [query.answer]:
+        raise WrongAnswer(answer, query.answer)
+    return elapsed * 1000
+
+
 def milliseconds(engine: Engine, query: Query) -> float:
-    """The time from building the query to holding its rows."""
+    """The same, unless the engine hangs or crashes."""
     outcome: Future[float] = Future()
 
     def run() -> None:
         try:
-            start = time.perf_counter()
-            rows = query.frame().collect()
-            elapsed = time.perf_counter() - start
-            answer = [tuple(row) for row in rows]
-            if answer != [query.answer]:
-                raise WrongAnswer(answer, query.answer)
-            outcome.set_result(elapsed * 1000)
+            outcome.set_result(time_query(query))
         except Exception as failure:
             outcome.set_exception(failure)
 
@@ -57,17 +58,9 @@ def _watch(engine: Engine, outcome: Future[float]) -> None:
     while not wait([outcome], pause).done:
         if not engine.is_alive():
             raise NoResult("crashes", "the server exited")
-        before, used = used, _processor_seconds(engine)
-        if before is not None and 0 <= used - before < _IDLE_SHARE_OF_A_CORE * _IDLE_SECONDS:
+        before, used = used, processor_seconds(engine)
+        if before is not None and is_idle(used - before, _IDLE_SECONDS):
             raise NoResult("hangs", f"no answer, and no work for {_IDLE_SECONDS} s")
         if time.monotonic() > deadline:
             raise NoResult("hangs", f"no answer in {_LIMIT_SECONDS} s")
         pause = _IDLE_SECONDS
-
-
-def _processor_seconds(engine: Engine) -> float:
-    total = 0.0
-    for process in [engine.process, *engine.children()]:
-        with contextlib.suppress(psutil.Error):
-            total += sum(process.cpu_times()[:2])
-    return total

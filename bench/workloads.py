@@ -1,17 +1,17 @@
-"""What is measured: how each workload prepares a session, and the pair of queries in a round."""
+"""What is measured: how each workload prepares a session, and the queries of a round."""
 
-import contextlib
 import functools
 import itertools
-import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from fractions import Fraction
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from bench import queries
-from bench.engines import Engine
+from bench.data import Data
+from bench.engines import HEARTH, PACKAGES_CONF, Engine, pins
 from bench.queries import Function, Query
 from bench.table import Table
 from bench.timing import NoResult, WrongAnswer, milliseconds
@@ -22,7 +22,7 @@ class Pair:
     """Two measurements of the same work, each in milliseconds."""
 
     python: Callable[[], float]
-    plain: Callable[[], float]
+    plain: Callable[[], float] | None = None
 
 
 Rounds = Generator[Pair, None, None]
@@ -32,24 +32,20 @@ Rounds = Generator[Pair, None, None]
 class Workload:
     name: str
     title: str
-    pairs: Callable[[Engine, Callable[[], Table]], Rounds]
+    whole: Fraction | None = None
+    """Hearth takes at most this share of the newest Spark's time."""
+    added: Fraction | None = None
+    """Python adds at most this share of what it adds on the newest Spark."""
+    added_in: str | None = None
+    """The workload of Spark's that `added` refers to, where Spark cannot run this one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repeated(Workload):
+    pairs: Callable[[Engine, Data], Rounds]
     """Gives a pair for each round, for as long as it is asked, and cleans up when closed."""
-    warm_up: int
-    rounds: int
-    floor: tuple[str, int, int] | None = None
-    """Hearth adds at most this fraction of what the newest Spark adds in the named workload."""
-
-
-@contextlib.contextmanager
-def _session(engine: Engine) -> Iterator[SparkSession]:
-    spark = engine.session()
-    try:
-        yield spark
-    finally:
-        # Closing also ends a query that hangs. A client retries a dead server for minutes.
-        closing = threading.Thread(target=spark.stop, daemon=True)
-        closing.start()
-        closing.join(10 if engine.is_alive() else 0)
+    warm_up: int = 1
+    rounds: int = 3
 
 
 def _pair(engine: Engine, python: Query, plain: Query) -> Pair:
@@ -61,20 +57,23 @@ def _one_row(engine: Engine, spark: SparkSession) -> Pair:
     return _pair(engine, python, queries.one_row(spark, queries.plus_one))
 
 
-def _first(engine: Engine, _: Callable[[], Table]) -> Rounds:
+def _first(engine: Engine, _: Data, *, packages: bool = False) -> Rounds:
+    if packages and engine.name != HEARTH:
+        raise NoResult("cannot", "a session cannot ask for packages")
     while True:
-        with _session(engine) as spark:
-            pair = _one_row(engine, spark)
-            pair.plain()
-            yield pair
+        with engine.session() as spark:
+            if packages:
+                spark.conf.set(PACKAGES_CONF, *pins("scikit-learn"))
+            milliseconds(engine, queries.one_row(spark, queries.plus_one))
+            yield _one_row(engine, spark)
 
 
-def _again(engine: Engine, _: Callable[[], Table]) -> Rounds:
-    with _session(engine) as spark:
+def _again(engine: Engine, _: Data) -> Rounds:
+    with engine.session() as spark:
         yield from itertools.repeat(_one_row(engine, spark))
 
 
-def _changed(engine: Engine, _: Callable[[], Table]) -> Rounds:
+def _changed(engine: Engine, _: Data) -> Rounds:
     values = (f"value-{number}" for number in itertools.count())
 
     def measure(python: bool) -> float:
@@ -88,60 +87,134 @@ def _changed(engine: Engine, _: Callable[[], Table]) -> Rounds:
                 raise NoResult("cannot", "the variable does not reach the function") from None
             raise
 
-    with _session(engine) as spark:
+    with engine.session() as spark:
         yield from itertools.repeat(Pair(lambda: measure(True), lambda: measure(False)))
 
 
-def _totals(
+def totals(
     function: Function,
+    choose: Callable[[Data], Table],
     engine: Engine,
-    table: Callable[[], Table],
+    data: Data,
     *,
     cached: bool = False,
     two_tasks: bool = False,
 ) -> Rounds:
-    with _session(engine) as spark:
+    table = choose(data)
+    with engine.session() as spark:
         if two_tasks:
             spark.conf.set("spark.sql.files.maxPartitionBytes", "1t")
             spark.conf.set("spark.sql.files.minPartitionNum", "2")
-        frame = spark.read.parquet(str(table().folder))
+        frame = spark.read.parquet(str(table.folder))
         if cached:
             frame.cache()
-        python = queries.totals(frame, table(), function)
-        pair = _pair(engine, python, queries.totals(frame, table(), queries.plus_one))
+        plain = queries.totals(frame, table, queries.plus_one)
         try:
             if cached:
-                pair.plain()  # Fills the cache.
-            yield from itertools.repeat(pair)
+                milliseconds(engine, plain)  # Fills the cache.
+            yield from itertools.repeat(
+                _pair(engine, queries.totals(frame, table, function), plain)
+            )
         finally:
             if cached and engine.is_alive():
                 frame.unpersist(blocking=True)
 
 
-def _text(engine: Engine, table: Callable[[], Table]) -> Rounds:
-    with _session(engine) as spark:
-        frame = spark.read.parquet(str(table().folder))
-        python = queries.text(frame, table(), queries.upper_udf)
-        yield from itertools.repeat(_pair(engine, python, queries.text(frame, table(), F.upper)))
+def _text(engine: Engine, data: Data) -> Rounds:
+    table = data.many_strings
+    with engine.session() as spark:
+        frame = spark.read.parquet(str(table.folder))
+        python = queries.text(frame, table, queries.upper_udf)
+        yield from itertools.repeat(_pair(engine, python, queries.text(frame, table, F.upper)))
 
 
-_pandas = functools.partial(_totals, queries.plus_one_pandas_udf)
-_udf = functools.partial(_totals, queries.plus_one_udf)
-_cached = functools.partial(_pandas, cached=True)
+def _model(engine: Engine, data: Data) -> Rounds:
+    with engine.session() as spark:
+        if engine.name == HEARTH:
+            spark.conf.set(PACKAGES_CONF, *pins("scikit-learn"))
+        query = data.scoring.query(spark.read.parquet(str(data.many_strings.folder)))
+        yield from itertools.repeat(Pair(lambda: milliseconds(engine, query)))
 
-FIRST = Workload("first", "First one-row `@udf` of a session", _first, 1, 20, ("first", 1, 15))
+
+def _json(engine: Engine, data: Data) -> Rounds:
+    with engine.session() as spark:
+        query = data.orders.query(spark.read.parquet(str(data.orders.folder)))
+        yield from itertools.repeat(Pair(lambda: milliseconds(engine, query)))
+
+
+_pandas = functools.partial(totals, queries.plus_one_pandas_udf)
+_udf = functools.partial(totals, queries.plus_one_udf)
+
+COLD = Workload("cold", "The server's first one-row `@udf`", Fraction(1, 8))
+NEXT = Workload("next", "The next twenty, each a new plan", Fraction(1, 3))
+FIRST = Repeated(
+    "first", "A session's first one-row `@udf`", added=Fraction(1, 15), pairs=_first, rounds=20
+)
 # `again` leads because its many short queries warm each JVM for the others.
-COMPARED = (
-    Workload("again", "The same one-row `@udf` again", _again, 20, 40, ("again", 1, 2)),
-    FIRST,
-    Workload(
-        "changed", "One-row `@udf` after a variable changes", _changed, 3, 20, ("first", 1, 15)
+REPEATED = (
+    Repeated(
+        "again",
+        "The same one-row `@udf` again",
+        Fraction(1, 3),
+        Fraction(1, 2),
+        pairs=_again,
+        warm_up=20,
+        rounds=40,
     ),
-    Workload("pandas", "`pandas_udf` over the Parquet table", _pandas, 1, 5, ("pandas", 1, 4)),
-    Workload("udf", "`@udf` over the Parquet table", _udf, 1, 5, ("udf", 1, 2)),
-    Workload("cached", "`pandas_udf` over the cached table", _cached, 1, 5, ("cached", 2, 3)),
-    Workload("text", "`@udf` from a string to a string, over Parquet", _text, 1, 3),
+    FIRST,
+    Repeated(
+        "packages",
+        "The same with packages that are built",
+        added=Fraction(1, 15),
+        added_in=FIRST.name,
+        pairs=functools.partial(_first, packages=True),
+        rounds=20,
+    ),
+    Repeated(
+        "changed",
+        "One-row `@udf` after a variable changes",
+        added=Fraction(1, 15),
+        added_in=FIRST.name,
+        pairs=_changed,
+        warm_up=3,
+        rounds=20,
+    ),
+    Repeated(
+        "pandas",
+        "`pandas_udf` over Parquet",
+        Fraction(1, 4),
+        Fraction(1, 4),
+        pairs=functools.partial(_pandas, lambda data: data.many_strings),
+        rounds=5,
+    ),
+    Repeated(
+        "udf",
+        "`@udf` over Parquet",
+        Fraction(2, 5),
+        Fraction(1, 2),
+        pairs=functools.partial(_udf, lambda data: data.many_strings),
+        rounds=5,
+    ),
+    Repeated(
+        "cached",
+        "`pandas_udf` over the cached table",
+        Fraction(1, 3),
+        Fraction(2, 3),
+        pairs=functools.partial(_pandas, lambda data: data.many_strings, cached=True),
+        rounds=5,
+    ),
+    Repeated(
+        "pandas-few",
+        "`pandas_udf` over Parquet, few distinct strings",
+        pairs=functools.partial(_pandas, lambda data: data.few_strings),
+    ),
+    Repeated(
+        "udf-few",
+        "`@udf` over Parquet, few distinct strings",
+        pairs=functools.partial(_udf, lambda data: data.few_strings),
+    ),
+    Repeated("text", "`@udf` from a string to a string", pairs=_text),
+    Repeated("model", "Scoring with a scikit-learn model", pairs=_model),
+    Repeated("json", "A string function over nested JSON", pairs=_json),
 )
-SCALE = Workload(
-    "scale", "`pandas_udf` at ten times the rows", functools.partial(_pandas, two_tasks=True), 0, 1
-)
+COMPARED = (COLD, NEXT, *REPEATED)

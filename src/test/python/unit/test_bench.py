@@ -48,8 +48,9 @@ def test_a_target_is_judged_on_the_median_difference(tmp_path, ours, ending):
     page.write_text(f"before\n{report.BEGIN}\nstale\n{report.END}\nafter\n")
     report.replace_results(page, report.markdown(results, 10, "bench/run"))
     lines = page.read_text().splitlines()
-    added, plain = (line for line in lines if line.startswith("| `@udf`"))
+    whole, added, plain = (line for line in lines if line.startswith("| `@udf`"))
+    assert whole.endswith("≤ 2/5, **missed** |")
     assert "| hangs |" in added and added.endswith(f"{ending} |")
-    assert plain.endswith("1.25 | ≤ 1.15, **missed** |")
+    assert plain.endswith("1.250 | ≤ 1.15, **missed** |")
     assert (lines[0], lines[-1], "stale" in lines) == ("before", "after", False)
     assert len(ElementTree.fromstring(chart.svg(results)).findall("{*}rect")) == 3
