@@ -25,6 +25,8 @@ final class SparkDefaults {
     if (setup.isLocal()) {
       setup.set("spark.driver.bindAddress", LOOPBACK);
       setup.set("spark.driver.host", LOOPBACK);
+      // Each stage clears a whole block for its code, and here no block crosses a network.
+      setup.setDefault("spark.broadcast.blockSize", "256k");
       // Spark would otherwise look this machine's name up, which can be slow, and warn about it.
       Utils.setCustomHostname(LOOPBACK);
     }

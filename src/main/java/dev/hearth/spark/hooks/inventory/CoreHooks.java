@@ -16,6 +16,18 @@ public final class CoreHooks {
           "Tuple2 doCompile(CodeAndComment)",
           "each session's first UDF waits for classes that every session before it has compiled");
 
+  public static final Hook CLEAN_CLOSURE =
+      new Hook(
+          "org.apache.spark.util.ClosureCleaner$",
+          "Option clean(Object, boolean, Map)",
+          "a one-row query spends a sixteenth of its time in parsing the same class files");
+
+  public static final Hook RESULT_CHUNK =
+      new Hook(
+          "org.apache.spark.util.io.ChunkedByteBuffer$",
+          "int estimateBufferChunkSize(long)",
+          "each task clears a mebibyte for its result, which G1 places outside the young generation");
+
   public static final Hook BIND_ADDRESS =
       new Hook(
           "org.apache.spark.ui.JettyUtils$",
