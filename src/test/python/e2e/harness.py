@@ -53,6 +53,7 @@ class Server:
             "HEARTH_DATA_DIR": folder / "data",
             "HEARTH_PYTHON": sys.executable,
             "HEARTH_SKIP_BUILD": "1",
+            "HEARTH_REHEARSAL_TIME": "0",
             "HEARTH_JAVA_OPTS": QUICK_JVM,
             **(env or {}),
         }
