@@ -1,5 +1,6 @@
 """However a value is set, it shows in no log, error, warning, event log or page of the UI."""
 
+import os
 import re
 import warnings
 
@@ -8,6 +9,8 @@ import requests
 from harness import eventually, free_ports
 from probes import PREFIX, seen
 from pyspark.errors import PySparkException
+from query_probes import detail, output_of, queries_of, texts_of
+from worker_probes import in_worker
 
 MARKER = "zq7marker"
 WIDE = "héllo 日本 🔥"
@@ -52,6 +55,7 @@ def server(start_server, events, ui_port):
         "spark.eventLog.enabled": "true",
         "spark.eventLog.dir": events,
         "spark.eventLog.compress": "false",
+        "hearth.admin.visible-names": "SHOWN",
         "spark.executorEnv.INHERITED": "executor",
         PREFIX + "BY_FLAG": MARKER,
         PREFIX + "WIDE_FLAG": WIDE,
@@ -104,7 +108,7 @@ def test_a_broken_statement_is_not_quoted(connect, statement):
     assert MARKER not in failure(lambda: spark.sql(statement).collect())
 
 
-def test_no_value_shows_anywhere(server, connect, events, ui_port):
+def test_no_value_shows_anywhere(server, connect, admin, events, ui_port):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         spark = connect(options={PREFIX + "BY_BUILDER": MARKER, PREFIX + "1BAD": MARKER})
@@ -122,6 +126,9 @@ def test_no_value_shows_anywhere(server, connect, events, ui_port):
         "errors": " ".join(failure(lambda s=s: spark.sql(s).collect()) for s in BROKEN),
     }
     assert "1BAD" in shown["warnings"] and "BY_SQL" in shown["listing"]
+    in_worker(spark, lambda: print("printed", os.environ["BY_CONF"]))
+    assert eventually(lambda: texts_of(admin, spark))
+    shown["output"] = str(output_of(admin, spark))
     spark.sql("SELECT 'the last query'").collect()
 
     ui = f"http://127.0.0.1:{ui_port}"
@@ -135,6 +142,9 @@ def test_no_value_shows_anywhere(server, connect, events, ui_port):
 
     assert eventually(lambda: "the last query" in event_log())
     shown["event log"] = event_log()
+    history = [detail(admin, query) for query in queries_of(admin, spark)]
+    assert len(history) > len(WORKING) + len(BROKEN)
+    shown["history"] = str(history)
     shown["log"] = server.output()
     shown["audit log"] = (server.data_dir / "audit.log").read_text("utf-8")
     leaks = {
@@ -143,3 +153,34 @@ def test_no_value_shows_anywhere(server, connect, events, ui_port):
         if MARKER in text
     }
     assert leaks == {}
+
+
+def test_the_history_masks_the_values_that_a_query_holds_unless_they_are_visible(
+    server, connect, admin
+):
+    earlier, long, later, visible = (
+        "Qe1-earlier-key",
+        "Ql2-" + "k7" * 100,
+        "Qa3-later-key",
+        "Qv4-open",
+    )
+    spark = connect(options={PREFIX + "KEY": earlier, PREFIX + "SHOWN": visible})
+    spark.conf.set(PREFIX + "KEY", long)
+    spark.sql(f"SELECT '{earlier}', '{later}', '{visible}' FROM range(1)").collect()
+    # Spark shortens what its errors quote, and the history cuts a long text.
+    failure(lambda: spark.sql(f"SELECT '{long}', int('{earlier}'), '{long}'").collect())
+    spark.sql("SELECT" + " " * 1980 + f"'{long}'")
+    in_worker(spark, lambda: print("Qv4 is", os.environ["SHOWN"], "and not", earlier))
+    assert eventually(lambda: f"Qv4 is {visible} and not ********" in server.output())
+    spark.conf.set(PREFIX + "LATER", later)
+
+    def history():
+        return [detail(admin, query) for query in queries_of(admin, spark)]
+
+    assert eventually(lambda: any(visible in query["plan"] for query in history()))
+    while_open = history()
+    admin("DELETE", f"/sessions/{spark.session_id}", params={"user": "ada"})
+    for queries in (while_open, history()):
+        assert not re.findall(".{0,80}(?:Qe1|Ql2|k7k7k7k7|Qa3)", str(queries))
+        assert any("********" in query.get("error", "") for query in queries)
+        assert queries[-1]["text"] == f"SELECT '********', '********', '{visible}' FROM range(1)"

@@ -1,5 +1,6 @@
 """Every route and RPC against every role, no token, a wrong one and an expired one."""
 
+import re
 import uuid
 
 import grpc
@@ -44,10 +45,17 @@ ROUTES = {
     "GET /api/v1/quotas": (READ, 200),
     "PATCH /api/v1/quotas": (CHANGE, 200),
     "DELETE /api/v1/quotas": (CHANGE, 200),
+    "GET /api/v1/queries": (OWN, 200),
+    "GET /api/v1/queries/{queryId}": (OWN, 404),
+    "POST /api/v1/queries/{queryId}/cancel": (CONTROL, 404),
+    "GET /api/v1/usage": (OWN, 200),
+    "GET /api/v1/slots": (READ, 200),
+    "GET /api/v1/sessions/{sessionId}/output": (CONTROL, 404),
 }
 
 # These are sent an empty message, which only the RPC's own code can find invalid.
 ADMIN = "hearth.admin.v1.AdminService"
+QUERIES = "hearth.admin.v1.QueryService"
 ADMIN_RPCS = {
     f"{ADMIN}/GetIdentity": (READ, "OK"),
     f"{ADMIN}/ListSessions": (READ, "OK"),
@@ -63,6 +71,12 @@ ADMIN_RPCS = {
     f"{ADMIN}/GetQuotas": (READ, "OK"),
     f"{ADMIN}/UpdateQuotas": (CHANGE, "OK"),
     f"{ADMIN}/ResetQuotas": (CHANGE, "OK"),
+    f"{QUERIES}/ListQueries": (OWN, "OK"),
+    f"{QUERIES}/GetQuery": (OWN, "INVALID_ARGUMENT"),
+    f"{QUERIES}/CancelQuery": (CONTROL, "INVALID_ARGUMENT"),
+    f"{QUERIES}/GetUsage": (OWN, "OK"),
+    f"{QUERIES}/GetSlots": (READ, "OK"),
+    f"{QUERIES}/GetOutput": (CONTROL, "INVALID_ARGUMENT"),
     "grpc.health.v1.Health/Check": (ANYBODY, "OK"),
     "grpc.health.v1.Health/Watch": (ANYBODY, "OK"),
     "grpc.reflection.v1.ServerReflection/ServerReflectionInfo": (READ, "OK"),
@@ -169,8 +183,8 @@ def test_every_connect_rpc_has_a_row():
 
 @pytest.mark.parametrize("route", ROUTES)
 def test_route(clients, callers, route):
-    method, path = route.format(sessionId=uuid.uuid4(), name="NAME").split()
-    options = {"params": {"user": "ada"}} if "{" in route else {}
+    method, path = re.sub(r"\{\w+\}", str(uuid.uuid4()), route).split()
+    options = {"params": {"user": "ada"}} if "{sessionId}" in route else {}
     if method == "PATCH":
         options = {"json": {}}
 

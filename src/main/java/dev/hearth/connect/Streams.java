@@ -30,18 +30,25 @@ public final class Streams implements SparkCustomizer, RunningWork {
   private static final Logger LOG = LoggerFactory.getLogger(Streams.class);
 
   private final SnapshotRegistry snapshots;
+  private final StreamScope scope;
   private final Map<StreamExecution, Optional<SessionId>> running = new ConcurrentHashMap<>();
   private final Set<StreamExecution> inBatch = ConcurrentHashMap.newKeySet();
   private final Set<StreamExecution> stopping = ConcurrentHashMap.newKeySet();
   private volatile boolean draining;
 
-  Streams(SnapshotRegistry snapshots) {
+  Streams(SnapshotRegistry snapshots, StreamScope scope) {
+    this.scope = scope;
     this.snapshots = snapshots;
   }
 
   /** The session of each running stream. A stream is here before its start has been answered. */
   public List<SessionId> owners() {
     return running.values().stream().flatMap(Optional::stream).toList();
+  }
+
+  /** On a thread of its own, since a stop waits for the stream's thread. */
+  public static void stopSoon(StreamExecution stream) {
+    Threads.start("hearth-stream-stop", () -> stop(stream));
   }
 
   @Override
@@ -73,9 +80,12 @@ public final class Streams implements SparkCustomizer, RunningWork {
   /** The request that starts a stream waits until its thread is here, so the snapshot is held. */
   private @Nullable Object run(Call call) {
     Optional<SnapshotRegistry.Lease> lease = snapshots.current().map(snapshots::hold);
-    running.put(call.self(), lease.map(held -> held.snapshot().session()));
+    Optional<SessionId> owner = lease.map(held -> held.snapshot().session());
+    running.put(call.self(), owner);
     try {
-      return call.proceed();
+      return owner.isEmpty()
+          ? call.proceed()
+          : scope.aroundStream(call.self(), owner.get(), call::proceed);
     } finally {
       running.remove(call.<StreamExecution>self());
       lease.ifPresent(SnapshotRegistry.Lease::close);
@@ -87,7 +97,9 @@ public final class Streams implements SparkCustomizer, RunningWork {
     // Marked before the flag is read: a drain either sees the mark, or no batch starts.
     inBatch.add(call.self());
     try {
-      return !draining && call.<Boolean>proceed() && !draining;
+      return !draining
+          && Boolean.TRUE.equals(scope.aroundBatch(call.self(), call::proceed))
+          && !draining;
     } finally {
       inBatch.remove(call.<StreamExecution>self());
     }
@@ -97,7 +109,7 @@ public final class Streams implements SparkCustomizer, RunningWork {
   private void stopIdle() {
     for (StreamExecution stream : running.keySet()) {
       if (!inBatch.contains(stream) && stopping.add(stream)) {
-        Threads.start("hearth-stream-stop", () -> stop(stream));
+        stopSoon(stream);
       }
     }
   }

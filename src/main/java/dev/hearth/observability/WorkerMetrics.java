@@ -55,6 +55,7 @@ class WorkerMetrics {
     return workers.reports().stream()
         .flatMap(executor -> executor.workers().stream())
         .filter(worker -> worker.state() == state)
+        .filter(worker -> worker.session() == null || !worker.session().isInternal())
         .count();
   }
 

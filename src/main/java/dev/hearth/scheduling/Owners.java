@@ -1,5 +1,6 @@
 package dev.hearth.scheduling;
 
+import dev.hearth.common.CurrentQuery;
 import dev.hearth.common.SessionId;
 import java.util.Optional;
 import java.util.Properties;
@@ -40,6 +41,10 @@ final class Owners {
   static Optional<SessionId> sessionOf(TaskSetManager stage) {
     Optional<String> session = property(stage.taskSet().properties(), SESSION);
     return userOf(stage).flatMap(user -> session.map(id -> new SessionId(user, id)));
+  }
+
+  static Optional<String> queryOf(TaskSetManager stage) {
+    return property(stage.taskSet().properties(), CurrentQuery.PROPERTY);
   }
 
   private static Optional<String> property(@Nullable Properties properties, String key) {

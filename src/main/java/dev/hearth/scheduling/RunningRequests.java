@@ -7,6 +7,8 @@ import dev.hearth.common.Stopwatch;
 import dev.hearth.connect.RequestScope;
 import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.EngineStopping;
+import dev.hearth.queries.QueryHistory;
+import dev.hearth.queries.TrackedQuery;
 import dev.hearth.quotas.Quotas;
 import dev.hearth.session.Sessions;
 import dev.hearth.spark.hooks.SparkErrors;
@@ -29,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 import scala.Function0;
 
 /**
- * Marks each request's work with its owner, and stops all of it when the request fails, passes
- * {@code maxQuerySeconds}, or has nobody left to answer.
+ * Marks each request's work with its owner, and stops all of it when the request fails, is
+ * cancelled, passes {@code maxQuerySeconds}, or has nobody left to answer.
  */
 @Singleton
 final class RunningRequests implements RequestScope {
@@ -43,10 +45,12 @@ final class RunningRequests implements RequestScope {
           CommandTypeCase.STREAMING_QUERY_MANAGER_COMMAND,
           CommandTypeCase.STREAMING_QUERY_LISTENER_BUS_COMMAND);
 
-  private record Watched(Request request, CallWatch.Origin origin, Stopwatch age) {}
+  private record Watched(
+      Request request, CallWatch.Origin origin, Stopwatch age, Optional<TrackedQuery> query) {}
 
   private final Quotas quotas;
   private final Sessions sessions;
+  private final QueryHistory history;
   private final Map<RequestWork, Watched> running = new ConcurrentHashMap<>();
 
   /** Not inherited, because a stream's thread outlives the request that starts it. */
@@ -55,7 +59,8 @@ final class RunningRequests implements RequestScope {
 
   private volatile @Nullable Repeater patrol;
 
-  RunningRequests(Quotas quotas, Sessions sessions) {
+  RunningRequests(Quotas quotas, Sessions sessions, QueryHistory history) {
+    this.history = history;
     this.quotas = quotas;
     this.sessions = sessions;
   }
@@ -84,7 +89,9 @@ final class RunningRequests implements RequestScope {
     context.addJobTag(tag);
     // Spark sets this for Execute alone. Without it, a cancelled task that sleeps keeps its slot.
     context.setInterruptOnCancel(true);
-    running.put(work, new Watched(request, CallWatch.take(), Stopwatch.start()));
+    Optional<TrackedQuery> query = history.current();
+    query.ifPresent(one -> one.stopWith(() -> work.cancel(cancelled())));
+    running.put(work, new Watched(request, CallWatch.take(), Stopwatch.start(), query));
     try {
       return perform(work, body);
     } catch (Throwable e) {
@@ -119,8 +126,22 @@ final class RunningRequests implements RequestScope {
     if (work.isStopped()) {
       work.stop();
     } else {
-      reasonToCancel(watched).ifPresent(work::cancel);
+      reasonToCancel(watched)
+          .ifPresent(
+              reason -> {
+                watched.query().ifPresent(TrackedQuery::noteCancelled);
+                work.cancel(reason);
+              });
     }
+  }
+
+  /** With the condition that Spark gives an interrupted execution. */
+  private static Exception cancelled() {
+    return SparkErrors.of(
+        "[OPERATION_CANCELED] The query was cancelled, by its user or an operator. SQLSTATE: HY008",
+        "OPERATION_CANCELED",
+        Map.of(),
+        "HY008");
   }
 
   private Optional<Exception> reasonToCancel(Watched watched) {

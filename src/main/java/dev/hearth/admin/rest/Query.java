@@ -65,6 +65,15 @@ public class Query {
     }
   }
 
+  /** Zero if absent or empty. */
+  public long longInteger(String name) {
+    try {
+      return text(name).isEmpty() ? 0 : Long.parseLong(text(name));
+    } catch (NumberFormatException e) {
+      throw new InvalidFieldException(name, "must be an integer from 0 to " + Long.MAX_VALUE);
+    }
+  }
+
   /** False if absent. */
   public boolean flag(String name) {
     String value = Objects.toString(optional(name), "false");

@@ -97,7 +97,11 @@ public final class FunctionErrors {
               context);
     } else if (error.getClass() == SparkException.class) {
       Option<String> state = Option.apply(known.getSqlState());
-      copy = new SparkException(message, error.getCause(), condition, parameters, context, state);
+      // Connect cannot send a cause without a message, such as a crash's end of stream. The client
+      // would then get only the first 2,048 characters.
+      Throwable cause = error.getCause();
+      Throwable told = cause == null || cause.getMessage() == null ? null : cause;
+      copy = new SparkException(message, told, condition, parameters, context, state);
     } else {
       return error;
     }

@@ -1,0 +1,53 @@
+package dev.hearth.admin.queries;
+
+import dev.hearth.admin.AdminAudit;
+import dev.hearth.admin.AdminException;
+import dev.hearth.admin.Audience;
+import dev.hearth.admin.sessions.SessionAdministration;
+import dev.hearth.common.InvalidFieldException;
+import dev.hearth.common.SafeText;
+import dev.hearth.common.SessionId;
+import dev.hearth.errors.CallStatus;
+import dev.hearth.queries.WorkerNews;
+import dev.hearth.session.SessionDirectory;
+import dev.hearth.workers.output.OutputPage;
+import jakarta.inject.Singleton;
+import org.jspecify.annotations.Nullable;
+
+/** A session's output, for REST and gRPC alike. It may hold data, so a viewer cannot read it. */
+@Singleton
+class OutputAdministration {
+  private final SessionDirectory directory;
+  private final WorkerNews news;
+  private final Audience audience;
+  private final AdminAudit audit;
+
+  OutputAdministration(
+      SessionDirectory directory, WorkerNews news, Audience audience, AdminAudit audit) {
+    this.directory = directory;
+    this.news = news;
+    this.audience = audience;
+    this.audit = audit;
+  }
+
+  OutputPage output(@Nullable String user, String sessionId, long after) {
+    if (audience.onlyViews() || (user != null && audience.sees(user) && !audience.controls(user))) {
+      audit.refused("GetOutput", "session " + SafeText.cut(sessionId, 64), "missing_role");
+      throw new AdminException(
+          CallStatus.FORBIDDEN,
+          null,
+          "Output needs the token of the session's user, or one with the role admin.");
+    }
+    SessionId id = SessionAdministration.session(user, sessionId);
+    if (after < 0) {
+      throw new InvalidFieldException("after", "must not be negative");
+    }
+    if (!audience.controls(id.userId()) || directory.read(id).isEmpty()) {
+      throw new AdminException(
+          CallStatus.NOT_FOUND,
+          "sessionId",
+          "names no live session of the user '" + SafeText.name(id.userId()) + "'");
+    }
+    return news.output(id, after);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.hearth.admin.queries;
+
+import dev.hearth.admin.AdminAudit;
+import dev.hearth.admin.AdminException;
+import dev.hearth.admin.Audience;
+import dev.hearth.admin.queries.QueryView.Waiting;
+import dev.hearth.common.InvalidFieldException;
+import dev.hearth.common.Polling;
+import dev.hearth.common.Wait;
+import dev.hearth.errors.CallStatus;
+import dev.hearth.queries.QueryFacts;
+import dev.hearth.queries.QueryFacts.State;
+import dev.hearth.queries.QueryHistory;
+import dev.hearth.queries.TrackedQuery;
+import dev.hearth.queries.WorkerNews;
+import dev.hearth.scheduling.SlotUse;
+import dev.hearth.scheduling.SlotUse.Load;
+import dev.hearth.scheduling.SlotUse.Tasks;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** The calls on queries, for REST and gRPC alike. Each shows only what its caller may know of. */
+@Singleton
+public class QueryAdministration {
+  /** One page of the list of queries. */
+  public record QueryPage(
+      List<QueryView> queries,
+      @Schema(description = "Empty on the last page.") String nextPageToken) {}
+
+  /** Most queries stop at once, and the answer to a cancel then says so. */
+  private static final Duration STOP_WAIT = Duration.ofSeconds(2);
+
+  private final QueryHistory history;
+  private final WorkerNews news;
+  private final SlotUse slots;
+  private final Audience audience;
+  private final AdminAudit audit;
+
+  QueryAdministration(
+      QueryHistory history, WorkerNews news, SlotUse slots, Audience audience, AdminAudit audit) {
+    this.history = history;
+    this.news = news;
+    this.slots = slots;
+    this.audience = audience;
+    this.audit = audit;
+  }
+
+  QueryPage list(QuerySearch search) {
+    int size = search.pageSize();
+    List<TrackedQuery> found =
+        search.select(history.listed()).filter(this::isSeen).limit(size + 1L).toList();
+    Load load = slots.now();
+    return new QueryPage(
+        found.stream()
+            .limit(size)
+            .map(TrackedQuery::facts)
+            .filter(facts -> search.admits(facts.state()))
+            .map(facts -> QueryView.of(facts, tasksOf(facts, load), null, null))
+            .toList(),
+        found.size() > size ? QuerySearch.tokenAfter(found.get(size - 1)) : "");
+  }
+
+  QueryView get(String id) {
+    return detail(find(id));
+  }
+
+  QueryView cancel(String id) {
+    TrackedQuery query = find(id);
+    if (!audience.controls(query.session().userId())) {
+      throw new AdminException(
+          CallStatus.FORBIDDEN, null, "Another user's query needs a token with the role admin.");
+    }
+    if (query.cancel()) {
+      audit.record("CancelQuery", "query " + id + " in " + query.session(), "cancelled");
+      Polling.until(Instant.now().plus(STOP_WAIT), () -> query.state() != State.RUNNING);
+    }
+    return detail(query);
+  }
+
+  private TrackedQuery find(String id) {
+    if (id.isEmpty()) {
+      throw new InvalidFieldException("queryId", "is required");
+    }
+    return history
+        .find(id)
+        .filter(this::isSeen)
+        .orElseThrow(
+            () ->
+                new AdminException(
+                    CallStatus.NOT_FOUND, "queryId", "names no running or recent query"));
+  }
+
+  private boolean isSeen(TrackedQuery query) {
+    return audience.sees(query.session().userId());
+  }
+
+  private QueryView detail(TrackedQuery query) {
+    QueryFacts facts = query.facts();
+    Load load = slots.now();
+    Tasks tasks = tasksOf(facts, load);
+    Waiting waiting = facts.state() == State.RUNNING ? waitOf(query, tasks, load) : null;
+    return QueryView.of(facts, tasks, query.plan(), waiting);
+  }
+
+  private static Tasks tasksOf(QueryFacts facts, Load load) {
+    return facts.state() == State.RUNNING
+        ? load.byQuery().getOrDefault(facts.id(), Tasks.NONE)
+        : Tasks.NONE;
+  }
+
+  private @Nullable Waiting waitOf(TrackedQuery query, Tasks tasks, Load load) {
+    Optional<Wait.Notice> announced = news.waitOf(query.id());
+    OptionalLong quota = slots.quotaReached(load, query.session().userId());
+    if (announced.isPresent()) {
+      return waiting(announced.get().reason(), announced.get().detail());
+    } else if (tasks.waiting() > 0 && quota.isPresent()) {
+      return waiting(
+          Wait.Reason.QUOTA,
+          "Its user has reached the quota maxSlotsPerUser, which is " + quota.getAsLong() + ".");
+    } else if (tasks.waiting() > 0 && tasks.running() == 0) {
+      return waiting(
+          Wait.Reason.SLOT,
+          load.slots() == 0 ? "No executor is running." : "No task slot is free.");
+    } else if (query.isIdle()) {
+      return waiting(Wait.Reason.DATA, "The stream waits for data, or for its next trigger.");
+    }
+    return null;
+  }
+
+  private static Waiting waiting(Wait.Reason reason, String detail) {
+    return new Waiting(QueryView.label(reason), detail);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.hearth.admin.queries;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.hearth.queries.QueryFacts;
+import dev.hearth.scheduling.SlotUse.Tasks;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** A query as the admin API shows it. A listing leaves out the last four fields. */
+@Schema(
+    name = "Query",
+    requiredProperties = {
+      "queryId",
+      "userId",
+      "sessionId",
+      "kind",
+      "state",
+      "text",
+      "startTime",
+      "durationMillis",
+      "taskMillis",
+      "inputBytes",
+      "tasksDone",
+      "tasksToDo"
+    })
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record QueryView(
+    String queryId,
+    String userId,
+    String sessionId,
+    @Schema(enumeration = {"execution", "stream", "schema"}) String kind,
+    @Schema(enumeration = {"running", "finished", "failed", "cancelled"}) String state,
+    @Schema(description = "The SQL, or a line about the DataFrame.") String text,
+    Instant startTime,
+    long durationMillis,
+    @Schema(description = "For how long its tasks have held slots, in all.") long taskMillis,
+    long inputBytes,
+    long tasksDone,
+    @Schema(description = "Running and waiting, of the stages that have been submitted.")
+        long tasksToDo,
+    @Nullable String error,
+    @Schema(description = "Not in a listing. Empty if there is none.") @Nullable String plan,
+    @Schema(description = "Not in a listing.") @Nullable Integer tasksRunning,
+    @Schema(description = "Not in a listing. Of planning, and of the tasks that have succeeded.")
+        @Nullable Long pythonMillis,
+    @Nullable Waiting waitingFor) {
+
+  /** What holds a running query up. Not in a listing. */
+  public record Waiting(
+      @Schema(enumeration = {"environment", "client", "worker", "quota", "slot", "data"})
+          String reason,
+      String detail) {}
+
+  /** A row of a listing has no plan. */
+  static QueryView of(
+      QueryFacts facts, Tasks tasks, @Nullable String plan, @Nullable Waiting waitingFor) {
+    return new QueryView(
+        facts.id(),
+        facts.session().userId(),
+        facts.session().sessionId(),
+        label(facts.kind()),
+        label(facts.state()),
+        facts.text(),
+        facts.startTime().truncatedTo(ChronoUnit.MILLIS),
+        facts.durationMillis(),
+        facts.cost().taskMillis() + tasks.runningMillis(),
+        facts.cost().inputBytes(),
+        facts.cost().tasksDone(),
+        (long) tasks.running() + tasks.waiting(),
+        facts.error(),
+        plan,
+        plan == null ? null : tasks.running(),
+        plan == null ? null : facts.cost().pythonMillis(),
+        waitingFor);
+  }
+
+  static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.hearth.queries;
+
+import dev.hearth.common.SessionId;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query at one moment, with its texts masked. Its costs are those of the tasks that have ended.
+ */
+public record QueryFacts(
+    String id,
+    SessionId session,
+    Kind kind,
+    State state,
+    String text,
+    Instant startTime,
+    long durationMillis,
+    Cost cost,
+    @Nullable String error) {
+
+  /** What a session has asked for. */
+  public enum Kind {
+    EXECUTION,
+    STREAM,
+    SCHEMA
+  }
+
+  /** Whether it has ended, and how. */
+  public enum State {
+    RUNNING,
+    FINISHED,
+    FAILED,
+    CANCELLED
+  }
+}

@@ -1,0 +1,123 @@
+package dev.hearth.queries;
+
+import dev.hearth.common.CurrentQuery;
+import dev.hearth.common.SessionId;
+import dev.hearth.queries.QueryFacts.Kind;
+import dev.hearth.queries.QueryFacts.State;
+import jakarta.inject.Singleton;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The queries that run, and the last thousand that ended. */
+@Singleton
+public final class QueryHistory {
+  static final int KEPT = 1_000;
+
+  /** For the plans of all that have ended. The oldest lose theirs first. */
+  static final int PLAN_CHARACTERS = 4 << 20;
+
+  private final UsageBook usage;
+  private final boolean enabled;
+  private final Map<String, TrackedQuery> byId = new ConcurrentHashMap<>();
+
+  /** The newest first. */
+  private final Deque<TrackedQuery> ended = new ArrayDeque<>();
+
+  QueryHistory(UsageBook usage, QueriesConfig config) {
+    this.usage = usage;
+    this.enabled = config.enabled();
+  }
+
+  /** In no order. */
+  public Stream<TrackedQuery> listed() {
+    return byId.values().stream().filter(TrackedQuery::isListed);
+  }
+
+  public Optional<TrackedQuery> find(String id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
+  /** The one that the calling thread works for. */
+  public Optional<TrackedQuery> current() {
+    return CurrentQuery.id().flatMap(this::find);
+  }
+
+  /** How many schema requests run a job or Python, for each session that has any. */
+  public Map<SessionId, Integer> runningSchemaRequests() {
+    return listed()
+        .filter(query -> query.kind() == Kind.SCHEMA && query.state() == State.RUNNING)
+        .collect(Collectors.toMap(TrackedQuery::session, query -> 1, Integer::sum));
+  }
+
+  /** Unlisted ones too. */
+  List<TrackedQuery> runningIn(SessionId session) {
+    return byId.values().stream()
+        .filter(query -> query.session().equals(session) && query.state() == State.RUNNING)
+        .toList();
+  }
+
+  /** A schema request stays unlisted until it does real work. Clients send them all the time. */
+  void begin(TrackedQuery query) {
+    byId.put(query.id(), query);
+    if (query.kind() != Kind.SCHEMA) {
+      list(query);
+    }
+  }
+
+  void list(TrackedQuery query) {
+    if (enabled && query.list()) {
+      usage.add(query.session().userId(), 1, Cost.NOTHING);
+    }
+  }
+
+  void charge(TrackedQuery query, Cost cost) {
+    query.add(cost);
+    if (query.isListed()) {
+      usage.add(query.session().userId(), 0, cost);
+    }
+  }
+
+  void end(TrackedQuery query, State outcome, @Nullable String error) {
+    try {
+      query.end(outcome, error);
+    } finally {
+      file(query);
+    }
+  }
+
+  /** Lets go of ended sessions' values, and of the plans past the bound. */
+  void tidy() {
+    List<TrackedQuery> newestFirst;
+    synchronized (ended) {
+      newestFirst = List.copyOf(ended);
+    }
+    long characters = 0;
+    for (TrackedQuery query : newestFirst) {
+      query.texts().sealIfDue();
+      characters += query.texts().planLength();
+      if (characters > PLAN_CHARACTERS) {
+        query.texts().dropPlan();
+      }
+    }
+  }
+
+  private void file(TrackedQuery query) {
+    if (!query.isListed()) {
+      byId.remove(query.id());
+      return;
+    }
+    synchronized (ended) {
+      ended.addFirst(query);
+      if (ended.size() > KEPT) {
+        byId.remove(ended.removeLast().id());
+      }
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.hearth.queries;
+
+import dev.hearth.workers.output.Mask;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query's text, plan and error, each cut to a length. They are masked when they are stored, and
+ * again when they are read, for the values that the session has set since.
+ */
+final class QueryTexts {
+  private static final int TEXT_LENGTH = 2_000;
+  private static final int PLAN_LENGTH = 16_000;
+
+  /** An error's condition is at its start, and a traceback's point at its end. */
+  private static final int ERROR_START = 1_000;
+
+  private static final int ERROR_END = 2_993;
+  private static final int ERROR_READ = 1 << 20;
+  private static final Pattern JVM_FRAME = Pattern.compile("\n\t(at |\\.\\.\\. \\d)[^\n]*");
+
+  /** Spark's listeners hear of a plan a little after its query has ended. */
+  private static final Duration LAST_EVENTS = Duration.ofSeconds(2);
+
+  private @Nullable SessionSecrets secrets;
+  private String text = "";
+  private String plan = "";
+  private @Nullable String error;
+
+  QueryTexts(SessionSecrets secrets) {
+    this.secrets = secrets;
+  }
+
+  synchronized void setText(String raw) {
+    text = mask().apply(raw, TEXT_LENGTH);
+  }
+
+  synchronized void setPlan(String raw) {
+    if (secrets != null) {
+      plan = mask().apply(raw.strip(), PLAN_LENGTH);
+    }
+  }
+
+  synchronized void setError(String raw) {
+    String whole = JVM_FRAME.matcher(mask().apply(raw, ERROR_READ)).replaceAll("").strip();
+    error =
+        whole.codePointCount(0, whole.length()) <= ERROR_START + ERROR_END
+            ? whole
+            : whole.substring(0, whole.offsetByCodePoints(0, ERROR_START))
+                + "...\n..."
+                + whole.substring(whole.offsetByCodePoints(whole.length(), -ERROR_END));
+  }
+
+  synchronized String text() {
+    return mask().apply(text);
+  }
+
+  synchronized String plan() {
+    return mask().apply(plan);
+  }
+
+  synchronized @Nullable String error() {
+    return error == null ? null : mask().apply(error);
+  }
+
+  synchronized int planLength() {
+    return plan.length();
+  }
+
+  synchronized void dropPlan() {
+    plan = "";
+  }
+
+  /** Once the session has ended, masks for the last time, so that no value stays on the heap. */
+  synchronized void sealIfDue() {
+    if (secrets != null && secrets.closedBefore(LAST_EVENTS)) {
+      text = text();
+      plan = plan();
+      error = error();
+      secrets = null;
+    }
+  }
+
+  private Mask mask() {
+    return secrets == null ? Mask.NONE : secrets.mask();
+  }
+}

@@ -1,0 +1,102 @@
+package dev.hearth.queries;
+
+import dev.hearth.connect.Refusals;
+import dev.hearth.connect.RequestScope;
+import dev.hearth.queries.QueryFacts.Kind;
+import dev.hearth.queries.QueryFacts.State;
+import dev.hearth.queries.text.RequestText;
+import dev.hearth.session.Session;
+import dev.hearth.variables.CurrentLimits;
+import jakarta.annotation.Priority;
+import jakarta.inject.Singleton;
+import java.io.InterruptedIOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.connect.proto.AnalyzePlanRequest;
+import org.apache.spark.connect.proto.ConfigRequest;
+import org.apache.spark.connect.proto.ExecutePlanRequest;
+import org.jspecify.annotations.Nullable;
+import org.sparkproject.connect.protobuf.Message;
+
+/** Records each Execute and Analyze request. It is outermost, to see the error that clients get. */
+@Singleton
+@Priority(1000)
+final class RequestQueries implements RequestScope {
+  private final QueryHistory history;
+  private final Masking masking;
+  private final CurrentLimits limits;
+
+  RequestQueries(QueryHistory history, Masking masking, CurrentLimits limits) {
+    this.history = history;
+    this.masking = masking;
+    this.limits = limits;
+  }
+
+  @Override
+  public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
+    Session session = request.session();
+    Message message = request.message();
+    if (message == null || session.id().isInternal()) {
+      return work.get();
+    }
+    SessionSecrets secrets = masking.of(session);
+    secrets.learn(request.snapshot());
+    try {
+      return message instanceof ConfigRequest ? work.get() : track(session, message, secrets, work);
+    } finally {
+      if (maySetAValue(message)) {
+        secrets.learn(session.snapshot(limits.get()));
+      }
+    }
+  }
+
+  private @Nullable Object track(
+      Session session, Message message, SessionSecrets secrets, Supplier<@Nullable Object> work) {
+    Kind kind = message instanceof AnalyzePlanRequest ? Kind.SCHEMA : Kind.EXECUTION;
+    TrackedQuery query =
+        new TrackedQuery(
+            session.id(), kind, secrets, () -> RequestText.of(message, session.holder()));
+    history.begin(query);
+    Object answer;
+    try (ThreadMark mark = new ThreadMark(session.holder().session().sparkContext(), query)) {
+      answer = work.get();
+    } catch (Throwable e) {
+      if (isInterrupt(e)) {
+        history.end(query, State.CANCELLED, null);
+      } else {
+        boolean stopped = query.wasCancelled() || secrets.closedBefore(Duration.ZERO);
+        history.end(query, stopped ? State.CANCELLED : State.FAILED, message(e));
+      }
+      throw e;
+    }
+    history.end(query, State.FINISHED, null);
+    return answer;
+  }
+
+  private static String message(Throwable error) {
+    Throwable told = Refusals.in(error).orElse(error);
+    return Objects.requireNonNullElse(told.getMessage(), told.getClass().getName());
+  }
+
+  /** A client's own interrupt goes to the thread, and to no code of Hearth's. */
+  private static boolean isInterrupt(Throwable error) {
+    return ExceptionUtils.getThrowableList(error).stream()
+        .anyMatch(
+            cause ->
+                cause instanceof InterruptedException
+                    || cause instanceof ClosedByInterruptException
+                    || cause.getClass() == InterruptedIOException.class
+                    || (cause instanceof SparkThrowable known
+                        && "OPERATION_CANCELED".equals(known.getCondition())));
+  }
+
+  private static boolean maySetAValue(Message message) {
+    return (message instanceof ConfigRequest config && config.getOperation().hasSet())
+        || (message instanceof ExecutePlanRequest execute
+            && execute.getPlan().getCommand().hasSqlCommand());
+  }
+}

@@ -1,0 +1,46 @@
+package dev.hearth.queries;
+
+import dev.hearth.common.CurrentQuery;
+import java.util.Optional;
+import org.apache.spark.SparkContext;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Set;
+import scala.jdk.javaapi.OptionConverters;
+
+/**
+ * Marks a thread's work as a query's until it is closed: by a local property, which tasks get, and
+ * by a job tag, which the event with the plan has.
+ */
+final class ThreadMark implements AutoCloseable {
+  private static final String TAG = "hearth-query-";
+
+  private final SparkContext context;
+  private final @Nullable String outer;
+
+  ThreadMark(SparkContext context, TrackedQuery query) {
+    this.context = context;
+    this.outer = context.getLocalProperty(CurrentQuery.PROPERTY);
+    mark(query.id());
+  }
+
+  static Optional<String> queryIn(Set<String> tags) {
+    return OptionConverters.toJava(tags.find(tag -> tag.startsWith(TAG)))
+        .map(tag -> tag.substring(TAG.length()));
+  }
+
+  @Override
+  public void close() {
+    mark(outer);
+  }
+
+  private void mark(@Nullable String id) {
+    String before = context.getLocalProperty(CurrentQuery.PROPERTY);
+    if (before != null) {
+      context.removeJobTag(TAG + before);
+    }
+    context.setLocalProperty(CurrentQuery.PROPERTY, id);
+    if (id != null) {
+      context.addJobTag(TAG + id);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package dev.hearth.queries;
+
+import dev.hearth.common.SessionId;
+import dev.hearth.common.Stopwatch;
+import dev.hearth.queries.QueryFacts.Kind;
+import dev.hearth.queries.QueryFacts.State;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One query. Once it has ended it holds only numbers and short texts, and nothing of Spark's. */
+public final class TrackedQuery {
+  private final String id = UUID.randomUUID().toString();
+  private final Instant startTime = Instant.now();
+  private final Stopwatch age = Stopwatch.start();
+  private final SessionId session;
+  private final Kind kind;
+  private final QueryTexts texts;
+
+  private @Nullable Supplier<String> describe;
+  private @Nullable Runnable stop;
+  private BooleanSupplier idle = () -> false;
+  private boolean listed;
+  private boolean cancelled;
+  private State state = State.RUNNING;
+  private long durationMillis;
+  private Cost cost = Cost.NOTHING;
+
+  /**
+   * It is described only when somebody looks or it has ended, so its client never waits for that.
+   */
+  TrackedQuery(SessionId session, Kind kind, SessionSecrets secrets, Supplier<String> describe) {
+    this.session = session;
+    this.kind = kind;
+    this.texts = new QueryTexts(secrets);
+    this.describe = describe;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public SessionId session() {
+    return session;
+  }
+
+  public Instant startTime() {
+    return startTime;
+  }
+
+  public synchronized State state() {
+    return state;
+  }
+
+  public synchronized QueryFacts facts() {
+    long millis = state == State.RUNNING ? age.elapsed().toMillis() : durationMillis;
+    return new QueryFacts(id, session, kind, state, text(), startTime, millis, cost, texts.error());
+  }
+
+  /** Spark's physical plan. Empty before planning, and once it has made room for newer ones. */
+  public String plan() {
+    return texts.plan();
+  }
+
+  /** Whether it is a stream between two batches. */
+  public synchronized boolean isIdle() {
+    return idle.getAsBoolean();
+  }
+
+  /** Says how to stop the work, without waiting for it. The first to say so is heard. */
+  public void stopWith(Runnable how) {
+    boolean due;
+    synchronized (this) {
+      due = stop == null && cancelled;
+      stop = stop == null ? how : stop;
+    }
+    if (due) {
+      how.run();
+    }
+  }
+
+  /** Begins to stop it, and returns false if it has ended. */
+  public boolean cancel() {
+    Runnable how;
+    synchronized (this) {
+      if (!noteCancelled()) {
+        return false;
+      }
+      how = stop;
+    }
+    if (how != null) {
+      how.run();
+    }
+    return true;
+  }
+
+  /** Notes that something else is stopping it, and returns false if it has ended. */
+  public synchronized boolean noteCancelled() {
+    cancelled = true;
+    return state == State.RUNNING;
+  }
+
+  Kind kind() {
+    return kind;
+  }
+
+  QueryTexts texts() {
+    return texts;
+  }
+
+  synchronized String text() {
+    if (describe != null) {
+      texts.setText(describe.get());
+      describe = null;
+    }
+    return texts.text();
+  }
+
+  synchronized void idleWhen(BooleanSupplier condition) {
+    idle = condition;
+  }
+
+  /** Returns whether it was unlisted until now. */
+  synchronized boolean list() {
+    boolean first = !listed;
+    listed = true;
+    return first;
+  }
+
+  synchronized boolean isListed() {
+    return listed;
+  }
+
+  synchronized boolean wasCancelled() {
+    return cancelled;
+  }
+
+  synchronized void add(Cost more) {
+    cost = cost.plus(more);
+  }
+
+  synchronized void end(State outcome, @Nullable String error) {
+    state = outcome;
+    durationMillis = age.elapsed().toMillis();
+    stop = null;
+    idle = () -> false;
+    try {
+      if (listed) {
+        var unused = text();
+        if (error != null) {
+          texts.setError(error);
+        }
+      }
+    } finally {
+      describe = null;
+    }
+  }
+}

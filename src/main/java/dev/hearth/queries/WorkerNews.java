@@ -1,0 +1,118 @@
+package dev.hearth.queries;
+
+import com.google.common.cache.CacheBuilder;
+import dev.hearth.common.SessionId;
+import dev.hearth.common.Wait;
+import dev.hearth.engine.EngineStarted;
+import dev.hearth.session.Session;
+import dev.hearth.session.Sessions;
+import dev.hearth.workers.cluster.DriverWorkers;
+import dev.hearth.workers.output.Dispatch;
+import dev.hearth.workers.output.Mask;
+import dev.hearth.workers.output.OutputLine;
+import dev.hearth.workers.output.OutputPage;
+import dev.hearth.workers.output.RecentLines;
+import dev.hearth.workers.output.Recipient;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Gathers from all executors what each session's workers print, and what each query waits for. */
+@Singleton
+public final class WorkerNews implements Recipient {
+  private static final int PAGE_LINES = 1_000;
+
+  /** An executor repeats its waits four times a second, for as long as they last. */
+  private static final Duration WAIT_LIFE = Duration.ofMillis(750);
+
+  /** A session's place among the lines, which goes when the session does. */
+  private record Place(RecentLines lines, SessionId session) implements AutoCloseable {
+    @Override
+    public void close() {
+      lines.forget(session);
+    }
+  }
+
+  private final Sessions sessions;
+  private final Masking masking;
+  private final boolean enabled;
+  private final RecentLines lines = new RecentLines();
+  private final Map<Wait.Notice, Boolean> remoteWaits =
+      CacheBuilder.newBuilder().expireAfterWrite(WAIT_LIFE).<Wait.Notice, Boolean>build().asMap();
+
+  WorkerNews(Sessions sessions, Masking masking, QueriesConfig config) {
+    this.enabled = config.enabled();
+    this.sessions = sessions;
+    this.masking = masking;
+  }
+
+  void start(@Observes EngineStarted event, DriverWorkers workers) {
+    workers.output().deliverTo(this);
+  }
+
+  /** Masked once more, for the values that the session has set since, or that no executor knew. */
+  public OutputPage output(SessionId session, long after) {
+    OutputPage page = lines.read(session, after, PAGE_LINES);
+    Mask mask = maskOf(session).get();
+    return new OutputPage(
+        page.lines().stream().map(line -> masked(line, mask)).toList(),
+        page.next(),
+        page.dropped());
+  }
+
+  /** The most telling of the waits that the query's threads have announced. */
+  public Optional<Wait.Notice> waitOf(String queryId) {
+    return Stream.concat(Wait.open().stream(), remoteWaits.keySet().stream())
+        .filter(wait -> wait.queryId().equals(queryId))
+        .min(Comparator.comparing(Wait.Notice::reason));
+  }
+
+  @Override
+  public boolean isVisible(String name) {
+    return masking.isVisible(name);
+  }
+
+  @Override
+  public Supplier<Mask> maskOf(SessionId session) {
+    Optional<SessionSecrets> secrets = sessions.find(session).map(masking::of);
+    return () -> secrets.map(SessionSecrets::mask).orElse(Mask.NONE);
+  }
+
+  @Override
+  public void accept(SessionId session, OutputLine line) {
+    keep(session, () -> lines.add(session, line));
+  }
+
+  @Override
+  public void accept(Dispatch dispatch) {
+    dispatch.waits().forEach(wait -> remoteWaits.put(wait, true));
+    dispatch.output().forEach((session, page) -> keep(session, () -> add(session, page)));
+  }
+
+  private void add(SessionId session, OutputPage page) {
+    Mask mask = maskOf(session).get();
+    lines.skip(session, page.dropped());
+    page.lines().forEach(line -> lines.add(session, masked(line, mask)));
+  }
+
+  private void keep(SessionId id, Runnable addition) {
+    Optional<Session> session = sessions.find(id);
+    if (enabled && session.isPresent()) {
+      session.get().resource(Place.class, () -> new Place(lines, id));
+      addition.run();
+      if (!sessions.find(id).equals(session)) {
+        // It closed meanwhile, perhaps before the addition.
+        lines.forget(id);
+      }
+    }
+  }
+
+  private static OutputLine masked(OutputLine line, Mask mask) {
+    return new OutputLine(line.time(), line.stream(), mask.apply(line.text()));
+  }
+}

@@ -1,0 +1,132 @@
+package dev.hearth.queries.text;
+
+import static dev.hearth.queries.text.Outline.words;
+
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.connect.proto.AnalyzePlanRequest;
+import org.apache.spark.connect.proto.Command;
+import org.apache.spark.connect.proto.ExecutePlanRequest;
+import org.apache.spark.connect.proto.Plan;
+import org.apache.spark.connect.proto.Relation;
+import org.apache.spark.connect.proto.SqlCommand;
+import org.apache.spark.connect.proto.WriteOperation;
+import org.apache.spark.connect.proto.WriteStreamOperationStart;
+import org.apache.spark.sql.connect.service.ExecuteKey;
+import org.apache.spark.sql.connect.service.SessionHolder;
+import org.apache.spark.sql.connect.service.SparkConnectService$;
+import org.apache.spark.util.Utils;
+import org.sparkproject.connect.protobuf.Message;
+import scala.jdk.javaapi.OptionConverters;
+
+/** A request's SQL, or else one line about it. It needs no analysis, so a failed one has it too. */
+public final class RequestText {
+  private static final String START = "Start a stream";
+
+  private RequestText() {}
+
+  /** Redacted as Spark redacts its own texts, which covers a SET of a variable. */
+  public static String of(Message request, SessionHolder session) {
+    String text =
+        request instanceof AnalyzePlanRequest analyze
+            ? StringUtils.capitalize(words(analyze.getAnalyzeCase()))
+                + " of a DataFrame"
+                + Outline.of(analyze)
+            : of(decompressed((ExecutePlanRequest) request, session));
+    return Utils.redact(session.session().sessionState().conf().stringRedactionPattern(), text);
+  }
+
+  /** A stream's text, from that of the request which started it. */
+  public static String ofStream(String request) {
+    return request.startsWith(START)
+        ? "Stream" + request.substring(START.length())
+        : "Stream of: " + request;
+  }
+
+  private static String of(Plan plan) {
+    return plan.hasCommand() ? of(plan.getCommand()) : of(plan.getRoot());
+  }
+
+  private static String of(Relation relation) {
+    if (relation.hasCatalog()) {
+      return "Catalog: " + words(relation.getCatalog().getCatTypeCase());
+    }
+    return sqlOf(relation).orElseGet(() -> "DataFrame" + Outline.of(relation));
+  }
+
+  private static Optional<String> sqlOf(Relation relation) {
+    return switch (relation.getRelTypeCase()) {
+      case SQL -> Optional.of(relation.getSql().getQuery());
+      case WITH_RELATIONS -> sqlOf(relation.getWithRelations().getRoot());
+      case SHOW_STRING -> sqlOf(relation.getShowString().getInput());
+      case HTML_STRING -> sqlOf(relation.getHtmlString().getInput());
+      default -> Optional.empty();
+    };
+  }
+
+  private static String of(Command command) {
+    return switch (command.getCommandTypeCase()) {
+      case SQL_COMMAND -> of(command.getSqlCommand());
+      case REGISTER_FUNCTION ->
+          "Register the function " + command.getRegisterFunction().getFunctionName();
+      case REGISTER_TABLE_FUNCTION ->
+          "Register the table function " + command.getRegisterTableFunction().getFunctionName();
+      case REGISTER_DATA_SOURCE ->
+          "Register the data source " + command.getRegisterDataSource().getName();
+      case STREAMING_QUERY_COMMAND ->
+          "Ask a stream: " + words(command.getStreamingQueryCommand().getCommandCase());
+      default -> {
+        String frame = Outline.of(command);
+        yield action(command) + (frame.isEmpty() ? "" : " from a DataFrame" + frame);
+      }
+    };
+  }
+
+  @SuppressWarnings("deprecation") // Older clients send the statement in this field.
+  private static String of(SqlCommand command) {
+    return command.hasInput() ? of(command.getInput()) : command.getSql();
+  }
+
+  private static String action(Command command) {
+    return switch (command.getCommandTypeCase()) {
+      case WRITE_OPERATION -> "Write " + target(command.getWriteOperation());
+      case WRITE_OPERATION_V2 -> "Write table " + command.getWriteOperationV2().getTableName();
+      case MERGE_INTO_TABLE_COMMAND ->
+          "Merge into " + command.getMergeIntoTableCommand().getTargetTableName();
+      case CREATE_DATAFRAME_VIEW -> "Create the view " + command.getCreateDataframeView().getName();
+      case WRITE_STREAM_OPERATION_START -> START + sink(command.getWriteStreamOperationStart());
+      default -> StringUtils.capitalize(words(command.getCommandTypeCase()));
+    };
+  }
+
+  private static String target(WriteOperation write) {
+    return write.hasTable()
+        ? "table " + write.getTable().getTableName()
+        : (write.getSource() + " " + write.getPath()).strip();
+  }
+
+  private static String sink(WriteStreamOperationStart start) {
+    String sink;
+    if (start.hasForeachBatch() || start.hasForeachWriter()) {
+      sink = start.hasForeachBatch() ? "foreachBatch" : "foreach";
+    } else if (start.hasTableName()) {
+      sink = "table " + start.getTableName();
+    } else {
+      sink = (start.getFormat() + " " + start.getPath()).strip();
+    }
+    return (start.getQueryName().isEmpty() ? "" : " named " + start.getQueryName()) + " to " + sink;
+  }
+
+  /** Spark's record of the operation holds a large plan unpacked. */
+  private static Plan decompressed(ExecutePlanRequest request, SessionHolder session) {
+    if (!request.getPlan().hasCompressedOperation()) {
+      return request.getPlan();
+    }
+    ExecuteKey key =
+        new ExecuteKey(session.userId(), session.sessionId(), request.getOperationId());
+    return OptionConverters.toJava(
+            SparkConnectService$.MODULE$.executionManager().getExecuteHolder(key))
+        .map(operation -> operation.request().getPlan())
+        .orElse(request.getPlan());
+  }
+}

@@ -1,0 +1,2 @@
+/** Words a request for people to read. */
+package dev.hearth.queries.text;

@@ -1,0 +1,113 @@
+package dev.hearth.queries;
+
+import static dev.hearth.workers.WorkerRequests.ADA;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.hearth.queries.QueryFacts.Kind;
+import dev.hearth.queries.QueryFacts.State;
+import dev.hearth.session.snapshot.Snapshot;
+import dev.hearth.session.snapshot.WorkerSpec;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class QueryHistoryTest {
+  private final UsageBook usage = new UsageBook();
+  private final QueryHistory history = new QueryHistory(usage, () -> true);
+  private SessionSecrets secrets = new SessionSecrets(name -> false);
+
+  @Test
+  void theLastThousandThatEndedAreKeptWithinTheirBoundsBesideAllThatRun() {
+    String huge = "x".repeat(100_000);
+    TrackedQuery running = begin(Kind.STREAM, "stream");
+    List<TrackedQuery> ended = new ArrayList<>();
+    for (int count = 0; count < 1_005; count++) {
+      TrackedQuery query = begin(Kind.EXECUTION, huge);
+      query.texts().setPlan(huge);
+      history.end(query, State.FAILED, "start " + huge.substring(90_000) + " end");
+      ended.add(query);
+    }
+    history.tidy();
+
+    assertThat(history.listed()).hasSize(1_001).contains(running).doesNotContain(ended.get(4));
+    assertThat(history.listed().mapToInt(query -> query.plan().length()).sum())
+        .isLessThanOrEqualTo(QueryHistory.PLAN_CHARACTERS);
+    TrackedQuery newest = ended.get(1_004);
+    assertThat(newest.plan()).hasSize(16_000);
+    assertThat(newest.facts().text()).hasSize(2_000);
+    assertThat(newest.facts().error()).startsWith("start").endsWith("end").hasSizeLessThan(4_001);
+    assertThat(usage.entries().get(0).queries()).isEqualTo(1_006);
+  }
+
+  @Test
+  void aSchemaRequestThatDoesNoWorkLeavesNoTrace() {
+    TrackedQuery query = begin(Kind.SCHEMA, "schema");
+    history.end(query, State.FINISHED, null);
+
+    assertThat(history.find(query.id())).isEmpty();
+    assertThat(usage.entries()).isEmpty();
+  }
+
+  @Test
+  void aHistoryThatIsTurnedOffListsNothingAndStillFindsWhatRuns() {
+    QueryHistory off = new QueryHistory(usage, () -> false);
+    TrackedQuery query = new TrackedQuery(ADA, Kind.EXECUTION, secrets, () -> "text");
+    off.begin(query);
+    off.charge(query, new Cost(1, 1, 1, 1));
+
+    assertThat(off.runningIn(ADA)).containsExactly(query);
+    assertThat(off.listed()).isEmpty();
+    assertThat(usage.entries()).isEmpty();
+  }
+
+  @Test
+  void aCancelThatComesBeforeTheWorkCanBeStoppedIsNotLost() {
+    TrackedQuery query = begin(Kind.EXECUTION, "early");
+    AtomicInteger stops = new AtomicInteger();
+
+    assertThat(query.cancel()).isTrue();
+    query.stopWith(stops::incrementAndGet);
+
+    assertThat(stops).hasValue(1);
+  }
+
+  @Test
+  void anEndedQueryLetsGoOfItsRequestAndThenOfItsClosedSessionsValues() {
+    List<WeakReference<?>> held = new ArrayList<>(List.of(new WeakReference<>(secrets)));
+    TrackedQuery query = endedWithARequest(held);
+    WorkerSpec spec = WorkerSpec.PLAIN.withVariables(Map.of("KEY", "set-afterwards"));
+    secrets.learn(new Snapshot("one", ADA, spec, null));
+    secrets.close();
+    secrets = new SessionSecrets(name -> false);
+
+    await()
+        .until(
+            () -> {
+              history.tidy();
+              System.gc();
+              return held.stream().allMatch(reference -> reference.get() == null);
+            });
+    assertThat(query.facts().text()).isEqualTo("SELECT '********'");
+  }
+
+  private TrackedQuery endedWithARequest(List<WeakReference<?>> held) {
+    StringBuilder request = new StringBuilder("SELECT 'set-afterwards'");
+    held.add(new WeakReference<>(request));
+    TrackedQuery query = new TrackedQuery(ADA, Kind.EXECUTION, secrets, request::toString);
+    query.stopWith(request::reverse);
+    query.idleWhen(request::isEmpty);
+    history.begin(query);
+    history.end(query, State.FINISHED, null);
+    return query;
+  }
+
+  private TrackedQuery begin(Kind kind, String text) {
+    TrackedQuery query = new TrackedQuery(ADA, kind, secrets, () -> text);
+    history.begin(query);
+    return query;
+  }
+}

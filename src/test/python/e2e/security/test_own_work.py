@@ -1,0 +1,99 @@
+"""The role user reaches its own work, and cannot tell another's from what does not exist."""
+
+import uuid
+from types import SimpleNamespace
+
+import grpc
+import pytest
+from harness import eventually
+from query_probes import rpc_caller
+from slot_probes import Gate
+from worker_probes import in_background, in_worker
+
+STATUS = {"NOT_FOUND": 404, "PERMISSION_DENIED": 403}
+ROUTES = {
+    "ListQueries": "GET /queries",
+    "GetQuery": "GET /queries/{queryId}",
+    "CancelQuery": "POST /queries/{queryId}/cancel",
+    "GetUsage": "GET /usage",
+    "GetOutput": "GET /sessions/{sessionId}/output",
+}
+
+
+@pytest.fixture(params=["REST", "gRPC"])
+def call(request, clients, tokens):
+    """Makes a call with a token, and gives its HTTP status and its answer."""
+
+    def over_rest(token, name, **fields):
+        method, path = ROUTES[name].split()
+        params = {key: value for key, value in fields.items() if "{" + key not in path}
+        answer = clients.http(method, "/api/v1" + path.format(**fields), token, params=params)
+        return answer.status_code, answer.json()
+
+    def over_grpc(token, name, **fields):
+        try:
+            return 200, rpc(clients.authorized(token), name, **fields)
+        except grpc.RpcError as error:
+            return STATUS[error.code().name], error.details()
+
+    rpc = rpc_caller(clients.authorized(tokens.add("vi", "viewer")))
+    return over_rest if request.param == "REST" else over_grpc
+
+
+@pytest.fixture
+def work(clients, tokens, call, tmp_path):
+    """One user's running query, beside another user who has run one too."""
+    owner, other = uuid.uuid4().hex, uuid.uuid4().hex
+    token, others_token = tokens.add(owner, "user"), tokens.add(other, "user")
+    spark, gate = clients.spark(token), Gate(tmp_path)
+    clients.spark(others_token).sql("SELECT 1")
+    running = in_background(in_worker, spark, gate.function())
+    gate.wait_for(1)
+    (query,) = call(token, "ListQueries")[1]["queries"]
+    yield SimpleNamespace(
+        owner=owner,
+        other=other,
+        token=token,
+        others_token=others_token,
+        session={"sessionId": spark.session_id, "user": owner},
+        query={"queryId": query["queryId"]},
+        running=running,
+    )
+    gate.open()
+
+
+def test_another_user_learns_nothing_and_the_owner_cancels(call, work):
+    def as_other(name, **fields):
+        return call(work.others_token, name, **fields)
+
+    assert {row["userId"] for row in as_other("ListQueries")[1]["queries"]} == {work.other}
+    assert [row["userId"] for row in as_other("GetUsage")[1]["users"]] == [work.other]
+    for known in ({"user": work.owner}, {"sessionId": work.session["sessionId"]}):
+        assert as_other("ListQueries", **known) == (200, {"queries": [], "nextPageToken": ""})
+    for name, real, field in [
+        ("GetQuery", work.query, "queryId"),
+        ("CancelQuery", work.query, "queryId"),
+        ("GetOutput", work.session, "sessionId"),
+    ]:
+        assert as_other(name, **real)[0] == 404
+        assert as_other(name, **real) == as_other(name, **real | {field: str(uuid.uuid4())})
+
+    assert call(work.token, "GetOutput", **work.session)[0] == 200
+    assert call(work.token, "GetQuery", **work.query)[1]["state"] == "running"
+    assert call(work.token, "CancelQuery", **work.query)[0] == 200
+    assert work.running.exception(20).getCondition() == "OPERATION_CANCELED"
+
+
+def test_a_viewer_only_sees_and_an_admin_reads_and_cancels(call, work, tokens):
+    def statuses(token):
+        return [
+            call(token, "GetQuery", **work.query)[0],
+            call(token, "GetOutput", **work.session)[0],
+            call(token, "CancelQuery", **work.query)[0],
+        ]
+
+    for name, roles in [("vi", "viewer"), (work.other, "user,viewer"), (work.owner, "viewer")]:
+        assert statuses(tokens.add(name, roles)) == [200, 403, 403]
+    assert not work.running.done()
+    assert statuses(tokens.add("root", "admin")) == [200, 200, 200]
+    assert eventually(work.running.done, 20)
