@@ -1,5 +1,6 @@
-"""SIGTERM lets work finish and loses nothing, and the next server does not pose as the old one."""
+"""SIGTERM lets work finish and loses nothing, and the next server carries on."""
 
+import contextlib
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -101,15 +102,14 @@ def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(
     same = {key: old.env[key] for key in ("HEARTH_CONNECT_PORT", "HEARTH_DATA_DIR")}
     new = start_server("--conf", "hearth.shutdown.grace=1s", env=same)
 
-    def condition_of_the_old_client():
-        with pytest.raises(PySparkException) as caught:
-            spark.range(1).collect()
-        return caught.value.getCondition()
+    def variable_of_the_old_client():
+        with contextlib.suppress(PySparkException):  # Until its channel has connected again.
+            return spark.conf.get(PREFIX + "A")
 
-    assert eventually(condition_of_the_old_client) == "INVALID_HANDLE.SESSION_CHANGED"
+    assert eventually(variable_of_the_old_client) == "set"
 
-    assert requests.get(f"{new.admin_url}/api/v1/sessions", timeout=20).json()["sessions"] == []
     spark.stop()
+    assert requests.get(f"{new.admin_url}/api/v1/sessions", timeout=20).json()["sessions"] == []
     fresh = open_session(new)
     assert copy_lines(fresh, tmp_path).trigger(availableNow=True).start(out).awaitTermination(60)
     assert sorted(row.line for row in fresh.read.parquet(out).collect()) == ["0", "1", "2"]
@@ -119,5 +119,5 @@ def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(
         stuck = pool.submit(fresh.range(1).select(held(tmp_path, "stuck")("id")).collect)
         assert eventually((tmp_path / "stuck").exists)
         assert new.stop(20) == 0
-        assert isinstance(stuck.exception(20), PySparkException)
+        assert stuck.exception(20).getCondition().startswith("SERVER_RESTARTED.")
     assert "grace period is over" in new.output()

@@ -36,6 +36,15 @@ public final class RestartErrors {
         "40003");
   }
 
+  /** For a query or a command that outlasts the grace period. */
+  static SparkException stopped() {
+    return of(
+        "SERVER_RESTARTED.OUTCOME_UNKNOWN",
+        "The server restarted, or is about to, and ended this operation. If it wrote anything, its"
+            + " outcome is unknown. The session is kept.",
+        "40003");
+  }
+
   static SparkException notRestored(String cause) {
     return of(
         "SERVER_RESTARTED.SESSION_NOT_RESTORED",
@@ -51,6 +60,13 @@ public final class RestartErrors {
         "INVALID_HANDLE.SESSION_CHANGED",
         "The server restarted, and this session's stored record is damaged, so the session is lost."
             + " Create a new one.",
+        "HY000");
+  }
+
+  static SparkException closed() {
+    return of(
+        "INVALID_HANDLE.SESSION_CLOSED",
+        "This session was closed, or was idle for too long. Create a new one.",
         "HY000");
   }
 

@@ -3,7 +3,7 @@ package dev.hearth.durable;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** What a {@link Part} wrote. It can be read while the part is being restored. */
+/** What a {@link Part} wrote. It can be read until the entry changes. */
 public interface StoredEntry {
   String name();
 

@@ -17,7 +17,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.spark.sql.connect.service.SessionHolder;
-import org.apache.spark.sql.connect.service.SessionHolderInfo;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,12 +29,18 @@ public final class Session implements AutoCloseable {
 
   private final SessionId id;
   private final SessionHolder holder;
+  private final @Nullable Instant startedEarlier;
   private final Deque<Owned> owned = new ArrayDeque<>();
   private final ClassToInstanceMap<Object> resources = MutableClassToInstanceMap.create();
   private @Nullable Snapshot latest;
   private boolean closed;
 
   Session(SessionHolder holder) {
+    this(holder, null);
+  }
+
+  Session(SessionHolder holder, @Nullable Instant startedEarlier) {
+    this.startedEarlier = startedEarlier;
     this.id = new SessionId(holder.userId(), holder.sessionId());
     this.holder = holder;
   }
@@ -47,6 +52,21 @@ public final class Session implements AutoCloseable {
   /** Spark's side of the session. */
   public SessionHolder holder() {
     return holder;
+  }
+
+  /** Whether it began under an earlier server. */
+  public boolean isRestored() {
+    return startedEarlier != null;
+  }
+
+  public Instant started() {
+    return startedEarlier != null
+        ? startedEarlier
+        : Instant.ofEpochMilli(holder.getSessionHolderInfo().startTimeMs());
+  }
+
+  public Instant accessed() {
+    return Instant.ofEpochMilli(holder.getSessionHolderInfo().lastAccessTimeMs());
   }
 
   /**
@@ -95,12 +115,7 @@ public final class Session implements AutoCloseable {
   }
 
   SessionState state() {
-    SessionHolderInfo info = holder.getSessionHolderInfo();
-    return new SessionState(
-        id,
-        Instant.ofEpochMilli(info.startTimeMs()),
-        Instant.ofEpochMilli(info.lastAccessTimeMs()),
-        spec().environment());
+    return new SessionState(id, started(), accessed(), spec().environment());
   }
 
   /** Unsets the chosen variables in one step, and returns their names. */

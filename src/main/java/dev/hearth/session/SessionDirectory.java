@@ -7,6 +7,7 @@ import dev.hearth.spark.hooks.inventory.SessionHooks;
 import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,8 +22,8 @@ import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.apache.spark.sql.connect.service.SparkConnectStreamingQueryCache.QueryCacheValue;
 
 /**
- * Connect's live sessions, with no Spark type in sight. Nothing here creates a session or resets
- * its idle timer.
+ * Connect's sessions, live or stored, with no Spark type in sight. Nothing here creates or restores
+ * a session, or resets its idle timer.
  */
 @Singleton
 public class SessionDirectory {
@@ -37,17 +38,22 @@ public class SessionDirectory {
     this.clearings = clearings;
   }
 
+  /** Of the live ones. */
   public int count() {
-    return sessions.all().size();
+    return (int) sessions.all().stream().filter(session -> !session.id().isInternal()).count();
   }
 
   /** In no order. This reads no session's confs. */
   public List<SessionId> ids() {
-    return sessions.all().stream().map(Session::id).toList();
+    // The stored ones first, so that one which is restored meanwhile is not missed.
+    Set<SessionId> ids = new HashSet<>(sessions.stored().ids());
+    sessions.all().forEach(session -> ids.add(session.id()));
+    ids.removeIf(SessionId::isInternal);
+    return List.copyOf(ids);
   }
 
   public Optional<SessionState> read(SessionId id) {
-    return sessions.find(id).map(Session::state);
+    return sessions.stored().read(id).or(() -> sessions.find(id).map(Session::state));
   }
 
   /** How many operations and streaming queries have not ended, for each session that has any. */
@@ -70,6 +76,7 @@ public class SessionDirectory {
         running.merge(new SessionId(stream.userId(), stream.sessionId()), 1, Integer::sum);
       }
     }
+    running.keySet().removeIf(SessionId::isInternal);
     return running;
   }
 
@@ -79,7 +86,11 @@ public class SessionDirectory {
    * @return the names that were set, or nothing if there is no such session
    */
   public Optional<Set<String>> clear(SessionId id, Predicate<String> chosen) {
-    Optional<Set<String>> removed = sessions.find(id).map(session -> session.clear(chosen));
+    Optional<Set<String>> removed =
+        sessions
+            .stored()
+            .clear(id, chosen)
+            .or(() -> sessions.find(id).map(session -> session.clear(chosen)));
     removed
         .filter(names -> !names.isEmpty())
         .ifPresent(names -> clearings.fire(new VariablesCleared(id, names)));
@@ -88,11 +99,18 @@ public class SessionDirectory {
 
   /** Returns the cancelled operations' ids, or nothing if there is no such session. */
   public Optional<List<String>> interrupt(SessionId id) {
+    if (sessions.stored().ids().contains(id)) {
+      return Optional.of(List.of());
+    }
     return find(id).map(holder -> List.copyOf(asJava(holder.interruptAll())));
   }
 
   /** Returns whether there was such a session. */
   public boolean close(SessionId id) {
+    return sessions.stored().remove(id, true) || closeLive(id);
+  }
+
+  boolean closeLive(SessionId id) {
     Optional<SessionHolder> holder = find(id);
     try {
       holder.ifPresent(

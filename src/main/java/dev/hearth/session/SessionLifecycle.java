@@ -18,6 +18,7 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.connect.service.SessionHolder;
 import org.apache.spark.sql.connect.service.SessionKey;
 import org.apache.spark.sql.connect.service.SparkConnectSessionManager;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.connect.grpc.Status;
@@ -32,15 +33,20 @@ final class SessionLifecycle implements SparkCustomizer {
   private static final String CHANGED = "INVALID_HANDLE.SESSION_CHANGED";
 
   private final SessionDirectory directory;
+  private final Sessions sessions;
   private volatile boolean draining;
+  private volatile boolean stopping;
 
-  SessionLifecycle(SessionDirectory directory) {
+  SessionLifecycle(SessionDirectory directory, Sessions sessions) {
+    this.sessions = sessions;
     this.directory = directory;
   }
 
   @Override
   public void customize(SparkSetup setup) {
-    setup.hook(SessionHooks.SESSION_LOOKUP, SessionLifecycle::lookUp);
+    setup.hook(SessionHooks.SESSION_LOOKUP, this::lookUp);
+    setup.hook(SessionHooks.SESSION_FIND, this::find);
+    setup.hook(SessionHooks.SESSION_RELEASE, this::release);
   }
 
   /** A client retries UNAVAILABLE until the next server is up. */
@@ -56,24 +62,49 @@ final class SessionLifecycle implements SparkCustomizer {
     draining = true;
   }
 
-  /** Before the listener closes, so that clients hear why their queries ended. */
+  /** Before the listener closes, so that clients hear why their queries ended. Records stay. */
   void closeAll(@Observes @Priority(100) EngineStopping event) {
-    for (SessionId session : directory.ids()) {
+    stopping = true;
+    for (Session session : sessions.all()) {
       try {
-        directory.close(session);
+        directory.closeLive(session.id());
       } catch (Exception e) {
-        LOG.warn("Could not close {}", session, e);
+        LOG.warn("Could not close {}", session.id(), e);
       }
     }
+  }
+
+  private SessionHolder find(Call call) {
+    restore(call.argument(0));
+    return call.proceed();
+  }
+
+  /** The record goes first: if it cannot, the session must not seem closed. */
+  private @Nullable Object release(Call call) {
+    if (!stopping && !sessions.isReopening()) {
+      sessions.stored().remove(id(call.argument(0)), !call.<Boolean>argument(1));
+    }
+    return call.proceed();
+  }
+
+  private void restore(SessionKey key) {
+    if (!sessions.isReopening()) {
+      sessions.stored().restore(id(key));
+    }
+  }
+
+  private static SessionId id(SessionKey key) {
+    return new SessionId(key.userId(), key.sessionId());
   }
 
   /**
    * A client that has had an answer names the session that gave it, so it never needs a new one.
    */
-  private static SessionHolder lookUp(Call call) throws SparkException {
+  private SessionHolder lookUp(Call call) throws SparkException {
     SessionKey key = call.argument(0);
     Option<String> answeredBy = call.argument(1);
     if (answeredBy.isEmpty()) {
+      restore(key);
       return call.proceed();
     }
     try {
@@ -82,7 +113,7 @@ final class SessionLifecycle implements SparkCustomizer {
       if (e instanceof SparkThrowable known && NOT_FOUND.equals(known.getCondition())) {
         // Spark's condition for this case, on which clients give the session up.
         throw SparkErrors.of(
-            "[%s] This session was lost, with its variables, most likely in a restart of the server. Create a new one. SQLSTATE: HY000"
+            "[%s] This session was lost, with its variables, in a restart of the server: it had ended before, or was not stored. Create a new one. SQLSTATE: HY000"
                 .formatted(CHANGED),
             CHANGED,
             Map.of("handle", SafeText.cut(key.sessionId(), 64)),

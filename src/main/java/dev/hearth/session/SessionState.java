@@ -4,6 +4,20 @@ import dev.hearth.common.SessionId;
 import dev.hearth.variables.Environment;
 import java.time.Instant;
 
-/** A live session at one moment. */
+/**
+ * A session at one moment.
+ *
+ * @param stored whether it is only on disk, because nobody has used it since the server's start
+ */
 public record SessionState(
-    SessionId id, Instant startTime, Instant lastAccessTime, Environment environment) {}
+    SessionId id,
+    Instant startTime,
+    Instant lastAccessTime,
+    Environment environment,
+    boolean stored) {
+  /** A live one. */
+  public SessionState(
+      SessionId id, Instant startTime, Instant lastAccessTime, Environment environment) {
+    this(id, startTime, lastAccessTime, environment, false);
+  }
+}

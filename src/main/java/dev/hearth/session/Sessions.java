@@ -6,14 +6,22 @@ import dev.hearth.engine.SparkSetup;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.SessionHooks;
 import jakarta.enterprise.event.Event;
+import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.apache.spark.sql.connect.service.SessionHolder;
+import org.apache.spark.sql.connect.service.SessionKey;
+import org.apache.spark.sql.connect.service.SparkConnectService$;
+import org.apache.spark.sql.connect.service.SparkConnectSessionManager;
 import org.jspecify.annotations.Nullable;
+import org.sparkproject.connect.grpc.Status;
+import scala.Option;
 
 /**
  * Gives each of Spark's sessions its {@link Session}, from its start until it closes or expires.
@@ -25,9 +33,15 @@ public final class Sessions implements SparkCustomizer {
   /** Without those that are closing, whose ids a client may already be using again. */
   private final Map<SessionId, Session> live = new ConcurrentHashMap<>();
 
-  private final Event<Object> events;
+  private record Reopening(SessionId id, String serverId, Instant started) {}
 
-  Sessions(Event<Object> events) {
+  private static final ThreadLocal<Reopening> REOPENING = new ThreadLocal<>();
+
+  private final Event<Object> events;
+  private final Provider<StoredSessions> stored;
+
+  Sessions(Event<Object> events, Provider<StoredSessions> stored) {
+    this.stored = stored;
     this.events = events;
   }
 
@@ -57,11 +71,49 @@ public final class Sessions implements SparkCustomizer {
     return Collections.unmodifiableCollection(live.values());
   }
 
+  /** Opens a session of an earlier server again. If filling it fails, it is as if never opened. */
+  public void reopen(SessionId id, String serverId, Instant started, Consumer<Session> fill) {
+    SparkConnectSessionManager manager = SparkConnectService$.MODULE$.sessionManager();
+    SessionKey key = new SessionKey(id.userId(), id.sessionId());
+    REOPENING.set(new Reopening(id, serverId, started));
+    try {
+      fill.accept(of(manager.getOrCreateIsolatedSession(key, Option.empty())));
+    } catch (Throwable e) {
+      manager.closeSession(key, true);
+      throw e;
+    } finally {
+      REOPENING.remove();
+    }
+  }
+
+  /** Whether this thread is inside {@link #reopen}. */
+  boolean isReopening() {
+    return REOPENING.get() != null;
+  }
+
+  StoredSessions stored() {
+    return stored.get();
+  }
+
+  private Session sessionFor(SessionHolder holder) {
+    SessionId id = new SessionId(holder.userId(), holder.sessionId());
+    Reopening reopening = REOPENING.get();
+    if (reopening != null && reopening.id().equals(id)) {
+      SessionHooks.SERVER_ID.set(holder.session(), reopening.serverId());
+      return new Session(holder, reopening.started());
+    }
+    if (stored().ids().contains(id)) {
+      // Only a clone comes here without a lookup of its id.
+      throw new SessionRefused(Status.Code.ALREADY_EXISTS, "A stored session has this id.");
+    }
+    return new Session(holder);
+  }
+
   private @Nullable Object open(Call call) {
-    Session session = new Session(call.self());
+    Session session = sessionFor(call.self());
     // One at a time, so that an observer can count the live sessions and refuse the next.
     synchronized (this) {
-      events.fire(new SessionOpening(session.id()));
+      events.fire(new SessionOpening(session.id(), session.isRestored()));
       byHolder.put(session.holder(), session);
       live.put(session.id(), session);
     }

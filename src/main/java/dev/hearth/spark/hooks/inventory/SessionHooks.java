@@ -19,6 +19,24 @@ public final class SessionHooks {
           "SessionHolder getOrCreateIsolatedSession(SessionKey, Option)",
           "a client whose session was lost gets an empty one made, and an error that hides the cause");
 
+  public static final Hook SESSION_FIND =
+      new Hook(
+          SESSION_LOOKUP.owner(),
+          "SessionHolder getIsolatedSession(SessionKey, Option)",
+          "a call that needs an existing session does not restore a stored one");
+
+  public static final Hook SESSION_RELEASE =
+      new Hook(
+          SESSION_LOOKUP.owner(),
+          "void closeSession(SessionKey, boolean)",
+          "a stored session that its client releases comes back");
+
+  public static final PrivateField<String> SERVER_ID =
+      new PrivateField<>(
+          "org.apache.spark.sql.classic.SparkSession",
+          "String sessionUUID",
+          "a restored session has another server-side id, so its client gives it up");
+
   public static final Hook SESSION_CLOSE =
       new Hook(
           "org.apache.spark.sql.connect.service.SessionHolder",

@@ -1,0 +1,113 @@
+package dev.hearth.durable;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import dev.hearth.session.Session;
+import dev.hearth.variables.Environment;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.classic.SparkSession;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
+/**
+ * How a session's confs and variables differ from those that the server gave it. The rest follow
+ * the next server, which has its own ports, folders and defaults. An empty entry is a conf of the
+ * server's that the session has unset.
+ */
+@Singleton
+final class Confs implements Part<Optional<String>> {
+  static final String KIND = "conf";
+
+  private final Supplier<Map<String, String>> servers = Suppliers.memoize(Confs::readServers);
+
+  @Override
+  public String kind() {
+    return KIND;
+  }
+
+  @Override
+  public int order() {
+    return 0;
+  }
+
+  // Sessions share the server's strings, so identity shows even a conf that was set to its default.
+  @SuppressWarnings("ReferenceEquality")
+  @Override
+  public Map<String, Optional<String>> entries(Session session) {
+    Map<String, String> given = servers.get();
+    Map<String, String> live = settings(session);
+    Map<String, Optional<String>> own = new HashMap<>();
+    synchronized (live) {
+      live.forEach(
+          (key, value) -> {
+            if (value != given.get(key)) {
+              own.put(key, Optional.of(value));
+            }
+          });
+      for (String key : given.keySet()) {
+        if (!live.containsKey(key)) {
+          own.put(key, Optional.empty());
+        }
+      }
+    }
+    return own;
+  }
+
+  @Override
+  public void encode(Session session, String name, Optional<String> entry, OutputStream out)
+      throws IOException {
+    out.write(entry.map(value -> "=" + value).orElse("").getBytes(UTF_8));
+  }
+
+  @Override
+  public void restore(Session session, List<StoredEntry> stored) throws IOException {
+    apply(stored, settings(session));
+  }
+
+  @SuppressWarnings("NullableOptional") // The interface's null: there is no entry.
+  @Override
+  public void undo(Session session, String name, @Nullable Optional<String> written) {
+    String before = written == null ? servers.get().get(name) : written.orElse(null);
+    settings(session).compute(name, (key, refused) -> before);
+  }
+
+  /** The variables that a session would have if it were restored from these entries. */
+  Environment environment(List<StoredEntry> stored) throws IOException {
+    Map<String, String> confs = new HashMap<>(servers.get());
+    apply(stored.stream().filter(entry -> Environment.isVariable(entry.name())).toList(), confs);
+    return Environment.fromConfs(confs);
+  }
+
+  private static void apply(List<StoredEntry> stored, Map<String, String> confs)
+      throws IOException {
+    for (StoredEntry entry : stored) {
+      String text = new String(entry.bytes(), UTF_8);
+      if (text.isEmpty()) {
+        confs.remove(entry.name());
+      } else {
+        confs.put(entry.name(), text.substring(1));
+      }
+    }
+  }
+
+  private static Map<String, String> settings(Session session) {
+    return session.holder().session().sessionState().conf().settings();
+  }
+
+  private static Map<String, String> readServers() {
+    Map<String, String> confs = new HashMap<>();
+    SparkSession spark = SparkSession.getDefaultSession().get();
+    for (Tuple2<String, String> conf : spark.sharedState().conf().getAll()) {
+      confs.put(conf._1(), conf._2());
+    }
+    return confs;
+  }
+}

@@ -1,0 +1,212 @@
+package dev.hearth.durable;
+
+import com.google.common.cache.CacheBuilder;
+import dev.hearth.common.Repeater;
+import dev.hearth.common.SessionId;
+import dev.hearth.common.StartFailure;
+import dev.hearth.durable.store.Change;
+import dev.hearth.durable.store.DamagedRecord;
+import dev.hearth.durable.store.Header;
+import dev.hearth.engine.EngineStarted;
+import dev.hearth.engine.EngineStopping;
+import dev.hearth.session.SessionState;
+import dev.hearth.session.StoredSessions;
+import dev.hearth.spark.hooks.SparkErrors;
+import dev.hearth.variables.Environment;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.spark.SparkEnv;
+import org.jspecify.annotations.Nullable;
+
+/** The sessions of earlier servers that nobody has used since the start. */
+@Singleton
+final class Dormant implements StoredSessions {
+  /** Whatever restores, changes or removes the record holds this monitor. */
+  private static final class Sleeper {
+    final Header header;
+
+    Sleeper(Header header) {
+      this.header = header;
+    }
+  }
+
+  private final Storage storage;
+  private final Journals journals;
+  private final Restorer restorer;
+  private final Confs confs;
+  private final Map<SessionId, Sleeper> sleepers = new ConcurrentHashMap<>();
+
+  /** Spark never saw these, and would give their clients a new, empty session. */
+  private final Set<SessionId> closed =
+      Collections.newSetFromMap(
+          CacheBuilder.newBuilder().maximumSize(10_000).<SessionId, Boolean>build().asMap());
+
+  private volatile IdleLimit idle = new IdleLimit(-1);
+  private @Nullable Repeater chores;
+  private Instant tended = Instant.now();
+
+  Dormant(Storage storage, Journals journals, Restorer restorer, Confs confs) {
+    this.storage = storage;
+    this.journals = journals;
+    this.restorer = restorer;
+    this.confs = confs;
+  }
+
+  /** Before a call can come. */
+  void load(@Observes @Priority(1) EngineStarted event) {
+    if (!storage.isOn()) {
+      return;
+    }
+    idle = IdleLimit.of(SparkEnv.get().conf());
+    try {
+      storage.store().headers().forEach(header -> sleepers.put(header.id(), new Sleeper(header)));
+    } catch (IOException e) {
+      throw new StartFailure(
+          "The stored sessions cannot be listed (%s). Restore the data folder's sessions, or delete that folder to end them."
+              .formatted(e.getMessage()),
+          e);
+    }
+    chores = new Repeater("hearth-stored-sessions", idle.pause(), this::tend);
+  }
+
+  void stop(@Observes @Priority(40) EngineStopping event) {
+    if (chores != null) {
+      chores.close();
+    }
+  }
+
+  @Override
+  public Set<SessionId> ids() {
+    return Collections.unmodifiableSet(sleepers.keySet());
+  }
+
+  @Override
+  public Optional<SessionState> read(SessionId id) {
+    return Optional.ofNullable(sleepers.get(id))
+        .map(sleeper -> sleeper.header)
+        .map(
+            header ->
+                new SessionState(id, header.started(), header.accessed(), shown(header), true));
+  }
+
+  @Override
+  public Optional<Set<String>> clear(SessionId id, Predicate<String> chosen) {
+    return with(
+        id,
+        header -> {
+          Set<String> names =
+              environment(header).variables().keySet().stream()
+                  .filter(chosen)
+                  .collect(Collectors.toUnmodifiableSet());
+          // An empty entry, not a removal: the server may have a variable of that name.
+          List<Change> unset =
+              names.stream()
+                  .map(name -> new Change(Confs.KIND, Environment.PREFIX + name, out -> {}))
+                  .toList();
+          storage.store().write(header, unset);
+          return names;
+        });
+  }
+
+  @Override
+  public boolean remove(SessionId id, boolean forGood) {
+    if (journals.isStopping()) {
+      throw Journals.stopping();
+    }
+    boolean dormant = with(id, header -> drop(header, forGood)).isPresent();
+    Optional<Journal> journal = journals.find(id);
+    try {
+      if (journal.isPresent()) {
+        journal.get().end();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return dormant;
+  }
+
+  @Override
+  public void restore(SessionId id) {
+    with(
+        id,
+        header -> {
+          if (idle.hasPassed(header.accessed())) {
+            return drop(header, true);
+          }
+          restorer.restore(header);
+          sleepers.remove(id);
+          return header;
+        });
+    if (closed.contains(id)) {
+      throw SparkErrors.rethrow(RestartErrors.closed());
+    }
+  }
+
+  private void tend() throws IOException {
+    for (Sleeper sleeper : sleepers.values()) {
+      if (idle.hasPassed(sleeper.header.accessed())) {
+        with(sleeper.header.id(), header -> drop(header, true));
+      }
+    }
+    Instant now = Instant.now();
+    if (now.isAfter(tended.plus(idle.precision()))) {
+      journals.tend(tended);
+      tended = now;
+    }
+  }
+
+  private interface Step<T> {
+    T on(Header header) throws IOException;
+  }
+
+  /** Gives nothing if the session is not dormant, or no longer when its turn comes. */
+  private <T> Optional<T> with(SessionId id, Step<T> step) {
+    Sleeper sleeper = sleepers.get(id);
+    if (sleeper == null) {
+      return Optional.empty();
+    }
+    synchronized (sleeper) {
+      try {
+        return sleepers.containsKey(id) ? Optional.of(step.on(sleeper.header)) : Optional.empty();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private Header drop(Header header, boolean forGood) throws IOException {
+    storage.store().remove(header);
+    if (forGood) {
+      closed.add(header.id());
+    }
+    sleepers.remove(header.id());
+    return header;
+  }
+
+  private Environment environment(Header header) throws IOException {
+    return confs.environment(StoredRecord.read(storage.store(), header).entries(Confs.KIND));
+  }
+
+  /** A damaged record must not fail the list, in which the operator finds it to close it. */
+  private Environment shown(Header header) {
+    try {
+      return environment(header);
+    } catch (DamagedRecord e) {
+      return Environment.EMPTY;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

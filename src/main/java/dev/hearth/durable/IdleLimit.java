@@ -1,0 +1,34 @@
+package dev.hearth.durable;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.apache.spark.SparkConf;
+
+/**
+ * Spark's limit on a session's idle time, for stored sessions. It runs on while the server is down.
+ *
+ * @param millis -1 for none
+ */
+record IdleLimit(long millis) {
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+
+  static IdleLimit of(SparkConf conf) {
+    return new IdleLimit(
+        conf.getTimeAsMs("spark.connect.session.manager.defaultSessionTimeout", "60m"));
+  }
+
+  /** How often the times of the last use are stored, since a query that only reads writes none. */
+  Duration precision() {
+    return millis < 0 ? Duration.ofMinutes(5) : Duration.ofMillis(Math.max(100, millis / 20));
+  }
+
+  Duration pause() {
+    return precision().compareTo(LONGEST_PAUSE) < 0 ? precision() : LONGEST_PAUSE;
+  }
+
+  /** Allows for a use that a crash kept from being stored. */
+  boolean hasPassed(Instant accessed) {
+    Duration idle = Duration.between(accessed, Instant.now()).minus(precision()).minus(pause());
+    return millis >= 0 && idle.toMillis() > millis;
+  }
+}

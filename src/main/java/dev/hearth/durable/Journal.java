@@ -1,0 +1,196 @@
+package dev.hearth.durable;
+
+import com.google.common.base.Throwables;
+import dev.hearth.durable.store.Change;
+import dev.hearth.durable.store.Header;
+import dev.hearth.durable.store.SessionStore;
+import dev.hearth.session.Session;
+import dev.hearth.spark.hooks.SparkErrors;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one live session's record equal to the session. */
+final class Journal {
+  private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+
+  private enum State {
+    UNWRITTEN,
+    WRITTEN,
+    /** The server is stopping. What closing does to the session must not reach the record. */
+    FROZEN,
+    ENDED
+  }
+
+  private final SessionStore store;
+  private final Session session;
+  private final List<Written<?>> parts = new ArrayList<>();
+  private volatile CommandIds commands = new CommandIds(List.of(), Instant.EPOCH);
+  private State state = State.UNWRITTEN;
+  private final AtomicInteger refusals = new AtomicInteger();
+
+  Journal(SessionStore store, Session session, List<Part<?>> parts) {
+    this.store = store;
+    this.session = session;
+    parts.forEach(part -> this.parts.add(new Written<>(part, session)));
+  }
+
+  /** For a session that has just been filled from its record, and that nobody else sees yet. */
+  synchronized void adopt(StoredRecord record) throws IOException {
+    List<Change> gone = parts.stream().flatMap(part -> part.adopt(record).stream()).toList();
+    if (!gone.isEmpty()) {
+      store.write(header(), gone);
+    }
+    commands =
+        new CommandIds(
+            record.entries(CommandIds.KIND).stream().map(StoredEntry::name).toList(),
+            Instant.now());
+    state = State.WRITTEN;
+  }
+
+  Header header() {
+    return new Header(
+        session.id(), session.holder().serverSessionId(), session.started(), session.accessed());
+  }
+
+  boolean isRestored() {
+    return session.isRestored();
+  }
+
+  /** A request reads this before it changes anything, for {@link #save}. */
+  int refusals() {
+    return refusals.get();
+  }
+
+  /**
+   * Stores what has changed, or takes it back and throws. Requests of one session cannot tell their
+   * changes apart, so one refusal fails all that were under way.
+   */
+  synchronized void save(int refusalsBefore) {
+    if (!isOpen()) {
+      return;
+    }
+    List<Written<?>.Difference> differences = differences();
+    try {
+      if (refusals.get() != refusalsBefore) {
+        throw new IOException("another change of the session failed at the same time");
+      }
+      write(differences);
+    } catch (Exception | OutOfMemoryError | StackOverflowError e) {
+      if (differences.stream().anyMatch(difference -> !difference.changes().isEmpty())) {
+        refusals.incrementAndGet();
+        differences.forEach(difference -> difference.undo());
+      }
+      throw refusal(e);
+    }
+  }
+
+  /** For a request that only reads: it neither fails, nor takes a change back. */
+  synchronized void saveIfPossible() {
+    try {
+      if (state == State.UNWRITTEN || state == State.WRITTEN) {
+        write(differences());
+      }
+    } catch (Exception e) {
+      LOG.debug("Could not store {}", session.id(), e);
+    }
+  }
+
+  /** A client may learn the server's id for the session from any call, so that is stored first. */
+  synchronized void saveEmpty() {
+    try {
+      if (state == State.UNWRITTEN) {
+        write(List.of());
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not store the new {}: {}", session.id(), e.getMessage());
+    }
+  }
+
+  boolean beganBeforeRestart(String command) {
+    return commands.isInherited(command);
+  }
+
+  /** Throws unless the id is on disk. */
+  synchronized void begin(String command, Predicate<String> awaited) {
+    try {
+      if (isOpen()) {
+        writeCommands(commands.adding(command, awaited, Instant.now()));
+      }
+    } catch (IOException e) {
+      throw refusal(e);
+    }
+  }
+
+  synchronized void forget(String command) {
+    try {
+      if (state == State.WRITTEN) {
+        writeCommands(List.of(Change.removal(CommandIds.KIND, command)));
+      }
+    } catch (IOException e) {
+      LOG.debug("Could not drop a command of {}", session.id(), e);
+    }
+  }
+
+  synchronized void freeze() {
+    state = state == State.ENDED ? state : State.FROZEN;
+  }
+
+  /** Removes the record, unless the server is stopping. */
+  synchronized void end() throws IOException {
+    if (state != State.FROZEN && state != State.ENDED) {
+      store.remove(header());
+      state = State.ENDED;
+    }
+  }
+
+  private boolean isOpen() {
+    if (state == State.FROZEN) {
+      throw Journals.stopping();
+    }
+    return state != State.ENDED;
+  }
+
+  private List<Written<?>.Difference> differences() {
+    List<Written<?>.Difference> differences = new ArrayList<>();
+    parts.forEach(part -> differences.add(part.difference()));
+    return differences;
+  }
+
+  private void write(List<Written<?>.Difference> differences) throws IOException {
+    List<Change> changes = new ArrayList<>();
+    differences.forEach(difference -> changes.addAll(difference.changes()));
+    if (state == State.UNWRITTEN || !changes.isEmpty()) {
+      // A cancelled request has still made its change, and an interrupt would close the files.
+      boolean interrupted = Thread.interrupted();
+      try {
+        store.write(header(), changes);
+      } finally {
+        if (interrupted) {
+          Thread.currentThread().interrupt();
+        }
+      }
+      state = State.WRITTEN;
+    }
+    differences.forEach(difference -> difference.stored());
+  }
+
+  private void writeCommands(List<Change> changes) throws IOException {
+    store.write(header(), changes);
+    state = State.WRITTEN;
+    commands.stored(changes);
+  }
+
+  private RuntimeException refusal(Throwable failure) {
+    Throwable cause = Throwables.getRootCause(failure);
+    // Only the messages of the disk and the database are known to quote no value.
+    String why = failure instanceof IOException ? cause.getMessage() : cause.getClass().getName();
+    LOG.warn("A change of {} was refused, because it could not be stored: {}", session.id(), why);
+    return SparkErrors.rethrow(RestartErrors.notStored(String.valueOf(why)));
+  }
+}

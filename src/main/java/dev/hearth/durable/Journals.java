@@ -1,0 +1,135 @@
+package dev.hearth.durable;
+
+import com.google.common.base.Suppliers;
+import dev.hearth.common.SessionId;
+import dev.hearth.durable.store.Header;
+import dev.hearth.engine.EngineStopping;
+import dev.hearth.session.Session;
+import dev.hearth.session.SessionOpened;
+import dev.hearth.session.SessionRefused;
+import dev.hearth.session.VariablesCleared;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.sparkproject.connect.grpc.Status;
+
+/** Gives each live session its {@link Journal}. A stop of the server ends none of them. */
+@Singleton
+public final class Journals {
+  private static final Logger LOG = LoggerFactory.getLogger(Journals.class);
+
+  private final Storage storage;
+  private final Supplier<List<Part<?>>> parts;
+  private final Map<SessionId, Journal> live = new ConcurrentHashMap<>();
+
+  /** Those of ended sessions whose records could not be removed yet. */
+  private final Set<Journal> ending = ConcurrentHashMap.newKeySet();
+
+  private volatile boolean stopping;
+
+  /** The parts are made late, so that one of them can use this bean. */
+  Journals(Storage storage, @Any Instance<Part<?>> parts) {
+    this.storage = storage;
+    this.parts =
+        Suppliers.memoize(
+            () -> parts.stream().sorted(Comparator.comparingInt(part -> part.order())).toList());
+  }
+
+  /** Clients retry this until the next server is up. */
+  static SessionRefused stopping() {
+    return new SessionRefused(
+        Status.Code.UNAVAILABLE, "The server is shutting down. Try again shortly.");
+  }
+
+  /** Stores a change that no request makes, or takes it back and throws. */
+  public void save(Session session) {
+    find(session.id()).ifPresent(journal -> journal.save(journal.refusals()));
+  }
+
+  Optional<Journal> find(SessionId id) {
+    return Optional.ofNullable(live.get(id));
+  }
+
+  List<Part<?>> parts() {
+    return parts.get();
+  }
+
+  boolean isStopping() {
+    return stopping;
+  }
+
+  /** Last, so that every feature has set the session up. A full disk still lets it read. */
+  void open(@Observes @Priority(9000) SessionOpened event) {
+    Session session = event.session();
+    if (storage.isOn() && !session.id().isInternal() && !session.isRestored()) {
+      Journal journal = new Journal(storage.store(), session, parts());
+      keep(session, journal);
+      journal.saveEmpty();
+    }
+  }
+
+  void adopt(Session session, StoredRecord record) throws IOException {
+    Journal journal = new Journal(storage.store(), session, parts());
+    journal.adopt(record);
+    keep(session, journal);
+  }
+
+  void cleared(@Observes @Priority(0) VariablesCleared event) {
+    find(event.session()).ifPresent(journal -> journal.save(journal.refusals()));
+  }
+
+  /** Before the sessions are closed. */
+  void freeze(@Observes @Priority(50) EngineStopping event) {
+    stopping = true;
+    live.values().forEach(Journal::freeze);
+    try {
+      tend(Instant.EPOCH);
+    } catch (IOException e) {
+      LOG.warn("Could not store when the sessions were last used: {}", e.toString());
+    }
+  }
+
+  /** Stores the time of each use since then, which no request waits for, and retries removals. */
+  void tend(Instant since) throws IOException {
+    for (Journal journal : List.copyOf(ending)) {
+      journal.end();
+      ending.remove(journal);
+    }
+    List<Header> used =
+        live.values().stream()
+            .map(Journal::header)
+            .filter(header -> !header.accessed().isBefore(since))
+            .toList();
+    if (!used.isEmpty()) {
+      storage.store().touch(used);
+    }
+  }
+
+  private void keep(Session session, Journal journal) {
+    live.put(session.id(), journal);
+    if (stopping) {
+      journal.freeze();
+    }
+    session.own(
+        "its stored record",
+        () -> {
+          live.remove(session.id(), journal);
+          ending.add(journal);
+          journal.end();
+          ending.remove(journal);
+        });
+  }
+}

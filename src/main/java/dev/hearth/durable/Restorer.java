@@ -1,0 +1,95 @@
+package dev.hearth.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.hearth.common.Threads;
+import dev.hearth.durable.store.DamagedRecord;
+import dev.hearth.durable.store.Header;
+import dev.hearth.session.Session;
+import dev.hearth.session.SessionRefused;
+import dev.hearth.session.Sessions;
+import dev.hearth.spark.hooks.SparkErrors;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes a live session of a record. A failure leaves the record as it was, and no session. */
+@Singleton
+final class Restorer {
+  private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
+
+  private final Storage storage;
+  private final Sessions sessions;
+  private final Journals journals;
+
+  Restorer(Storage storage, Sessions sessions, Journals journals) {
+    this.storage = storage;
+    this.sessions = sessions;
+    this.journals = journals;
+  }
+
+  /** On a thread of its own, so that it is no part of the call that happens to come first. */
+  void restore(Header header) {
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    FutureTask<Header> work =
+        new FutureTask<>(
+            () -> {
+              Thread.currentThread().setContextClassLoader(loader);
+              StoredRecord record = StoredRecord.read(storage.store(), header);
+              record.check();
+              sessions.reopen(
+                  header.id(), header.serverId(), header.started(), made -> fill(made, record));
+              return header;
+            });
+    Threads.start("hearth-restore", work);
+    try {
+      Uninterruptibles.getUninterruptibly(work);
+    } catch (ExecutionException e) {
+      throw SparkErrors.rethrow(explain(header, requireNonNull(e.getCause())));
+    }
+  }
+
+  private void fill(Session session, StoredRecord record) {
+    for (Part<?> part : journals.parts()) {
+      List<StoredEntry> entries = record.entries(part.kind());
+      if (!entries.isEmpty()) {
+        session
+            .holder()
+            .withSession(
+                spark -> {
+                  try {
+                    part.restore(session, entries);
+                  } catch (IOException e) {
+                    throw SparkErrors.rethrow(e);
+                  }
+                  return spark;
+                });
+      }
+    }
+    try {
+      journals.adopt(session, record);
+    } catch (IOException e) {
+      throw SparkErrors.rethrow(e);
+    }
+  }
+
+  private static Throwable explain(Header header, Throwable failure) {
+    if (failure instanceof SessionRefused) {
+      return failure;
+    }
+    for (Throwable cause : Throwables.getCausalChain(failure)) {
+      if (cause instanceof DamagedRecord) {
+        LOG.warn("The record of {} is damaged: {}", header.id(), cause.getMessage());
+        return RestartErrors.damaged();
+      }
+    }
+    LOG.warn("Could not restore {}", header.id(), failure);
+    return RestartErrors.notRestored(failure.toString());
+  }
+}

@@ -1,0 +1,79 @@
+package dev.hearth.durable;
+
+import com.google.common.hash.Hashing;
+import dev.hearth.common.SessionId;
+import dev.hearth.spark.hooks.SparkErrors;
+import java.util.function.Consumer;
+import org.apache.spark.sql.connect.service.ExecuteKey;
+import org.apache.spark.sql.connect.service.SparkConnectService$;
+import org.jspecify.annotations.Nullable;
+import org.sparkproject.connect.protobuf.Message;
+
+/** One Execute or Analyze request, which only reads until it is about to have an effect. */
+final class RunningCall {
+  private final Journal journal;
+  private final int refusalsBefore;
+  private final @Nullable String operationId;
+  private final Message content;
+  private final Consumer<Runnable> whenAnswered;
+  private boolean hasEffect;
+  private boolean finished;
+
+  /**
+   * @param content stands for the id of a request that has none
+   * @param whenAnswered runs a step once the answer has left
+   */
+  RunningCall(
+      Journal journal,
+      @Nullable String operationId,
+      Message content,
+      Consumer<Runnable> whenAnswered) {
+    this.journal = journal;
+    this.refusalsBefore = journal.refusals();
+    this.operationId = operationId;
+    this.content = content;
+    this.whenAnswered = whenAnswered;
+  }
+
+  /** Throws unless the effect is sure to happen at most once. */
+  void beforeEffect() {
+    if (hasEffect) {
+      return;
+    }
+    String id = operationId == null ? digest() : operationId;
+    if (operationId == null) {
+      // After any answer, the same content is a new request.
+      whenAnswered.accept(() -> journal.forget(id));
+    }
+    if (journal.beganBeforeRestart(id)) {
+      throw SparkErrors.rethrow(RestartErrors.outcomeUnknown());
+    }
+    SessionId session = journal.header().id();
+    journal.begin(id, older -> isHeld(session, older));
+    hasEffect = true;
+  }
+
+  /** Before the client hears of the end, whether that is good or bad. */
+  void finish() {
+    if (finished) {
+      return;
+    }
+    finished = true;
+    if (hasEffect) {
+      journal.save(refusalsBefore);
+    } else {
+      journal.saveIfPossible();
+    }
+  }
+
+  private String digest() {
+    return Hashing.sha256().hashBytes(content.toByteArray()).toString();
+  }
+
+  private static boolean isHeld(SessionId session, String operationId) {
+    return SparkConnectService$.MODULE$
+        .executionManager()
+        .getExecuteHolder(new ExecuteKey(session.userId(), session.sessionId(), operationId))
+        .isDefined();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.hearth.durable;
+
+import dev.hearth.durable.store.Change;
+import dev.hearth.session.Session;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the store holds of one part of one session. */
+final class Written<T> {
+  private static final Logger LOG = LoggerFactory.getLogger(Written.class);
+
+  private final Part<T> part;
+  private final Session session;
+  private Map<String, T> entries = Map.of();
+
+  Written(Part<T> part, Session session) {
+    this.part = part;
+    this.session = session;
+  }
+
+  /** Takes the restored entries as written, and returns the removals of those that are no more. */
+  List<Change> adopt(StoredRecord record) {
+    List<String> names = record.entries(part.kind()).stream().map(StoredEntry::name).toList();
+    Map<String, T> live = new HashMap<>(part.entries(session));
+    live.keySet().retainAll(new HashSet<>(names));
+    entries = live;
+    return names.stream()
+        .filter(name -> !live.containsKey(name))
+        .map(name -> Change.removal(part.kind(), name))
+        .toList();
+  }
+
+  Difference difference() {
+    return new Difference(part.entries(session));
+  }
+
+  /** From what is written to the live entries of one moment. */
+  final class Difference {
+    private final Map<String, T> live;
+    private final List<Change> changes = new ArrayList<>();
+
+    private Difference(Map<String, T> live) {
+      this.live = live;
+      for (String name : entries.keySet()) {
+        if (!live.containsKey(name)) {
+          changes.add(Change.removal(part.kind(), name));
+        }
+      }
+      live.forEach(
+          (name, entry) -> {
+            T written = entries.get(name);
+            if (written == null || !part.same(written, entry)) {
+              changes.add(
+                  new Change(part.kind(), name, out -> part.encode(session, name, entry, out)));
+            }
+          });
+    }
+
+    List<Change> changes() {
+      return changes;
+    }
+
+    void stored() {
+      entries = live;
+    }
+
+    void undo() {
+      for (Change change : changes) {
+        try {
+          part.undo(session, change.name(), entries.get(change.name()));
+        } catch (Exception e) {
+          LOG.warn("Could not take back a refused {} of {}", part.kind(), session.id(), e);
+        }
+      }
+    }
+  }
+}

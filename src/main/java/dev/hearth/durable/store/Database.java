@@ -1,0 +1,157 @@
+package dev.hearth.durable.store;
+
+import dev.hearth.common.StartFailure;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.JDBC;
+import org.sqlite.SQLiteErrorCode;
+
+/** The SQLite file, through one connection. A transaction is on disk when it returns. */
+final class Database implements AutoCloseable {
+  private static final int VERSION = 1;
+
+  private static final List<String> SETTINGS =
+      List.of(
+          "journal_mode = WAL",
+          "synchronous = FULL",
+          "wal_autocheckpoint = 128",
+          "journal_size_limit = 1048576",
+          "secure_delete = ON",
+          "temp_store = MEMORY",
+          "foreign_keys = ON");
+
+  private static final List<String> SCHEMA =
+      List.of(
+          "CREATE TABLE key_check (sealed BLOB NOT NULL)",
+          """
+          CREATE TABLE sessions (
+            server_id TEXT PRIMARY KEY, user_id TEXT NOT NULL, session_id TEXT NOT NULL,
+            started INTEGER NOT NULL, accessed INTEGER NOT NULL, sealed_count BLOB,
+            UNIQUE (user_id, session_id))""",
+          """
+          CREATE TABLE entries (
+            position INTEGER PRIMARY KEY,
+            server_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+            kind TEXT NOT NULL, name TEXT NOT NULL, file TEXT, sealed BLOB,
+            UNIQUE (server_id, kind, name))""",
+          "PRAGMA user_version = " + VERSION);
+
+  interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  interface Steps {
+    void run() throws IOException;
+  }
+
+  private final Connection connection;
+
+  Database(Path file) throws IOException {
+    try {
+      connection = JDBC.createConnection("jdbc:sqlite:" + file.toUri(), new Properties());
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+    try {
+      prepare(file);
+    } catch (IOException | StartFailure e) {
+      close();
+      throw e;
+    }
+  }
+
+  private void prepare(Path file) throws IOException {
+    // The log's index then needs no mapped file, which a full disk or a network volume would break.
+    run("PRAGMA locking_mode = EXCLUSIVE");
+    int version = query("PRAGMA user_version", row -> row.getInt(1)).get(0);
+    if (version > VERSION) {
+      throw new StartFailure(
+          "%s has format version %d, and this Hearth reads %d. Run the newer Hearth that wrote it, or delete its folder to end the stored sessions."
+              .formatted(file, version, VERSION));
+    }
+    if (version == 0) {
+      run("PRAGMA auto_vacuum = FULL");
+    }
+    for (String setting : SETTINGS) {
+      run("PRAGMA " + setting);
+    }
+    if (version == 0) {
+      transaction(
+          () -> {
+            for (String statement : SCHEMA) {
+              run(statement);
+            }
+          });
+    }
+  }
+
+  synchronized void transaction(Steps steps) throws IOException {
+    run("BEGIN IMMEDIATE");
+    try {
+      steps.run();
+      run("COMMIT");
+    } catch (Throwable e) {
+      try {
+        run("ROLLBACK");
+      } catch (IOException rolledBack) {
+        e.addSuppressed(rolledBack); // SQLite has done so by itself if the disk is full.
+      }
+      throw e;
+    }
+  }
+
+  synchronized void run(String sql, @Nullable Object... arguments) throws IOException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, arguments);
+      statement.execute();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  synchronized <T> List<T> query(String sql, RowReader<T> reader, @Nullable Object... arguments)
+      throws IOException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, arguments);
+      List<T> found = new ArrayList<>();
+      try (ResultSet rows = statement.executeQuery()) {
+        while (rows.next()) {
+          found.add(reader.read(rows));
+        }
+      }
+      return found;
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  private static void bind(PreparedStatement statement, @Nullable Object[] arguments)
+      throws SQLException {
+    for (int index = 0; index < arguments.length; index++) {
+      statement.setObject(index + 1, arguments[index]);
+    }
+  }
+
+  private static IOException failure(SQLException e) {
+    return e.getErrorCode() == SQLiteErrorCode.SQLITE_CORRUPT.code
+        ? new DamagedRecord("the database is damaged", e)
+        : new IOException(e.getMessage(), e);
+  }
+}

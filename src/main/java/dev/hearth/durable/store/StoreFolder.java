@@ -1,0 +1,132 @@
+package dev.hearth.durable.store;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.hearth.common.StartFailure;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.FileUtils;
+
+/** The store's folder, which one server holds at a time. Each failure here stops the start. */
+public final class StoreFolder implements AutoCloseable {
+  private static final String KEY_CHECK = "key check";
+
+  private final Path path;
+  private final FileChannel lock;
+
+  public StoreFolder(Path folder) {
+    path = folder.toAbsolutePath();
+    try {
+      if (!Files.isDirectory(path)) {
+        Files.createDirectories(path.getParent());
+        Files.createDirectory(
+            path,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      }
+      lock = FileChannel.open(path.resolve("lock"), CREATE, WRITE);
+      if (lock.tryLock() == null) {
+        lock.close();
+        throw new StartFailure(
+            "Another server uses %s. Stop it first, or give this one its own hearth.data-dir."
+                .formatted(path));
+      }
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  /** Without a file of the operator's, the key is made in this folder. */
+  public SessionStore open(Optional<Path> keyFile) {
+    try {
+      Database database = new Database(path.resolve("sessions.db"));
+      try {
+        StoreKey key = unlock(database, keyFile);
+        return new SessionStore(
+            database, key, new LargeValues(Files.createDirectories(path.resolve("values"))));
+      } catch (IOException | StartFailure e) {
+        database.close();
+        throw e;
+      }
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  /** Removes every record, and leaves the key. */
+  public void empty() {
+    try {
+      for (String name : List.of("sessions.db-wal", "sessions.db")) {
+        Files.deleteIfExists(path.resolve(name));
+      }
+      FileUtils.deleteDirectory(path.resolve("values").toFile());
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+  }
+
+  private StoreKey unlock(Database database, Optional<Path> keyFile) throws IOException {
+    boolean empty = database.query("SELECT 1 FROM sessions LIMIT 1", row -> 1).isEmpty();
+    Path file = keyFile.orElse(path.resolve("key")).toAbsolutePath();
+    if (empty && keyFile.isEmpty() && !Files.exists(file)) {
+      StoreKey.create(file);
+    }
+    String remedy =
+        empty
+            ? "Fill it from `openssl rand -base64 32`."
+            : "Name the file with their key in hearth.sessions.key-file, or delete %s to end them."
+                .formatted(path);
+    StoreKey key;
+    try {
+      key = StoreKey.read(file);
+    } catch (IOException e) {
+      String cause = e instanceof NoSuchFileException ? "is missing" : "cannot be read (" + e + ")";
+      throw new StartFailure("The stored sessions' key %s %s. %s".formatted(file, cause, remedy));
+    }
+    if (!fits(key, database)) {
+      if (!empty) {
+        throw new StartFailure(
+            "The stored sessions were encrypted under another key than %s. %s"
+                .formatted(file, remedy));
+      }
+      database.transaction(
+          () -> {
+            database.run("DELETE FROM key_check");
+            database.run("INSERT INTO key_check VALUES (?)", key.encrypt(KEY_CHECK, KEY_CHECK));
+          });
+    }
+    return key;
+  }
+
+  private static boolean fits(StoreKey key, Database database) throws IOException {
+    List<byte[]> checks = database.query("SELECT sealed FROM key_check", row -> row.getBytes(1));
+    if (checks.isEmpty()) {
+      return false;
+    }
+    try (InputStream in = key.decrypt(new ByteArrayInputStream(checks.get(0)), KEY_CHECK)) {
+      return in.readAllBytes().length > 0;
+    } catch (DamagedRecord e) {
+      return false;
+    }
+  }
+
+  private StartFailure unusable(IOException e) {
+    return new StartFailure(
+        "The session store in %s cannot be used (%s). Make it writable, restore it, or delete it to end the stored sessions."
+            .formatted(path, e),
+        e);
+  }
+}

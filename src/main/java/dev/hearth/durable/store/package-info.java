@@ -1,0 +1,2 @@
+/** The sessions' records on disk. It knows nothing of Spark. */
+package dev.hearth.durable.store;
