@@ -1,5 +1,6 @@
 package dev.hearth.memory.setup;
 
+import dev.hearth.common.Weighed;
 import java.lang.ref.Reference;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -58,6 +59,9 @@ final class Commons {
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
+          if (Weighed.class.isAssignableFrom(type)) {
+            return false;
+          }
           // The name of a Scala object's class ends in a dollar sign.
           return type.getName().endsWith("$")
               || PACKAGES.stream().anyMatch(type.getName()::startsWith)
