@@ -16,23 +16,28 @@ from hearth_worker import link, preload, worker
 from hearth_worker.rehearsal import rehearse
 
 
-def prepare(extra_modules: list[str]) -> list[str]:
-    """Preloads, and returns what the JVM needs in order to judge when a fork is safe.
+def prepare(extra_modules: list[str]) -> tuple[list[str], list[str]]:
+    """Preloads, and returns the two messages that the JVM waits for.
 
-    The fields are the names of the variables that were read meanwhile, an empty field, and the
-    names of the top-level modules that are now loaded.
+    The first holds why a session's import failed, if one did. With the second the JVM judges when
+    a fork is safe. Its fields are the names of the variables that were read meanwhile, an empty
+    field, and the names of the top-level modules that are now loaded.
     """
+    sessions_modules = os.environ.pop("PYTHON_WORKER_FACTORY_PRELOAD", None)
     with preload.watching_variables() as names_read:
-        preload.load(extra_modules)
+        preload.load(extra_modules, None if sessions_modules is None else os.getcwd())
     _require_one_thread()
+    # The session has asked for a fork after these, whatever threads they leave.
+    trouble = preload.load_the_sessions(sessions_modules or "")
     # Frozen objects are never visited again, so a child's collections do not copy their pages.
     gc.collect()
     gc.freeze()
-    modules = {name.partition(".")[0] for name in sys.modules}
-    return [*sorted(filter(None, names_read)), "", *sorted(modules)]
+    modules = {name.partition(".")[0] for name in list(sys.modules)}
+    return trouble, [*sorted(filter(None, names_read)), "", *sorted(modules)]
 
 
-def serve(control: socket.socket, description: list[str]) -> None:
+def serve(control: socket.socket, trouble: list[str], description: list[str]) -> None:
+    link.send(control, trouble)
     link.send(control, description)
     # The kernel then reaps the children.
     child_handler = signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -19,6 +19,7 @@ ABSENT = "absent"
 """The signature of a name that Hearth adds."""
 
 _NO_TASK = "no task can run"
+_NO_UPLOADS = "a function does not find its session's uploads"
 _NO_PLAIN_UDF = "a plain @udf cannot run over Arrow"
 _NO_PROFILE = "the memory profiler does not say which library it lacks"
 _UNCHECKED_MESSAGE = "a worker that misreads its init message waits for ever"
@@ -110,14 +111,17 @@ class Member(enum.Enum):
         "(self, accumulator, accumulator_v2, result_key, func_or_code)",
         _NO_PROFILE,
     )
-
-    # Only used.
-    MAIN = ("worker:main", "@with_faulthandler (infile, outfile)", _NO_TASK)
     REPORT_EXCEPTION = (
         "util:handle_worker_exception",
         "(e, outfile, hide_traceback=None)",
-        "a listener's error is lost",
+        "a listener's error is lost, and a missing module gets no hint",
     )
+    SETUP_SPARK_FILES = ("worker_util:setup_spark_files", "(infile)", _NO_UPLOADS)
+
+    # Only used.
+    FILES_FOLDER = ("core.files:SparkFiles._root_directory", "None", _NO_UPLOADS)
+    FILES_ON_WORKER = ("core.files:SparkFiles._is_running_on_worker", "False", _NO_UPLOADS)
+    MAIN = ("worker:main", "@with_faulthandler (infile, outfile)", _NO_TASK)
     TO_ARROW_SCHEMA = (
         "sql.pandas.types:to_arrow_schema",
         "(schema, *, error_on_duplicated_field_names_in_struct=False, timezone=None, "

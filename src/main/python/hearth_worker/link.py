@@ -8,7 +8,7 @@ import os
 import socket
 from collections.abc import Iterable
 
-_BUFFER_BYTES = 4 << 20
+_BUFFER_BYTES = 256 << 10
 
 
 def connect(rendezvous: str) -> socket.socket:

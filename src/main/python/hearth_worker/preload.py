@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hearth_worker import spark_modules
+from hearth_worker import hints, spark_modules, uploads
 from hearth_worker.rehearsal import rehearse
 
 EVERY_VARIABLE = "*"
+
+_MAX_ERROR_LENGTH = 1 << 16
 
 _LIBRARIES = (
     "numpy",
@@ -32,15 +34,32 @@ _ALLOCATOR_OPTIONS = {
 }
 
 
-def load(extra_modules: list[str]) -> None:
+def load(extra_modules: list[str], folder: str | None) -> None:
+    """The folder holds the uploads of the one session that this process serves, if there is one."""
     options = {name: value for name, value in _ALLOCATOR_OPTIONS.items() if name not in os.environ}
     os.environ.update(options)
+    if folder:
+        uploads.use(folder)
     spark_modules.load(spark_modules.TASK_WORKER)
     for name in (*_LIBRARIES, *extra_modules):
         _import_if_installed(name)
     rehearse()
     for name in options:
         del os.environ[name]
+
+
+def load_the_sessions(names: str) -> list[str]:
+    """Imports a session's modules, which are separated by commas. Returns why one failed, if so."""
+    for name in filter(None, names.split(",")):
+        try:
+            importlib.import_module(name)
+        except BaseException as error:
+            advice = " Name a module without .py." if name.endswith(".py") else ""
+            return [
+                f"spark.hearth.python.preload names {name}, whose import failed.{advice}\n"
+                + hints.describe(error)[-_MAX_ERROR_LENGTH:]
+            ]
+    return []
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """PySpark's memory profiler needs a library, and without it runs a function unprofiled."""
 
 import importlib
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -13,8 +12,7 @@ def requiring_the_library(stock: Callable[..., Any]) -> Callable[..., Any]:
         except ImportError as error:
             raise ImportError(
                 "The memory profiler needs a library that the workers' Python lacks. Unset the "
-                f"profiler, or have the operator run: {sys.executable} -m pip install "
-                "memory-profiler"
+                "profiler, or add memory-profiler to spark.hearth.python.packages."
             ) from error
         return stock(*arguments)
 

@@ -7,7 +7,7 @@ import sys
 import traceback
 from typing import NoReturn
 
-from hearth_worker import link, processes, spark_modules, tasks
+from hearth_worker import hints, link, preload, processes, spark_modules, tasks, uploads
 
 
 def run(connection: socket.socket) -> NoReturn:
@@ -16,15 +16,19 @@ def run(connection: socket.socket) -> NoReturn:
     The answer is empty, or holds the reason why this worker cannot serve.
     """
     try:
-        module, streaming, folder, *entries = link.receive(connection)
+        module, streaming, working, folder, modules, *entries = link.receive(connection)
         try:
-            _adopt(entries, os.fsdecode(folder))
+            _adopt(entries, os.path.realpath(os.fsdecode(folder)))
             main = spark_modules.load(module.decode())
-        except Exception:
-            link.send(connection, [traceback.format_exc()])
+        except Exception as error:
+            link.send(connection, [traceback.format_exc() + hints.for_missing_module(error)])
         else:
-            link.send(connection, [])
-            tasks.serve(connection, main, streaming == b"true")
+            # After a fork they are there already.
+            trouble = preload.load_the_sessions(modules.decode())
+            os.chdir(working)
+            link.send(connection, trouble)
+            if not trouble:
+                tasks.serve(connection, main, streaming == b"true")
     except (EOFError, ConnectionError):
         pass  # The JVM is done with this worker.
     except BaseException:
@@ -37,11 +41,11 @@ def _adopt(entries: list[bytes], folder: str) -> None:
     for entry in entries:
         name, _, value = entry.partition(b"=")
         os.environb[name] = value
-    previous = os.getcwd()
+    # "python -m" has put the working folder first, unless PYTHONSAFEPATH forbids it.
+    if sys.path[0] == os.getcwd() != folder:
+        del sys.path[0]
     os.chdir(folder)
-    # "python -m" puts the working folder first, unless PYTHONSAFEPATH forbids it.
-    if sys.path[0] == previous:
-        sys.path[0] = os.getcwd()
+    uploads.use(folder)
 
 
 def _end() -> NoReturn:

@@ -121,7 +121,7 @@ def test_all_of_a_session_s_files_end_with_it(server, connect, admin, tmp_path, 
     frame = spark.createDataFrame([(n,) for n in range(50)], "id long").cache()
     assert frame.count() == 50
     frame.unpersist()
-    roots = {Path(folder).parent for folder in in_tasks(spark, os.getcwd)}
+    roots = {Path(folder).parents[1] for folder in in_tasks(spark, os.getcwd)}
     name = server_uuid(spark)
 
     def leftovers():

@@ -198,8 +198,8 @@ def test_a_client_of_another_python_is_told_both_versions_and_the_remedy(spark, 
     monkeypatch.undo()
     with pytest.raises(PySparkException) as caught:
         spark.range(1).select(call).collect()
-    workers = f"Python {sys.version_info.major}.{sys.version_info.minor}"
-    for part in ("client runs Python 3.99", f"workers run {workers}", "HEARTH_PYTHON"):
+    workers = f"the server {sys.version_info.major}.{sys.version_info.minor}"
+    for part in ("Python 3.99", workers, "Use a client with"):
         assert part in str(caught.value)
 
 
@@ -276,7 +276,7 @@ def test_the_memory_profiler_says_what_to_install(spark, tmp_path, kind):
     (tmp_path / "memory_profiler.py").write_text("raise ImportError")
     spark.addArtifacts(str(tmp_path / "memory_profiler.py"), pyfile=True)
     spark.conf.set(f"spark.sql.pyspark.{kind}.profiler", "memory")
-    with pytest.raises(PySparkException, match="pip install memory-profiler"):
+    with pytest.raises(PySparkException, match="add memory-profiler to spark.hearth"):
         worker_pid(spark)
         spark.dataSource.register(Empty)
         spark.read.format("Empty").load().collect()

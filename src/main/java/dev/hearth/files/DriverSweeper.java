@@ -39,6 +39,7 @@ final class DriverSweeper {
             SessionFolders.SWEEP_PAUSE,
             () -> {
               folders.sweep(uploads);
+              uploads.sweep();
               forgetLateUploads(context);
               shuffles.sweep();
             });

@@ -7,7 +7,6 @@ import dev.hearth.files.executor.FilesPlugin;
 import dev.hearth.quotas.Quotas;
 import dev.hearth.spark.hooks.inventory.FileHooks;
 import jakarta.inject.Singleton;
-import org.apache.spark.SparkContext;
 
 /** Makes each session's files its own, before Spark starts. */
 @Singleton
@@ -32,15 +31,12 @@ final class FilesSetup implements SparkCustomizer {
     setup.hook(FileHooks.UPLOAD, call -> Upload.begin(call.argument(0), uploads, quotas));
     setup.hook(FileHooks.CLONE_SESSION, uploads::cloneSession);
     setup.hook(FileHooks.CLONE_ARTIFACTS, uploads::cloneArtifacts);
-    setup.hook(FileHooks.ADD_JAR, AddedFiles::addJar);
-    setup.hook(FileHooks.ADD_FILE, AddedFiles::addFile);
-    setup.hook(
-        FileHooks.ALL_FILES, call -> AddedFiles.visible(call.<SparkContext>self().addedFiles()));
-    setup.hook(
-        FileHooks.ALL_JARS, call -> AddedFiles.visible(call.<SparkContext>self().addedJars()));
-    setup.hook(
-        FileHooks.ALL_ARCHIVES,
-        call -> AddedFiles.visible(call.<SparkContext>self().addedArchives()));
+    AddedFiles added = new AddedFiles(uploads);
+    setup.hook(FileHooks.ADD_JAR, added::addJar);
+    setup.hook(FileHooks.ADD_FILE, added::addFile);
+    setup.hook(FileHooks.ALL_FILES, added::files);
+    setup.hook(FileHooks.ALL_JARS, added::jars);
+    setup.hook(FileHooks.ALL_ARCHIVES, added::archives);
     setup.hook(FileHooks.UNPACK, ArchiveCopies::unpack);
   }
 }

@@ -64,7 +64,9 @@ final class Upload extends SparkConnectAddArtifactsHandler {
     try {
       if (target == null) {
         SessionHolder holder = sessionOf(request);
-        target = new Target(holder, uploads.accountOf(holder).newClaim());
+        UploadAccount account = uploads.accountOf(holder);
+        account.countReplaced(uploads.replacedBytes(holder));
+        target = new Target(holder, account.newClaim());
       }
       makeRoomFor(request);
     } catch (Exception e) {
@@ -110,7 +112,12 @@ final class Upload extends SparkConnectAddArtifactsHandler {
 
   @Override
   public void addStagedArtifactToArtifactManager(StagedArtifact artifact) {
-    super.addStagedArtifactToArtifactManager(artifact);
+    try {
+      uploads.store(
+          target().holder(), ArtifactName.parse(artifact.name()), artifact.stagedPath(), null);
+    } catch (IOException e) {
+      throw SparkErrors.rethrow(e);
+    }
     target().claim().store(artifact.name());
   }
 

@@ -1,6 +1,7 @@
 package dev.hearth.files;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -10,6 +11,7 @@ import java.util.Map;
 final class UploadAccount {
   private final Map<String, Long> stored = new HashMap<>();
   private long used;
+  private long replaced;
 
   /** The account of a clone, which gets a copy of what is stored. */
   synchronized UploadAccount copy() {
@@ -17,6 +19,24 @@ final class UploadAccount {
     copy.stored.putAll(stored);
     copy.used = stored.values().stream().mapToLong(Long::longValue).sum();
     return copy;
+  }
+
+  /** An upload also replaces those of other names that functions found at its place. */
+  synchronized void dropOthersAt(ArtifactName upload) {
+    for (String name : List.copyOf(stored.keySet())) {
+      ArtifactName other = ArtifactName.parse(name);
+      if (other.kind().isPresent()
+          && other.place().equals(upload.place())
+          && !other.equals(upload)) {
+        used -= stored.getOrDefault(name, 0L);
+        stored.remove(name);
+      }
+    }
+  }
+
+  /** Counts the replaced uploads that running queries still have. */
+  synchronized void countReplaced(long bytes) {
+    replaced = bytes;
   }
 
   Claim newClaim() {
@@ -36,7 +56,7 @@ final class UploadAccount {
     long room(String name, long limit) {
       synchronized (UploadAccount.this) {
         long free = Math.max(0, limit - used + files.getOrDefault(name, Pending.NONE).extra());
-        return stored.getOrDefault(name, 0L) + free;
+        return Math.max(0, stored.getOrDefault(name, 0L) + free - replaced);
       }
     }
 

@@ -27,7 +27,7 @@ public final class Deadline {
     if (since.hasRun(limit)) {
       throw Failures.raise(
           ("The Python worker did not start within %d s (hearth.workers.start-timeout). "
-                  + "Check what the session's variables make Python load.")
+                  + "Check what the session's variables and preloaded modules make Python load.")
               .formatted(limit.toSeconds()));
     }
   }

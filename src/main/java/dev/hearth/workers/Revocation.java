@@ -2,6 +2,7 @@ package dev.hearth.workers;
 
 import dev.hearth.common.SessionId;
 import dev.hearth.session.snapshot.Snapshot;
+import dev.hearth.session.snapshot.UploadsSuperseded;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
@@ -10,12 +11,16 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session has closed, or has lost some variables, so processes that hold them must go.
+ * A session has closed, or has lost some variables or uploads, so processes that hold them must go.
  *
  * @param snapshots the ids of those that running work still uses, and that hold a lost variable
  */
 public record Revocation(
-    SessionId session, boolean closed, Set<String> names, Set<String> snapshots)
+    SessionId session,
+    boolean closed,
+    Set<String> names,
+    Set<String> snapshots,
+    @Nullable UploadsSuperseded uploads)
     implements Serializable {
   public Revocation {
     names = Set.copyOf(names);
@@ -23,7 +28,11 @@ public record Revocation(
   }
 
   public static Revocation close(SessionId session) {
-    return new Revocation(session, true, Set.of(), Set.of());
+    return new Revocation(session, true, Set.of(), Set.of(), null);
+  }
+
+  public static Revocation of(UploadsSuperseded uploads) {
+    return new Revocation(uploads.session(), false, Set.of(), Set.of(), uploads);
   }
 
   public static Revocation removal(SessionId session, Set<String> names, List<Snapshot> inUse) {
@@ -32,11 +41,18 @@ public record Revocation(
             .filter(one -> !Collections.disjoint(names, one.spec().variables().keySet()))
             .map(Snapshot::id)
             .collect(Collectors.toSet());
-    return new Revocation(session, false, names, snapshots);
+    return new Revocation(session, false, names, snapshots, null);
   }
 
-  /** Whether it concerns something that holds these variables for this session. */
-  public boolean covers(@Nullable SessionId owner, Set<String> held) {
-    return session.equals(owner) && (closed || !Collections.disjoint(names, held));
+  /**
+   * Whether it concerns something that holds these variables and uploads for this session.
+   *
+   * @param version null for something that holds no uploads
+   */
+  public boolean covers(@Nullable SessionId owner, Set<String> held, @Nullable String version) {
+    return session.equals(owner)
+        && (closed
+            || !Collections.disjoint(names, held)
+            || (uploads != null && version != null && uploads.folders().contains(version)));
   }
 }

@@ -3,11 +3,8 @@ package dev.hearth.workers;
 import dev.hearth.common.SessionId;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.WorkerSpec;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.apache.spark.SparkFiles;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param module the PySpark module that will serve it
  * @param snapshot valid, or null for the server's own work
- * @param spec the snapshot's, as far as Spark's runner follows it
+ * @param spec the snapshot's, with the version of Python that pickled the function
  * @param sparkVariables what Spark's runner has written
  * @param streaming whether one stream or listener keeps the worker, on a blocking connection
  */
@@ -58,13 +55,9 @@ public record WorkerRequest(
     return reusable ? new Key(session(), spec.digest(), module, sparkVariables) : null;
   }
 
-  /** Where the session's artifacts are. Work that has none runs in the JVM's folder. */
-  public Path folder() throws IOException {
-    String artifacts = sparkVariables.getOrDefault("SPARK_JOB_ARTIFACT_UUID", "default");
-    return artifacts.equals("default")
-        ? Path.of("").toAbsolutePath()
-        : Files.createDirectories(
-            Path.of(SparkFiles.getRootDirectory(), artifacts).toAbsolutePath());
+  /** As in Spark, the workers of streams and listeners run in the JVM's folder. */
+  public Path workingFolder(Path uploads) {
+    return streaming ? Path.of("").toAbsolutePath() : uploads;
   }
 
   /** The Spark session that collects the worker's log, if worker logging is on. */

@@ -26,6 +26,30 @@ class UploadAccountTest {
   }
 
   @Test
+  void replacedUploadsTakeRoomWhileQueriesHaveThem() {
+    UploadAccount.Claim first = account.newClaim();
+    first.grow("files/model", 80, LIMIT);
+    first.store("files/model");
+
+    account.countReplaced(80);
+    assertThat(account.newClaim().room("files/model", LIMIT)).isEqualTo(20);
+    account.countReplaced(0);
+    assertThat(account.newClaim().room("files/model", LIMIT)).isEqualTo(LIMIT);
+  }
+
+  @Test
+  void anArchiveFreesTheRoomOfTheOneWhoseFolderItTakes() {
+    UploadAccount.Claim claim = account.newClaim();
+    for (String name : List.of("archives/one.zip#box", "archives/one.zip#crate")) {
+      claim.grow(name, 40, LIMIT);
+      claim.store(name);
+    }
+
+    account.dropOthersAt(ArtifactName.parse("archives/two.zip#./box"));
+    assertThat(account.newClaim().room("new", LIMIT)).isEqualTo(60);
+  }
+
+  @Test
   void aCopyHoldsWhatIsStoredAndNothingOnItsWay() {
     UploadAccount.Claim claim = account.newClaim();
     claim.grow("stored", 30, LIMIT);

@@ -2,6 +2,7 @@ package dev.hearth.connect.cache;
 
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.SnapshotRegistry;
@@ -55,7 +56,8 @@ final class PlanCache implements SparkCustomizer {
     Boolean wholeQuery = call.argument(1);
     Function1<Relation, LogicalPlan> transform = call.argument(2);
     WorkerSpec spec = snapshots.current().map(Snapshot::spec).orElse(WorkerSpec.PLAIN);
-    Optional<LogicalPlan> kept = persisted.find(sessions.of(call.self()), relation, spec);
+    Session session = sessions.of(call.self());
+    Optional<LogicalPlan> kept = persisted.find(session, relation, spec);
     if (kept.isPresent()) {
       return kept.get();
     }
@@ -67,7 +69,7 @@ final class PlanCache implements SparkCustomizer {
         };
     LogicalPlan plan = call.proceedWith(key(relation, spec), wholeQuery, onMiss);
     // A query's inner relations are looked up too, but seldom stored, so their misses say nothing.
-    if (wholeQuery || !missed.get()) {
+    if ((wholeQuery || !missed.get()) && !session.id().isInternal()) {
       lookups.fire(new PlanCacheLookup(!missed.get()));
     }
     return plan;

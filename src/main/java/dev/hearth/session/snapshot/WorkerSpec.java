@@ -1,5 +1,6 @@
 package dev.hearth.session.snapshot;
 
+import dev.hearth.python.env.PythonChoice;
 import dev.hearth.variables.Environment;
 import java.io.Serializable;
 import java.util.Map;
@@ -10,19 +11,45 @@ import org.jspecify.annotations.Nullable;
  * All that a session asks of its Python workers. Workers of equal specs are interchangeable, and so
  * are the plans that they helped to make.
  *
- * @param interpreter the session's own choice, or null for the one of the JVM that starts the
- *     worker
+ * @param interpreter the session's own choice, or null to leave it to {@code python}
+ * @param python the client's minor version and the session's packages
  */
-public record WorkerSpec(@Nullable String interpreter, Environment environment)
+public record WorkerSpec(
+    @Nullable String interpreter,
+    Environment environment,
+    PythonChoice python,
+    Preload preload,
+    UploadList uploads)
     implements Serializable {
   /** For the server's own work. */
-  public static final WorkerSpec PLAIN = new WorkerSpec(null, Environment.EMPTY);
+  public static final WorkerSpec PLAIN =
+      new WorkerSpec(
+          null, Environment.EMPTY, PythonChoice.SERVERS, Preload.NOTHING, UploadList.NONE);
 
   private static final String INTERPRETER = "spark.sql.execution.pyspark.python";
 
-  /** From a session's confs. The caller holds whatever lock guards them. */
+  /** What a session's confs say by themselves. The caller holds whatever lock guards them. */
   public static WorkerSpec fromConfs(Map<String, String> confs) {
-    return new WorkerSpec(confs.get(INTERPRETER), Environment.fromConfs(confs));
+    return of(confs, null, UploadList.NONE);
+  }
+
+  /**
+   * What one request asks for, under the same lock.
+   *
+   * @param clientPython a minor version, or null if the client has named none
+   */
+  public static WorkerSpec of(
+      Map<String, String> confs, @Nullable String clientPython, UploadList uploads) {
+    String interpreter = confs.get(INTERPRETER);
+    return new WorkerSpec(
+        interpreter,
+        Environment.fromConfs(confs),
+        interpreter != null
+            ? PythonChoice.SERVERS
+            : PythonChoice.of(
+                clientPython, confs, name -> uploads.find(name).map(uploads::onDriver)),
+        Preload.parse(confs.getOrDefault(Preload.CONF, "")),
+        uploads);
   }
 
   public Map<String, String> variables() {
@@ -30,11 +57,22 @@ public record WorkerSpec(@Nullable String interpreter, Environment environment)
   }
 
   public WorkerSpec withVariables(Map<String, String> variables) {
-    return new WorkerSpec(interpreter, Environment.of(variables));
+    return new WorkerSpec(interpreter, Environment.of(variables), python, preload, uploads);
+  }
+
+  /** For a function that this minor version of Python has pickled. */
+  public WorkerSpec forVersion(String minor) {
+    return interpreter != null
+        ? this
+        : new WorkerSpec(null, environment, python.forVersion(minor), preload, uploads);
   }
 
   /** Equal for equal specs, and small. Like the environment's digest, it must never be shown. */
   public String digest() {
-    return environment.digest() + Objects.toString(interpreter, "");
+    return environment.digest()
+        + python.digest()
+        + uploads.version()
+        + (preload.isEmpty() ? "" : UploadList.hash(preload.toString()))
+        + Objects.toString(interpreter, "");
   }
 }

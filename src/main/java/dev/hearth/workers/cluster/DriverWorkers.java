@@ -1,7 +1,10 @@
 package dev.hearth.workers.cluster;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.python.env.DriverEnvironments;
+import dev.hearth.python.env.EnvironmentMessage;
 import dev.hearth.session.snapshot.SnapshotRegistry;
+import dev.hearth.session.snapshot.UploadsSuperseded;
 import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.ExecutorReport;
@@ -34,6 +37,7 @@ import org.apache.spark.api.plugin.PluginContext;
 public final class DriverWorkers implements DriverPlugin {
   private final SnapshotRegistry snapshots;
   private final Function<SessionId, String> credentials;
+  private final DriverEnvironments environments;
   private final Consumer<WorkerStart> starts;
 
   /** Empty until Spark has started. */
@@ -46,9 +50,11 @@ public final class DriverWorkers implements DriverPlugin {
   public DriverWorkers(
       SnapshotRegistry snapshots,
       Function<SessionId, String> credentials,
+      DriverEnvironments environments,
       Consumer<WorkerStart> starts) {
     this.snapshots = snapshots;
     this.credentials = credentials;
+    this.environments = environments;
     this.starts = starts;
   }
 
@@ -58,7 +64,7 @@ public final class DriverWorkers implements DriverPlugin {
     WorkerSettings settings = WorkerSettings.from(conf);
     BaseVariables base = BaseVariables.onDriver(conf, System.getenv());
     PythonRuntime runtime = PythonRuntime.of(settings.python(), conf, base);
-    WorkerPool pool = new WorkerPool(context.executorID(), settings, runtime, starts);
+    WorkerPool pool = new WorkerPool(context.executorID(), settings, runtime, environments, starts);
     fleet = Optional.of(new Fleet(pool));
     Hooks.install(
         new WorkerHandlers(pool, spark::getLocalProperty, snapshots::find, credentials).handlers());
@@ -76,6 +82,10 @@ public final class DriverWorkers implements DriverPlugin {
     if (message instanceof Dispatch dispatch) {
       output().relay(dispatch);
       return ExecutorMessages.encode(null);
+    }
+
+    if (message instanceof EnvironmentMessage question) {
+      return ExecutorMessages.encode(environments.answer(question));
     }
     String id = ((ExecutorMessages.FindSnapshot) Objects.requireNonNull(message)).id();
     return ExecutorMessages.encode(snapshots.find(id).orElse(null));
@@ -97,6 +107,11 @@ public final class DriverWorkers implements DriverPlugin {
   public void variablesRemoved(SessionId session, Set<String> names) {
     fleet.ifPresent(
         all -> all.revoke(Revocation.removal(session, names, snapshots.inUseBy(session))));
+  }
+
+  /** Stops the processes that have loaded these uploads, and removes each JVM's copies. */
+  public void uploadsSuperseded(UploadsSuperseded uploads) {
+    fleet.ifPresent(all -> all.revoke(Revocation.of(uploads)));
   }
 
   /** The driver's pool, and then each remote executor's as it last reported. */

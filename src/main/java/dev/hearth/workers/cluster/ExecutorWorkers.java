@@ -1,6 +1,8 @@
 package dev.hearth.workers.cluster;
 
 import dev.hearth.common.Repeater;
+import dev.hearth.python.env.Environments;
+import dev.hearth.python.env.ExecutorEnvironments;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.spark.Bridge;
 import dev.hearth.spark.hooks.HookPlugin;
@@ -52,12 +54,12 @@ public final class ExecutorWorkers implements ExecutorPlugin {
     }
     SparkConf conf = context.conf();
     WorkerSettings settings = WorkerSettings.from(conf);
+    String python = interpreter(System.getenv(), settings.python());
     PythonRuntime runtime =
-        PythonRuntime.of(
-            interpreter(System.getenv(), settings.python()),
-            conf,
-            BaseVariables.onExecutor(conf, System.getenv()));
-    WorkerPool started = new WorkerPool(context.executorID(), settings, runtime, unreported::add);
+        PythonRuntime.of(python, conf, BaseVariables.onExecutor(conf, System.getenv()));
+    Environments environments = new ExecutorEnvironments(python, message -> ask(context, message));
+    WorkerPool started =
+        new WorkerPool(context.executorID(), settings, runtime, environments, unreported::add);
     SnapshotCache snapshots =
         new SnapshotCache(
             SparkEnv.get(),

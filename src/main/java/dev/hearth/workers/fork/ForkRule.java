@@ -1,6 +1,8 @@
 package dev.hearth.workers.fork;
 
+import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.WorkerSpec;
+import dev.hearth.variables.Environment;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -80,11 +82,24 @@ public final class ForkRule {
   /**
    * What a fork server is started with. Workers whose recipes are equal can share one.
    *
-   * @param folder its working folder, where that could matter
+   * @param interpreter null for this JVM's own
+   * @param home null unless it serves one session only
    */
-  public record Recipe(WorkerSpec spec, @Nullable Path folder) {
-    static final Recipe SHARED = new Recipe(WorkerSpec.PLAIN, null);
+  public record Recipe(@Nullable String interpreter, Environment variables, @Nullable Home home) {
+    static final Recipe SHARED = new Recipe(null, Environment.EMPTY, null);
+
+    /** Whether it holds nothing but installed packages, and so may outlast every session. */
+    boolean isImpersonal() {
+      return home == null && variables.variables().isEmpty();
+    }
   }
+
+  /**
+   * The uploads and imports of the session that a fork server belongs to.
+   *
+   * @param version of the uploads in the folder
+   */
+  public record Home(Path folder, String version, Preload preload) {}
 
   private final Predicate<String> readAtStart;
 
@@ -95,26 +110,26 @@ public final class ForkRule {
     readAtStart = anyOf(READ_AT_START).or(anyOf(extra));
   }
 
-  /**
-   * A session's own interpreter may lie in an archive that it can replace, so none is kept running.
-   */
+  /** A session's own interpreter may be a script that changes, so it is forked only on request. */
   static boolean allowsFork(WorkerSpec spec) {
-    return spec.interpreter() == null;
+    return spec.interpreter() == null || !spec.preload().isEmpty();
   }
 
   /**
+   * @param interpreter null for this JVM's own
    * @param observed further names, which a fork server saw its imports read
    */
-  Recipe recipe(WorkerSpec spec, Path folder, Set<String> observed) {
+  Recipe recipe(WorkerSpec spec, @Nullable String interpreter, Path folder, Set<String> observed) {
     Map<String, String> session = spec.variables();
-    if (session.keySet().stream().anyMatch(CODE)) {
-      return new Recipe(spec, folder);
+    if (!spec.preload().isEmpty() || session.keySet().stream().anyMatch(CODE)) {
+      Home home = new Home(folder, spec.uploads().version(), spec.preload());
+      return new Recipe(interpreter, spec.environment(), home);
     }
     Map<String, String> early = new HashMap<>(session);
     if (!observed.contains("*")) {
       early.keySet().removeIf(name -> !readAtStart.test(name) && !observed.contains(name));
     }
-    return new Recipe(spec.withVariables(early), null);
+    return new Recipe(interpreter, Environment.of(early), null);
   }
 
   private static Predicate<String> anyOf(List<String> names) {

@@ -1,5 +1,6 @@
 package dev.hearth.workers.fork;
 
+import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
 import dev.hearth.common.Threads;
 import dev.hearth.spark.hooks.SparkErrors;
@@ -14,7 +15,9 @@ import dev.hearth.workers.process.Rendezvous;
 import dev.hearth.workers.process.Warden;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +36,9 @@ final class ForkServer {
   /** A fork takes milliseconds. A server that takes this long is stuck, and is replaced. */
   private static final Duration FORK_LIMIT = Duration.ofSeconds(10);
 
+  /** Tells a server that it starts in its session's folder, and what to import there. */
+  private static final String PRELOAD = "PYTHON_WORKER_FACTORY_PRELOAD";
+
   /**
    * A server whose imports are done.
    *
@@ -46,13 +52,23 @@ final class ForkServer {
   private final AtomicReference<@Nullable PythonProcess> spare = new AtomicReference<>();
   private volatile boolean stopped;
 
+  /** Why a session's own module could not be imported. */
+  private volatile @Nullable String trouble;
+
   private ForkServer(PythonRuntime runtime) {
     this.runtime = runtime;
   }
 
-  static ForkServer start(PythonRuntime runtime, ForkRule.Recipe recipe, WorkerSettings settings) {
+  /**
+   * @param owner the session that it prints for, if it serves only one
+   */
+  static ForkServer start(
+      PythonRuntime runtime,
+      ForkRule.Recipe recipe,
+      @Nullable SessionId owner,
+      WorkerSettings settings) {
     ForkServer server = new ForkServer(runtime);
-    Threads.start("hearth-fork-server-start", () -> server.preload(recipe, settings));
+    Threads.start("hearth-fork-server-start", () -> server.preload(recipe, owner, settings));
     return server;
   }
 
@@ -65,16 +81,24 @@ final class ForkServer {
     return started.isDone() && ready().isEmpty();
   }
 
-  /** Whether it was ready once, and is gone. */
+  /**
+   * Whether it was ready once and is gone, or a session's import failed, which the next may not.
+   */
   boolean isDead() {
-    return stopped || ready().filter(one -> !one.process().handle().isAlive()).isPresent();
+    return stopped
+        || trouble != null
+        || ready().filter(one -> !one.process().handle().isAlive()).isPresent();
   }
 
-  /** Empty if it has failed. */
+  /** Empty if it has failed. Throws if a session's import has, which a cold start would repeat. */
   Optional<Ready> awaitReady(Deadline deadline) {
     while (true) {
       try {
-        return started.get(Deadline.SLICE_MILLIS, TimeUnit.MILLISECONDS);
+        Optional<Ready> ready = started.get(Deadline.SLICE_MILLIS, TimeUnit.MILLISECONDS);
+        if (trouble != null) {
+          throw Failures.raise(WorkerStarter.NO_START + trouble);
+        }
+        return ready;
       } catch (TimeoutException notYet) {
         deadline.check();
       } catch (InterruptedException | ExecutionException e) {
@@ -154,13 +178,29 @@ final class ForkServer {
     return started.getNow(Optional.empty());
   }
 
-  private void preload(ForkRule.Recipe recipe, WorkerSettings settings) {
+  private void preload(ForkRule.Recipe recipe, @Nullable SessionId owner, WorkerSettings settings) {
     Deadline deadline = new Deadline(settings.startTimeout(), this::checkWanted);
     PythonProcess process = null;
     try {
-      process =
-          new Launcher(runtime)
-              .forkServer(recipe.spec(), recipe.folder(), settings.preload(), deadline);
+      ForkRule.Home home = recipe.home();
+      Map<String, String> variables = new HashMap<>(recipe.variables().variables());
+      if (home != null) {
+        variables.put(PRELOAD, String.join(",", home.preload().modules()));
+      }
+      Launcher.Start start =
+          new Launcher.Start(
+              recipe.interpreter(),
+              variables,
+              home == null ? null : home.folder(),
+              owner,
+              recipe.variables());
+      process = new Launcher(runtime).forkServer(start, settings.preload(), deadline);
+      List<String> failure = process.link().receive(deadline);
+      if (!failure.isEmpty()) {
+        trouble = failure.get(0);
+        process.close();
+        return;
+      }
       List<String> fields = process.link().receive(deadline);
       int gap = fields.indexOf("");
       Set<String> namesRead = Set.copyOf(fields.subList(0, gap));

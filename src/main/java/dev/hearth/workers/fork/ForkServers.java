@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This JVM's fork servers: the shared one, which holds no session's variables, and a capped number
- * for recipes that do. Such a server lasts no longer than the sessions that have used it.
+ * for other recipes. One that holds anything of a session's lasts no longer than the sessions that
+ * have used it.
  */
 public final class ForkServers {
   /** How long after a failed start the shared server is tried again. */
@@ -84,9 +85,9 @@ public final class ForkServers {
     if (!settings.forks() || closed || !(entries.containsKey(recipe) || makeRoomFor(recipe))) {
       return Optional.empty();
     }
-    Entry entry = entries.computeIfAbsent(recipe, this::start);
+    Entry entry = entries.computeIfAbsent(recipe, unused -> start(recipe, session));
     entry.uses++;
-    if (session != null && !entry.isShared()) {
+    if (session != null && !recipe.isImpersonal()) {
       entry.sessions.add(session);
     }
     return Optional.of(new Use(entry));
@@ -94,7 +95,9 @@ public final class ForkServers {
 
   public synchronized void revoke(Revocation revocation) {
     for (Entry entry : entries.values()) {
-      if (revocation.covers(revocation.session(), entry.recipe.spec().variables().keySet())) {
+      ForkRule.Home home = entry.recipe.home();
+      Set<String> names = entry.recipe.variables().variables().keySet();
+      if (revocation.covers(revocation.session(), names, home == null ? null : home.version())) {
         entry.sessions.remove(revocation.session());
       }
     }
@@ -105,18 +108,18 @@ public final class ForkServers {
   public synchronized void maintain() {
     stopIf(entry -> entry.server.isDead() || isUnwanted(entry));
     if (settings.forks() && !closed && !lastActivity.hasRun(settings.sharedIdleTime())) {
-      entries.computeIfAbsent(ForkRule.Recipe.SHARED, this::start);
+      entries.computeIfAbsent(ForkRule.Recipe.SHARED, shared -> start(shared, null));
     }
   }
 
-  /** Has the shared server fork its next worker ahead of time. */
-  public void keepSpare() throws IOException {
-    Entry shared;
+  /** Has each server that any new session may come to fork its next worker ahead of time. */
+  public void keepSpares() throws IOException {
+    List<Entry> open;
     synchronized (this) {
-      shared = entries.get(ForkRule.Recipe.SHARED);
+      open = entries.values().stream().filter(entry -> entry.recipe.isImpersonal()).toList();
     }
-    if (shared != null) {
-      shared.server.keepSpare();
+    for (Entry entry : open) {
+      entry.server.keepSpare();
     }
   }
 
@@ -144,7 +147,7 @@ public final class ForkServers {
           || (entry.server.hasFailed() && entry.created.hasRun(RETRY_PAUSE));
     }
     // If it is still starting and has no uses, every task that waited for it was cancelled.
-    return entry.sessions.isEmpty()
+    return (entry.sessions.isEmpty() && !entry.recipe.isImpersonal())
         || entry.server.isStarting()
         || entry.lastUsed.hasRun(settings.idleTime());
   }
@@ -162,8 +165,9 @@ public final class ForkServers {
     return oldest.isPresent();
   }
 
-  private Entry start(ForkRule.Recipe recipe) {
-    return new Entry(recipe, ForkServer.start(runtime, recipe, settings));
+  private Entry start(ForkRule.Recipe recipe, @Nullable SessionId session) {
+    SessionId owner = recipe.home() == null ? null : session;
+    return new Entry(recipe, ForkServer.start(runtime, recipe, owner, settings));
   }
 
   private void stopIf(Predicate<Entry> condition) {

@@ -1,5 +1,6 @@
 package dev.hearth.workers.fork;
 
+import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.workers.Deadline;
 import dev.hearth.workers.Failures;
@@ -11,6 +12,7 @@ import dev.hearth.workers.process.Launcher;
 import dev.hearth.workers.process.Link;
 import dev.hearth.workers.process.PythonProcess;
 import dev.hearth.workers.process.PythonRuntime;
+import dev.hearth.workers.provision.Provision;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,6 +31,8 @@ public final class WorkerStarter {
   /** A fork server that dies is replaced once. After that the worker starts cold. */
   private static final int FORK_ATTEMPTS = 2;
 
+  static final String NO_START = "The Python worker could not start:\n";
+
   /** A worker that is ready for its first task. */
   public record Started(PythonProcess process, StartPath path) {}
 
@@ -44,17 +48,18 @@ public final class WorkerStarter {
     this.launcher = new Launcher(runtime);
   }
 
-  public Started start(WorkerRequest request, Deadline deadline) throws IOException {
+  public Started start(WorkerRequest request, Provision provision, Deadline deadline)
+      throws IOException {
     WorkerVariables variables = WorkerVariables.of(request, runtime.base());
     for (int attempt = 0;
         attempt < FORK_ATTEMPTS && ForkRule.allowsFork(request.spec());
         attempt++) {
       try {
-        Optional<Started> forked = fork(request, variables, Set.of(), deadline);
+        Optional<Started> forked = fork(request, provision, variables, Set.of(), deadline);
         if (forked.isEmpty()) {
           break;
         }
-        assign(forked.get().process(), true, request, variables, deadline);
+        assign(forked.get().process(), true, request, provision.folder(), variables, deadline);
         return forked.get();
       } catch (IOException e) {
         LOG.warn("A fork of {} failed: {}", request, e.getMessage());
@@ -62,18 +67,38 @@ public final class WorkerStarter {
       }
     }
     deadline.check();
-    PythonProcess process = launcher.worker(request, variables.all(), deadline);
-    assign(process, false, request, variables, deadline);
+    PythonProcess process =
+        launcher.worker(
+            new Launcher.Start(
+                provision.interpreter(),
+                variables.all(),
+                provision.folder(),
+                request.session(),
+                request.spec().environment()),
+            request,
+            deadline);
+    try {
+      assign(process, false, request, provision.folder(), variables, deadline);
+    } catch (IOException e) {
+      throw request.spec().preload().isEmpty()
+          ? e
+          : new IOException(
+              "Python crashed or was killed while it imported the modules of " + Preload.CONF, e);
+    }
     return new Started(process, StartPath.COLD);
   }
 
   /** Empty where no fork would do. */
   private Optional<Started> fork(
-      WorkerRequest request, WorkerVariables variables, Set<String> observed, Deadline deadline)
+      WorkerRequest request,
+      Provision provision,
+      WorkerVariables variables,
+      Set<String> observed,
+      Deadline deadline)
       throws IOException {
-    Path folder = request.folder();
+    Path folder = provision.folder();
     WorkerSpec spec = request.spec().withVariables(variables.session());
-    ForkRule.Recipe recipe = rule.recipe(spec, folder, observed);
+    ForkRule.Recipe recipe = rule.recipe(spec, provision.interpreter(), folder, observed);
     Optional<ForkServers.Use> found = servers.use(recipe, request.session());
     if (found.isEmpty()) {
       return Optional.empty();
@@ -83,16 +108,17 @@ public final class WorkerStarter {
       ForkServer server = use.server();
       StartPath path = server.isStarting() ? StartPath.COLD : StartPath.WARM;
       Optional<ForkServer.Ready> ready = server.awaitReady(deadline);
-      if (ready.isEmpty() || UploadedModules.shadowAny(folder, ready.get().modules())) {
+      if (ready.isEmpty()
+          || (recipe.home() == null && UploadedModules.shadowAny(folder, ready.get().modules()))) {
         return Optional.empty();
       }
       allObserved.addAll(ready.get().namesRead());
-      if (recipe.equals(rule.recipe(spec, folder, allObserved))) {
+      if (recipe.equals(rule.recipe(spec, provision.interpreter(), folder, allObserved))) {
         return Optional.of(new Started(server.child(request.streaming(), deadline), path));
       }
     }
     // The imports read a variable that this session sets, so it joins the recipe.
-    return fork(request, variables, allObserved, deadline);
+    return fork(request, provision, variables, allObserved, deadline);
   }
 
   /** Gives the process its session's folder and remaining variables, or kills it. */
@@ -100,6 +126,7 @@ public final class WorkerStarter {
       PythonProcess process,
       boolean forked,
       WorkerRequest request,
+      Path uploads,
       WorkerVariables variables,
       Deadline deadline)
       throws IOException {
@@ -112,7 +139,9 @@ public final class WorkerStarter {
               List.of(
                   request.module(),
                   String.valueOf(request.streaming()),
-                  request.folder().toString()));
+                  request.workingFolder(uploads).toString(),
+                  uploads.toString(),
+                  String.join(",", request.spec().preload().modules())));
       job.addAll(Link.entries(late));
       process.link().send(job, deadline);
       if (forked) {
@@ -123,7 +152,7 @@ public final class WorkerStarter {
       }
       List<String> trouble = process.link().receive(deadline);
       if (!trouble.isEmpty()) {
-        throw Failures.raise("The Python worker could not start:\n" + trouble.get(0));
+        throw Failures.raise(NO_START + trouble.get(0));
       }
 
       assigned = true;

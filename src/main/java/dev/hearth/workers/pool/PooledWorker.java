@@ -10,6 +10,7 @@ import dev.hearth.workers.WorkerRequest;
 import dev.hearth.workers.WorkerState;
 import dev.hearth.workers.caps.Places;
 import dev.hearth.workers.process.PythonProcess;
+import dev.hearth.workers.provision.Provision;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -37,6 +38,8 @@ final class PooledWorker extends PythonWorker {
   private final WorkerRequest.@Nullable Key reuseKey;
   private final @Nullable SessionId session;
   private final Set<String> variableNames;
+  private final String uploadsVersion;
+  private final Provision provision;
 
   private volatile @Nullable TaskContext task;
   private volatile Places.@Nullable Place place;
@@ -51,13 +54,19 @@ final class PooledWorker extends PythonWorker {
   /**
    * @param onStop called when a runner is done with the worker and has not released it
    */
-  PooledWorker(PythonProcess python, WorkerRequest request, Consumer<PooledWorker> onStop) {
+  PooledWorker(
+      PythonProcess python,
+      WorkerRequest request,
+      Provision provision,
+      Consumer<PooledWorker> onStop) {
     super(python.link().channel());
     this.python = python;
     this.onStop = onStop;
     this.reuseKey = request.reuseKey();
     this.session = request.session();
     this.variableNames = Set.copyOf(request.spec().variables().keySet());
+    this.uploadsVersion = request.spec().uploads().version();
+    this.provision = provision;
   }
 
   @Override
@@ -146,6 +155,7 @@ final class PooledWorker extends PythonWorker {
   void close() {
     endWork();
     python.kill();
+    provision.close();
     super.stop();
   }
 
@@ -193,7 +203,7 @@ final class PooledWorker extends PythonWorker {
   }
 
   boolean isCoveredBy(Revocation revocation) {
-    return revocation.covers(session, variableNames);
+    return revocation.covers(session, variableNames, uploadsVersion);
   }
 
   WorkerReport report(long memoryBytes) {

@@ -3,6 +3,7 @@ package dev.hearth.workers.pool;
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Wait;
 import dev.hearth.session.snapshot.Snapshot;
+import dev.hearth.session.snapshot.UploadList;
 import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.Handler;
@@ -12,8 +13,11 @@ import dev.hearth.spark.hooks.inventory.WorkerHooks;
 import dev.hearth.workers.Failures;
 import dev.hearth.workers.OutsideMonitor;
 import dev.hearth.workers.WorkerRequest;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -21,6 +25,7 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.python.PythonWorker;
 import org.apache.spark.api.python.PythonWorkerFactory;
+import org.apache.spark.api.python.SimplePythonFunction;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
@@ -28,6 +33,9 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** Sends every start, release and end of a Python worker in this JVM to the pool. */
 public final class WorkerHandlers {
+  /** Carries a function's version of Python to the pool. No worker sees it. */
+  private static final String VERSION = "PYTHON_WORKER_FACTORY_VERSION";
+
   private final WorkerPool pool;
   private final Function<String, @Nullable String> threadProperties;
   private final Function<String, Optional<Snapshot>> snapshots;
@@ -54,16 +62,15 @@ public final class WorkerHandlers {
         WorkerHooks.CREATE_STREAMING_WORKER, this::createForStream,
         WorkerHooks.RELEASE_WORKER, call -> handBack(call, pool::release),
         WorkerHooks.DESTROY_WORKER, call -> handBack(call, pool::destroy),
-        WorkerHooks.FACTORY_MONITOR, call -> null);
+        WorkerHooks.FACTORY_MONITOR, call -> null,
+        WorkerHooks.FUNCTION_VARIABLES, WorkerHandlers::withVersion,
+        WorkerHooks.FIND_FILE, this::findFile);
   }
 
   private Object create(Call call) {
     Map<String, String> variables =
         CollectionConverters.asJava(call.<scala.collection.Map<String, String>>argument(3));
-    Snapshot snapshot = snapshot();
-    return acquire(
-        new WorkerRequest(
-            call.argument(1), snapshot, spec(snapshot, call.argument(0)), variables, false));
+    return acquire(request(call.argument(1), snapshot(), variables, false));
   }
 
   private Object createForStream(Call call) {
@@ -75,23 +82,40 @@ public final class WorkerHandlers {
             snapshot,
             pool.base(),
             credentials);
-    return acquire(
-        new WorkerRequest(
-            WorkerHooks.FACTORY_MODULE.of(factory),
-            snapshot,
-            spec(snapshot, null),
-            variables,
-            true));
+    return acquire(request(WorkerHooks.FACTORY_MODULE.of(factory), snapshot, variables, true));
   }
 
-  /**
-   * Only some of Spark's runners follow a session's choice of interpreter. The rest get this JVM's.
-   */
-  private static WorkerSpec spec(@Nullable Snapshot snapshot, @Nullable String named) {
+  /** The interpreter that Spark names is ignored: only some of its runners follow the session. */
+  private static WorkerRequest request(
+      String module, @Nullable Snapshot snapshot, Map<String, String> given, boolean streaming) {
+    Map<String, String> variables = new HashMap<>(given);
+    String version = variables.remove(VERSION);
     WorkerSpec spec = snapshot == null ? WorkerSpec.PLAIN : snapshot.spec();
-    return Objects.equals(named, spec.interpreter())
-        ? spec
-        : new WorkerSpec(null, spec.environment());
+    return new WorkerRequest(
+        module, snapshot, version == null ? spec : spec.forVersion(version), variables, streaming);
+  }
+
+  private static Object withVersion(Call call) {
+    Map<String, String> variables = new HashMap<>(call.<Map<String, String>>proceed());
+    variables.put(VERSION, call.<SimplePythonFunction>self().pythonVer());
+    return variables;
+  }
+
+  /** A JVM function, or a reader's option, finds an upload in the folder that workers have. */
+  private Object findFile(Call call) throws IOException, InterruptedException {
+    UploadList uploads =
+        Optional.ofNullable(snapshotId())
+            .flatMap(snapshots)
+            .map(snapshot -> snapshot.spec().uploads())
+            .orElse(UploadList.NONE);
+    if (uploads.version().isEmpty()) {
+      return call.proceed();
+    }
+    // The snapshot's request keeps the folder from being superseded.
+    Path folder = pool.folders().hold(uploads);
+    pool.folders().release(folder);
+    File file = new File(folder.toFile(), call.<String>argument(0));
+    return file.exists() ? file.getPath() : call.proceed();
   }
 
   private Object acquire(WorkerRequest request) {
@@ -112,13 +136,16 @@ public final class WorkerHandlers {
     return null;
   }
 
+  private @Nullable String snapshotId() {
+    TaskContext task = TaskContext.get();
+    return task == null
+        ? threadProperties.apply(Snapshot.LOCAL_PROPERTY)
+        : task.getLocalProperty(Snapshot.LOCAL_PROPERTY);
+  }
+
   /** The valid snapshot of the calling task or request, or null for the server's own work. */
   private @Nullable Snapshot snapshot() {
-    TaskContext task = TaskContext.get();
-    String id =
-        task == null
-            ? threadProperties.apply(Snapshot.LOCAL_PROPERTY)
-            : task.getLocalProperty(Snapshot.LOCAL_PROPERTY);
+    String id = snapshotId();
     if (id == null) {
       return null;
     }

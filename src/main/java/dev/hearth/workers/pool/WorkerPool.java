@@ -1,9 +1,10 @@
 package dev.hearth.workers.pool;
 
 import dev.hearth.common.Repeater;
+import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
+import dev.hearth.python.env.Environments;
 import dev.hearth.workers.BaseVariables;
-import dev.hearth.workers.Deadline;
 import dev.hearth.workers.ExecutorReport;
 import dev.hearth.workers.Failures;
 import dev.hearth.workers.Revocation;
@@ -15,11 +16,11 @@ import dev.hearth.workers.WorkerStart;
 import dev.hearth.workers.caps.MachineMemory;
 import dev.hearth.workers.caps.Places;
 import dev.hearth.workers.caps.ResidentMemory;
-import dev.hearth.workers.fork.ForkRule;
-import dev.hearth.workers.fork.ForkServers;
 import dev.hearth.workers.fork.WorkerStarter;
 import dev.hearth.workers.output.WorkerOutput;
 import dev.hearth.workers.process.PythonRuntime;
+import dev.hearth.workers.provision.Provision;
+import dev.hearth.workers.provision.UploadFolders;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -41,18 +42,15 @@ import org.jspecify.annotations.Nullable;
 public final class WorkerPool implements AutoCloseable {
 
   private static final Duration PATROL_PAUSE = Duration.ofMillis(200);
-  private static final Duration SPARE_PAUSE = Duration.ofSeconds(1);
   private static final String SESSION_CLOSED = "The Python worker's session was closed.";
 
   private final String executorId;
   private final WorkerSettings settings;
   private final PythonRuntime runtime;
+  private final WorkerSupply supply;
   private final Consumer<WorkerStart> startListener;
-  private final ForkServers servers;
-  private final WorkerStarter starter;
   private final RecentRevocations recent = new RecentRevocations();
   private final Repeater patrol;
-  private final Repeater spares;
   private final MemoryPatrol memoryPatrol;
   private final Places places;
 
@@ -66,11 +64,13 @@ public final class WorkerPool implements AutoCloseable {
       String executorId,
       WorkerSettings settings,
       PythonRuntime runtime,
+      Environments environments,
       Consumer<WorkerStart> startListener) {
     this(
         executorId,
         settings,
         runtime,
+        environments,
         new MachineMemory(Path.of("/"), settings.minFreeMemoryBytes()),
         startListener);
   }
@@ -79,19 +79,18 @@ public final class WorkerPool implements AutoCloseable {
       String executorId,
       WorkerSettings settings,
       PythonRuntime runtime,
+      Environments environments,
       MachineMemory machine,
       Consumer<WorkerStart> startListener) {
     this.executorId = executorId;
     this.settings = settings;
     this.runtime = runtime;
+    this.supply = new WorkerSupply(settings, runtime, environments);
     this.startListener = startListener;
-    this.servers = new ForkServers(runtime, settings);
-    this.starter = new WorkerStarter(runtime, servers, new ForkRule(settings.startupVariables()));
     this.idle = new IdleWorkers(settings.idleCap());
     this.places = new Places(settings.maxCount());
     this.memoryPatrol = new MemoryPatrol(settings.maxMemoryBytes(), machine, this::workers);
     this.patrol = new Repeater("hearth-worker-patrol", PATROL_PAUSE, this::patrol);
-    this.spares = new Repeater("hearth-worker-spare", SPARE_PAUSE, servers::keepSpare);
   }
 
   /** An idle worker, now the caller's until it is released, destroyed or stopped. Never waits. */
@@ -119,20 +118,29 @@ public final class WorkerPool implements AutoCloseable {
             throw Failures.raise(SESSION_CLOSED);
           }
         };
-    Places.Place place = places.take(claim(request, task), cancellation);
-    PooledWorker worker = null;
+    // First, so that a wait for packages holds no place.
+    Provision provision = supply.provide(request);
+    PooledWorker started = null;
     try {
-      worker = takeIdle(request, task, place);
-      if (worker == null) {
-        trimIdle();
-        worker = startNew(request, task, place, cancellation);
+      Places.Place place = places.take(claim(request, task), cancellation);
+      PooledWorker reused = takeIdle(request, task, place);
+      if (reused != null) {
+        return reused;
       }
-      return worker;
+      try {
+        trimIdle();
+        started = startNew(request, provision, task, place, cancellation);
+        return started;
+      } finally {
+        if (started == null) {
+          place.close();
+        }
+      }
     } catch (IOException e) {
       throw Failures.raise("The Python worker could not start: " + e.getMessage());
     } finally {
-      if (worker == null) {
-        place.close();
+      if (started == null) {
+        provision.close();
       }
     }
   }
@@ -141,13 +149,17 @@ public final class WorkerPool implements AutoCloseable {
     return runtime.output();
   }
 
+  UploadFolders folders() {
+    return supply.folders();
+  }
+
   BaseVariables base() {
     return runtime.base();
   }
 
   /** Keeps the shared fork server running, or brings it back. */
   public void noteActivity() {
-    servers.noteActivity();
+    supply.servers().noteActivity();
   }
 
   /** Takes back a worker that has finished its work cleanly. */
@@ -156,9 +168,8 @@ public final class WorkerPool implements AutoCloseable {
       return;
     }
     worker.endWork();
-    // The next spare is forked only now, so that the fork does not slow the task that took the
-    // last.
-    spares.runSoon();
+    // Only now, so that the fork does not slow the task that took the last spare.
+    supply.forkSparesSoon();
     if (worker.reuseKey() == null
         || worker.wasKilled()
         || recent.isClosed(worker.session())
@@ -192,7 +203,7 @@ public final class WorkerPool implements AutoCloseable {
         }
       }
     }
-    servers.revoke(revocation);
+    supply.revoke(revocation);
   }
 
   public ExecutorReport report() {
@@ -205,7 +216,7 @@ public final class WorkerPool implements AutoCloseable {
             .map(worker -> worker.report(memory.getOrDefault(worker.process().pid(), 0L)))
             .sorted(Comparator.comparingLong(WorkerReport::pid))
             .toList();
-    int forkServers = servers.count();
+    int forkServers = supply.servers().count();
     synchronized (this) {
       return new ExecutorReport(
           executorId, warmStarts, coldStarts, evictions, forkServers, reports);
@@ -216,8 +227,7 @@ public final class WorkerPool implements AutoCloseable {
   public void close() {
     patrol.close();
     memoryPatrol.close();
-    spares.close();
-    servers.close();
+    supply.close();
     synchronized (this) {
       idle.removeIf(worker -> true).forEach(PooledWorker::close);
     }
@@ -250,12 +260,15 @@ public final class WorkerPool implements AutoCloseable {
   }
 
   private PooledWorker startNew(
-      WorkerRequest request, @Nullable TaskContext task, Places.Place place, Runnable cancellation)
+      WorkerRequest request,
+      Provision provision,
+      @Nullable TaskContext task,
+      Places.Place place,
+      Runnable cancellation)
       throws IOException {
     Stopwatch asked = Stopwatch.start();
-    WorkerStarter.Started started =
-        starter.start(request, new Deadline(settings.startTimeout(), cancellation));
-    PooledWorker worker = new PooledWorker(started.process(), request, this::abandoned);
+    WorkerStarter.Started started = supply.start(request, provision, cancellation);
+    PooledWorker worker = new PooledWorker(started.process(), request, provision, this::abandoned);
     try {
       worker.channel().configureBlocking(request.streaming());
       admit(worker, request, task, place, started.path(), cancellation);
@@ -263,7 +276,10 @@ public final class WorkerPool implements AutoCloseable {
       worker.close();
       throw e;
     }
-    startListener.accept(new WorkerStart(started.path(), asked.elapsed()));
+    SessionId session = request.session();
+    if (session == null || !session.isInternal()) {
+      startListener.accept(new WorkerStart(started.path(), asked.elapsed()));
+    }
     return worker;
   }
 
@@ -313,8 +329,8 @@ public final class WorkerPool implements AutoCloseable {
       }
       recent.expire();
     }
-    recent.closedSessions().forEach(session -> servers.revoke(Revocation.close(session)));
-    servers.maintain();
+    recent.closedSessions().forEach(session -> supply.revoke(Revocation.close(session)));
+    supply.servers().maintain();
     runtime.maintain();
   }
 

@@ -1,8 +1,8 @@
 package dev.hearth.workers.process;
 
+import dev.hearth.common.SessionId;
 import dev.hearth.python.Installation;
 import dev.hearth.python.PrivateVariables;
-import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.variables.Environment;
 import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.Deadline;
@@ -30,32 +30,46 @@ public final class Launcher {
   /** Well within what Linux and macOS allow for all entries together. */
   private static final int MAX_TOTAL_BYTES = 512 << 10;
 
+  /**
+   * What a new interpreter starts with.
+   *
+   * @param interpreter null for this JVM's own
+   * @param folder null for one that holds nothing of a session's
+   * @param session whose its output is
+   * @param secrets what to mask there
+   */
+  public record Start(
+      @Nullable String interpreter,
+      Map<String, String> variables,
+      @Nullable Path folder,
+      @Nullable SessionId session,
+      Environment secrets) {
+    @Override
+    public String toString() {
+      return "Start[" + variables.size() + " variables]";
+    }
+  }
+
   private final PythonRuntime runtime;
 
   public Launcher(PythonRuntime runtime) {
     this.runtime = runtime;
   }
 
-  public PythonProcess worker(
-      WorkerRequest request, Map<String, String> variables, Deadline deadline) throws IOException {
-
-    List<String> command = List.of(interpreterOf(request.spec()), "-m", "hearth_worker", "worker");
+  public PythonProcess worker(Start start, WorkerRequest request, Deadline deadline)
+      throws IOException {
     try (Rendezvous rendezvous = runtime.rendezvous(request.streaming())) {
-      return launch(command, request, variables, request.folder(), rendezvous, deadline);
+      return launch(start, List.of("worker"), request, rendezvous, deadline);
     }
   }
 
   /** Returns when the imports are done. */
-  public PythonProcess forkServer(
-      WorkerSpec spec, @Nullable Path ownFolder, List<String> preload, Deadline deadline)
+  public PythonProcess forkServer(Start start, List<String> preload, Deadline deadline)
       throws IOException {
-    Installation installation = runtime.installation();
-    List<String> command =
-        new ArrayList<>(List.of(interpreterOf(spec), "-m", "hearth_worker", "fork-server"));
-    command.addAll(preload);
-    Path folder = Objects.requireNonNullElse(ownFolder, installation.root());
+    List<String> role = new ArrayList<>(List.of("fork-server"));
+    role.addAll(preload);
     try (Rendezvous rendezvous = runtime.rendezvous(false)) {
-      return launch(command, null, spec.variables(), folder, rendezvous, deadline);
+      return launch(start, role, null, rendezvous, deadline);
     }
   }
 
@@ -85,33 +99,25 @@ public final class Launcher {
     return whole;
   }
 
-  private String interpreterOf(WorkerSpec spec) throws IOException {
-    return Objects.requireNonNullElse(spec.interpreter(), runtime.installation().executable());
-  }
-
   /**
    * @param request null for a fork server
    */
   private PythonProcess launch(
-      List<String> command,
+      Start start,
+      List<String> role,
       @Nullable WorkerRequest request,
-      Map<String, String> variables,
-      Path folder,
       Rendezvous rendezvous,
       Deadline deadline)
       throws IOException {
-    Map<String, String> preset = fitForExec(withWholePath(variables));
+    Map<String, String> preset = fitForExec(withWholePath(start.variables()));
     Map<String, String> sent = withWholePath(Map.of());
     runtime.base().additions().forEach(sent::putIfAbsent);
     sent.putAll(preset);
     sent.put("PYTHON_WORKER_FACTORY_RENDEZVOUS", rendezvous.address());
 
     Warden warden = runtime.warden();
-    Process process = spawn(command, folder);
-    Printer printer =
-        request == null
-            ? new Printer(null, process.pid(), Environment.of(variables))
-            : new Printer(request.session(), process.pid(), request.spec().environment());
+    Process process = spawn(start, role);
+    Printer printer = new Printer(start.session(), process.pid(), start.secrets());
     LastLines printed =
         runtime.output().follow(printer, process, request == null ? null : request.logSession());
     Link link = null;
@@ -135,11 +141,14 @@ public final class Launcher {
     }
   }
 
-  private Process spawn(List<String> command, Path folder) throws IOException {
+  private Process spawn(Start start, List<String> role) throws IOException {
     Installation installation = runtime.installation();
     String script = installation.modules().resolve("hearth_worker/launcher.py").toString();
     List<String> arguments = new ArrayList<>(List.of(installation.python(), "-S", script));
-    arguments.addAll(command);
+    arguments.add(Objects.requireNonNullElse(start.interpreter(), installation.executable()));
+    arguments.addAll(List.of("-m", "hearth_worker"));
+    arguments.addAll(role);
+    Path folder = Objects.requireNonNullElse(start.folder(), installation.root());
     return PrivateVariables.command(arguments).directory(folder.toFile()).start();
   }
 }

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An address that one Python process is expected to call, with a token that only it was given. */
 public final class Rendezvous implements Closeable {
-  private static final int BUFFER_BYTES = 4 << 20;
+  /** The operator reads ahead by what both ends' buffers take, and those rows wait on the heap. */
+  private static final int BUFFER_BYTES = 256 << 10;
 
   private final String token = UUID.randomUUID().toString();
   private final ServerSocketChannel listener;

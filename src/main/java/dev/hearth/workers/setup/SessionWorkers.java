@@ -2,10 +2,12 @@ package dev.hearth.workers.setup;
 
 import dev.hearth.auth.tokens.CallbackCredentials;
 import dev.hearth.common.SessionId;
+import dev.hearth.python.env.DriverEnvironments;
 import dev.hearth.session.SessionOpened;
 import dev.hearth.session.Sessions;
 import dev.hearth.session.VariablesCleared;
 import dev.hearth.session.snapshot.SnapshotRegistry;
+import dev.hearth.session.snapshot.UploadsSuperseded;
 import dev.hearth.workers.WorkerStart;
 import dev.hearth.workers.cluster.DriverWorkers;
 import jakarta.enterprise.event.Event;
@@ -26,8 +28,9 @@ final class SessionWorkers {
       Sessions sessions,
       SnapshotRegistry snapshots,
       CallbackCredentials credentials,
+      DriverEnvironments environments,
       Event<WorkerStart> starts) {
-    this.workers = new DriverWorkers(snapshots, credentials::issue, starts::fire);
+    this.workers = new DriverWorkers(snapshots, credentials::issue, environments, starts::fire);
     this.credentials = credentials;
     this.sessions = sessions;
   }
@@ -45,6 +48,10 @@ final class SessionWorkers {
         free.accept(id);
       }
     };
+  }
+
+  void onSuperseded(@Observes UploadsSuperseded event) {
+    workers.uploadsSuperseded(event);
   }
 
   void onClear(@Observes VariablesCleared event) {

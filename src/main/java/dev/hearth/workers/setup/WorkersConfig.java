@@ -22,8 +22,11 @@ public interface WorkersConfig {
   /** How many workers may exist, busy or idle. A further one waits. Unset, there is no cap. */
   Optional<@Min(4) Integer> maxCount();
 
-  /** How many fork servers are kept for sessions whose variables rule out the shared one. */
-  @WithDefault("4")
+  /**
+   * How many fork servers are kept for sessions whose Python, packages, preloaded modules or
+   * variables rule out the shared one.
+   */
+  @WithDefault("8")
   @Min(0)
   int maxForkServers();
 

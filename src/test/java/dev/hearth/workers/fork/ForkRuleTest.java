@@ -2,7 +2,9 @@ package dev.hearth.workers.fork;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.WorkerSpec;
+import dev.hearth.variables.Environment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +24,7 @@ class ForkRuleTest {
   @ParameterizedTest
   @ValueSource(strings = {"AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY", "PATH", "TZ_NAME", "MY_LD_PATH"})
   void anOrdinaryVariableIsSetAfterTheFork(String name) {
-    assertThat(rule.recipe(spec(Map.of(name, "x")), FOLDER, Set.of()))
+    assertThat(rule.recipe(spec(Map.of(name, "x")), null, FOLDER, Set.of()))
         .isEqualTo(ForkRule.Recipe.SHARED);
   }
 
@@ -30,21 +32,26 @@ class ForkRuleTest {
   @ValueSource(
       strings = {"TZ", "LC_TIME", "PYTHONUTF8", "MKL_NUM_THREADS", "CUDA_HOME", "OBSERVED"})
   void oneThatIsReadAtTheStartIsAllThatTheRecipeHolds(String name) {
-    assertThat(rule.recipe(spec(Map.of(name, "x", "KEY", "y")), FOLDER, Set.of("OBSERVED")))
-        .isEqualTo(new ForkRule.Recipe(spec(Map.of(name, "x")), null));
+    assertThat(rule.recipe(spec(Map.of(name, "x", "KEY", "y")), null, FOLDER, Set.of("OBSERVED")))
+        .isEqualTo(new ForkRule.Recipe(null, Environment.of(Map.of(name, "x")), null));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"PYTHONPATH", "LD_PRELOAD", "HOME"})
   void oneThatLoadsCodeMakesEverythingCount(String name) {
     Map<String, String> session = Map.of(name, "x", "KEY", "y");
-    assertThat(rule.recipe(spec(session), FOLDER, Set.of()))
-        .isEqualTo(new ForkRule.Recipe(spec(session), FOLDER));
+    assertThat(rule.recipe(spec(session), null, FOLDER, Set.of()))
+        .isEqualTo(
+            new ForkRule.Recipe(
+                null, Environment.of(session), new ForkRule.Home(FOLDER, "", Preload.NOTHING)));
   }
 
   @Test
   void importsThatListTheEnvironmentReadEveryVariable() {
-    assertThat(rule.recipe(spec(Map.of("KEY", "y")), FOLDER, Set.of("*")).spec().variables())
+    assertThat(
+            rule.recipe(spec(Map.of("KEY", "y")), null, FOLDER, Set.of("*"))
+                .variables()
+                .variables())
         .containsKey("KEY");
   }
 

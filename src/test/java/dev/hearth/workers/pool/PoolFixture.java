@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.SparkConf;
@@ -69,7 +70,14 @@ abstract class PoolFixture {
             BaseVariables.onDriver(conf, System.getenv()),
             new WorkerOutput(settings.maxOutputBytes(), printed::add));
     MachineMemory machine = new MachineMemory(scratch, settings.minFreeMemoryBytes());
-    pool = new WorkerPool("driver", settings, runtime, machine, start -> starts.add(start.path()));
+    pool =
+        new WorkerPool(
+            "driver",
+            settings,
+            runtime,
+            (session, choice) -> Optional.empty(),
+            machine,
+            start -> starts.add(start.path()));
   }
 
   ProcessHandle serve(SessionId session, Map<String, String> variables) {

@@ -36,6 +36,18 @@ public final class WorkerHooks {
           "void run()",
           "each stream and listener leaves a thread behind for ever");
 
+  public static final Hook FUNCTION_VARIABLES =
+      new Hook(
+          "org.apache.spark.api.python.SimplePythonFunction",
+          "Map envVars()",
+          "the pool cannot tell which version of Python pickled a function");
+
+  public static final Hook FIND_FILE =
+      new Hook(
+          "org.apache.spark.SparkFiles$",
+          "String get(String)",
+          "a JVM function does not find its session's uploads, which lie in a folder for each version");
+
   public static final Hook DEFAULT_INTERPRETER =
       new Hook(
           "org.apache.spark.api.python.PythonUtils$",

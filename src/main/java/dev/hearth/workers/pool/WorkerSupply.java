@@ -1,0 +1,75 @@
+package dev.hearth.workers.pool;
+
+import dev.hearth.common.Repeater;
+import dev.hearth.python.env.Environments;
+import dev.hearth.workers.Deadline;
+import dev.hearth.workers.Revocation;
+import dev.hearth.workers.WorkerRequest;
+import dev.hearth.workers.WorkerSettings;
+import dev.hearth.workers.fork.ForkRule;
+import dev.hearth.workers.fork.ForkServers;
+import dev.hearth.workers.fork.WorkerStarter;
+import dev.hearth.workers.process.PythonRuntime;
+import dev.hearth.workers.provision.Provision;
+import dev.hearth.workers.provision.Provisions;
+import dev.hearth.workers.provision.UploadFolders;
+import java.io.IOException;
+import java.time.Duration;
+
+/** All that a pool's new workers come from: files on disk, fork servers and their spares. */
+final class WorkerSupply implements AutoCloseable {
+  private static final Duration UPKEEP_PAUSE = Duration.ofSeconds(1);
+
+  private final Duration startTimeout;
+  private final Provisions provisions;
+  private final ForkServers servers;
+  private final WorkerStarter starter;
+  private final Repeater upkeep;
+
+  WorkerSupply(WorkerSettings settings, PythonRuntime runtime, Environments environments) {
+    this.startTimeout = settings.startTimeout();
+    this.provisions = new Provisions(environments);
+    this.servers = new ForkServers(runtime, settings);
+    this.starter = new WorkerStarter(runtime, servers, new ForkRule(settings.startupVariables()));
+    this.upkeep = new Repeater("hearth-worker-spare", UPKEEP_PAUSE, this::keepUp);
+  }
+
+  Provision provide(WorkerRequest request) {
+    return provisions.provide(request);
+  }
+
+  WorkerStarter.Started start(WorkerRequest request, Provision provision, Runnable cancellation)
+      throws IOException {
+    return starter.start(request, provision, new Deadline(startTimeout, cancellation));
+  }
+
+  UploadFolders folders() {
+    return provisions.folders();
+  }
+
+  ForkServers servers() {
+    return servers;
+  }
+
+  void forkSparesSoon() {
+    upkeep.runSoon();
+  }
+
+  void revoke(Revocation revocation) {
+    servers.revoke(revocation);
+    if (revocation.uploads() != null) {
+      folders().supersede(revocation.uploads());
+    }
+  }
+
+  @Override
+  public void close() {
+    upkeep.close();
+    servers.close();
+  }
+
+  private void keepUp() throws IOException {
+    folders().sweep();
+    servers.keepSpares();
+  }
+}
