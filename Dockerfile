@@ -1,6 +1,6 @@
 # One image for the server and for Spark's Kubernetes executors. See docs/deployment.md.
 
-# Clients must run the same minor version.
+# Clients on this minor version need no other interpreter to be fetched.
 ARG PYTHON_VERSION=3.11
 
 FROM eclipse-temurin:17-jdk AS build
@@ -35,7 +35,8 @@ ENV JAVA_HOME=/opt/java \
     HEARTH_DATA_DIR=/var/lib/hearth \
     HEARTH_PYTHON=/opt/hearth/python/bin/python
 
-# Nothing outside these is written, so the root may be read-only.
+# Nothing outside these is written, so the root may be read-only. Sessions' Python environments
+# lie in the data folder, and on an executor in its home.
 VOLUME ["/var/lib/hearth", "/home/hearth", "/tmp"]
 USER 10001:10001
 WORKDIR /home/hearth

@@ -1,5 +1,5 @@
 # Only labelled pods of this namespace may call in. Outgoing traffic is open, since only the
-# operator knows where the tables are.
+# operator knows where the tables and the package indexes are.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -27,8 +27,13 @@ spec:
           mountPath: /home/hearth
         - name: tmp
           mountPath: /tmp
+        - name: python
+          mountPath: /var/cache/hearth
   volumes:
     - name: home
       emptyDir: {}
     - name: tmp
+      emptyDir: {}
+    # Sessions' Python environments. A new pod installs them again, so it must reach the indexes.
+    - name: python
       emptyDir: {}

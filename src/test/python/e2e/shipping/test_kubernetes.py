@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 import requests
+from file_probes import in_tasks
 from harness import ROOT, eventually
 from probes import PREFIX, seen
 from pyspark.errors import PySparkException
@@ -119,6 +120,16 @@ def greet(url):
         spark.stop()
 
 
+def check_that_packages_go_into(folder, url):
+    spark = SparkSession.builder.remote(url).create()
+    try:
+        spark.conf.set("spark.hearth.python.packages", "tomli-w==1.2.0")
+        files = in_tasks(spark, lambda: __import__("tomli_w").__file__)
+    finally:
+        spark.stop()
+    assert {file.startswith(str(folder)) for file in files} == {True}, files
+
+
 def check_that_a_greedy_worker_is_killed(url):
     def hoard(number):
         held = b"x" * (1200 << 20)
@@ -194,6 +205,7 @@ def test_the_bases_pod_passes_its_probes_and_serves(api, kubelet, tmp_path):
     assert requests.get(f"{server.admin_url}/api/v1/limits", timeout=10).status_code == 401
     check_that_a_greedy_worker_is_killed(url)
     assert greet(url) == "hello"
+    check_that_packages_go_into(kubelet.image.root / "var/lib/hearth", url)
     processes = server.descendants()
     assert "-XX:MaxRAMPercentage=50" in processes[0].cmdline()
     assert server.stop() == 0
@@ -232,6 +244,7 @@ def test_the_overlay_creates_executor_pods_that_work(api, account, kubelet, tmp_
             processes.append(stack.enter_context(kubelet.executor(executor, address, log)))
         server.wait_until_ready()
         assert greet(url) == "hello"
+        check_that_packages_go_into(kubelet.image.root / "var/cache/hearth", url)
         folder = account.writable("tasks")
         check_that_an_eviction_lets_tasks_finish(kubelet, url, pods[-1], log, folder)
         assert processes[-1].wait(10) == 0
