@@ -34,7 +34,9 @@ def install(uv: Uv, folder: Path, lock: dict[str, Any]) -> int:
         )
     # Python reads these files by name, and this one comes after those of the packages.
     behind = "".join(f"; site.addsitedir({path!a})" for path in server_packages.folders())
-    (venv / f"lib/python{version}/site-packages/~server.pth").write_text(f"import site{behind}\n")
+    # Images often turn bytecode off. Here each new worker would then compile what it imports.
+    start = f"import site, sys; sys.dont_write_bytecode = False{behind}\n"
+    (venv / f"lib/python{version}/site-packages/~server.pth").write_text(start)
     return _seal(venv) + sum(wheel.stat().st_size for wheel in folder.glob("wheels/*"))
 
 

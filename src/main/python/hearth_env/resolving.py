@@ -1,5 +1,6 @@
 """Has uv choose a version of each package, and keep the server's wherever that will do."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -30,7 +31,7 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
         (folder / name).write_text("".join(f"{line}\n" for line in lines))
         return folder / name
 
-    def compile_with(names: set[str]) -> list[str]:
+    def compile_with(names: set[str], *options: str) -> list[str]:
         # uv prefers the versions that its output already holds.
         output = write("lock.txt", (f"{name}=={one.version}" for name, one in own.items()))
         uv.pip(
@@ -39,23 +40,29 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
             write("set.txt", [*(_line(one, folder) for one in requirements), *sorted(names)]),
             *("--constraints", write("pyspark.txt", _SUPPORTED)),
             *("--excludes", write("excluded.txt", wanted["excluded"])),
-            *("--output-file", output, "--no-header", "--no-annotate"),
+            *("--output-file", output, "--no-header", "--no-annotate", *options),
             UV_FIND_LINKS=",".join(filter(None, links)),
         )
         return re.findall(r"^\w.*", output.read_text(), re.MULTILINE)
 
     needed = _WORKERS & own.keys()
     compiled = {name for name, one in own.items() if not one.runs_on(version)} - needed
-    try:
-        pins = compile_with(needed | compiled)
-    except BuildError as error:
-        # One of the server's packages may not exist for this version of Python.
-        if not compiled or "No solution found" not in str(error):
-            raise
-        pins = compile_with(needed)
+
+    def choose() -> list[str]:
+        # Uploaded wheels that need only the server's packages work without an index.
+        if not compiled and all(one["wheel"] or one["name"] in own for one in requirements):
+            with contextlib.suppress(BuildError):
+                return compile_with(needed, "--no-index")
+        try:
+            return compile_with(needed | compiled)
+        except BuildError as error:
+            # One of the server's packages may not exist for this version of Python.
+            if not compiled or "No solution found" not in str(error):
+                raise
+            return compile_with(needed)
 
     lines = []
-    for pin in pins:
+    for pin in choose():
         name = re.split("[ =]", pin)[0]
         hashes = {h for one in requirements if one["name"] == name for h in one["hashes"]}
         source = uploaded[name] if name in uploaded and " @ file:" in pin else pin

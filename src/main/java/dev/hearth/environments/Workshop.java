@@ -6,6 +6,7 @@ import dev.hearth.python.env.EnvironmentStore;
 import dev.hearth.python.env.PackageSettings;
 import dev.hearth.python.env.Resolver;
 import dev.hearth.python.setup.WorkerPython;
+import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,14 +23,15 @@ public final class Workshop {
   record Opened(EnvironmentStore store, Resolver resolver) {}
 
   private final String python;
-  private final String version;
+  private final Provider<WorkerPython> own;
   private final Path folder;
   private final PackageSettings settings;
   private @Nullable Opened opened;
 
-  Workshop(ServerConfig server, PackagesConfig config, WorkerPython own) {
+  Workshop(ServerConfig server, PackagesConfig config, Provider<WorkerPython> own) {
     python = server.python();
-    version = own.minorVersion();
+    // gRPC makes its services, and so this, before the probe has a data folder to run in.
+    this.own = own;
     folder = server.dataDir().resolve("python");
     settings =
         new PackageSettings(
@@ -59,7 +61,7 @@ public final class Workshop {
 
   /** The minor version of the server's own Python. */
   String version() {
-    return version;
+    return own.get().minorVersion();
   }
 
   synchronized Opened open() throws IOException, InterruptedException {

@@ -36,12 +36,12 @@ final class DiskCap {
 
   /** Evicts until a new environment fits, or fails if those in use leave no room for it. */
   void makeRoomFor(Path folder, long sizeBytes) throws IOException {
+    // This sum counts shared files many times over, but needs no walk through them.
+    long atMost = sizeBytes + shelf.all().stream().mapToLong(Shelf.Built::sizeBytes).sum();
+    if (atMost + Trees.size(List.of(root.resolve("interpreters"))) <= maxBytes) {
+      return;
+    }
     synchronized (evicting) {
-      // This sum counts shared files many times over, but needs no walk through them.
-      long atMost = sizeBytes + shelf.all().stream().mapToLong(Shelf.Built::sizeBytes).sum();
-      if (atMost <= maxBytes && Trees.children(root.resolve("interpreters")).isEmpty()) {
-        return;
-      }
       if (Trees.size(lasting(folder, one -> shelf.isHeld(one.id()))) > maxBytes) {
         throw new BuildFailure(
             ("It takes %s, and with the environments in use that is over the %s of"

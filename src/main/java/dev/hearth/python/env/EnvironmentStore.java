@@ -52,7 +52,7 @@ public final class EnvironmentStore {
     Optional<Shelf.Built> built = shelf.find(id);
     try {
       if (built.isEmpty()) {
-        built = Optional.of(builds.get(id, () -> step(() -> build(lock, wheels))));
+        built = Optional.of(builds.get(id, () -> step(true, () -> build(lock, wheels))));
       }
       return new HeldEnvironment(lock, built.get().folder(), () -> shelf.release(id));
     } finally {
@@ -78,6 +78,7 @@ public final class EnvironmentStore {
   JsonNode resolve(Map<String, Object> request, Map<String, String> hashes, WheelSource wheels)
       throws Exception {
     return step(
+        false,
         () -> {
           Path folder = newFolder("scratch", "resolve");
           try {
@@ -131,13 +132,19 @@ public final class EnvironmentStore {
     }
   }
 
-  private <T> T step(Callable<T> work) throws Exception {
+  /** Tidying walks the whole store, so it is left to the build that follows a resolution. */
+  private <T> T step(boolean isLast, Callable<T> work) throws Exception {
+    boolean goesOn = false;
     cap.stepBegins();
     try {
-      return work.call();
+      T result = work.call();
+      goesOn = !isLast;
+      return result;
     } finally {
       cap.stepEnds();
-      tidySoon();
+      if (!goesOn) {
+        tidySoon();
+      }
     }
   }
 
