@@ -16,7 +16,7 @@ def refusal(start_server, *args, **options):
 
 
 def test_a_normal_start_prints_its_urls_and_little_else(server):
-    start = server.output().partition("(a client needs")[0]
+    start = server.output().partition("  Python   ")[0]
     assert len(start.splitlines()) < 15
     for fact in (server.connect_url, server.admin_url, sys.version.split()[0]):
         assert fact in start

@@ -35,8 +35,8 @@ final class Server implements QuarkusApplication {
       onSignal(signal, this::shutDown);
     }
     System.out.printf(
-        "Hearth is ready.%n  Connect  %s%n  Admin    %s%n  Python   %s (a client needs %s)%n",
-        urls.connect(), urls.admin(), python.version(), python.minorVersion());
+        "Hearth is ready.%n  Connect  %s%n  Admin    %s%n  Python   %s%n",
+        urls.connect(), urls.admin(), python.version());
     Quarkus.waitForExit();
     return 0;
   }
