@@ -53,7 +53,7 @@ def test_a_dataframe_is_named_by_its_functions_and_sources_and_has_its_costs(
     read = await_query(admin, spark, lambda q: "dawdle" in q["text"] and q["tasksDone"] >= 2)
     write = await_query(admin, spark, lambda q: q["text"].startswith("Write"))
     assert read["text"] == (
-        f"DataFrame calling dawdle, sum, abs on parquet {path}, through filter, select, show"
+        f"DataFrame calling dawdle, abs, sum on parquet {path}, through filter, select, show"
     )
     assert write["text"] == f"Write parquet {path} from a DataFrame on range(0, 4)"
     assert (read["userId"], read["kind"], read["state"]) == (user, "execution", "finished")

@@ -6,12 +6,13 @@ import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.text.RequestText;
 import dev.hearth.session.Session;
-import dev.hearth.variables.CurrentLimits;
+import dev.hearth.variables.Environment;
 import jakarta.annotation.Priority;
 import jakarta.inject.Singleton;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -28,12 +29,10 @@ import org.sparkproject.connect.protobuf.Message;
 final class RequestQueries implements RequestScope {
   private final QueryHistory history;
   private final Masking masking;
-  private final CurrentLimits limits;
 
-  RequestQueries(QueryHistory history, Masking masking, CurrentLimits limits) {
+  RequestQueries(QueryHistory history, Masking masking) {
     this.history = history;
     this.masking = masking;
-    this.limits = limits;
   }
 
   @Override
@@ -44,12 +43,12 @@ final class RequestQueries implements RequestScope {
       return work.get();
     }
     SessionSecrets secrets = masking.of(session);
-    secrets.learn(request.snapshot());
+    secrets.learn(request.snapshot().spec().environment());
     try {
       return message instanceof ConfigRequest ? work.get() : track(session, message, secrets, work);
     } finally {
       if (maySetAValue(message)) {
-        secrets.learn(session.snapshot(limits.get()));
+        secrets.learn(environmentOf(session));
       }
     }
   }
@@ -75,6 +74,13 @@ final class RequestQueries implements RequestScope {
     }
     history.end(query, State.FINISHED, null);
     return answer;
+  }
+
+  private static Environment environmentOf(Session session) {
+    Map<String, String> confs = session.holder().session().sessionState().conf().settings();
+    synchronized (confs) {
+      return Environment.fromConfs(confs);
+    }
   }
 
   private static String message(Throwable error) {

@@ -1,7 +1,7 @@
 package dev.hearth.queries;
 
 import dev.hearth.common.Stopwatch;
-import dev.hearth.session.snapshot.Snapshot;
+import dev.hearth.variables.Environment;
 import dev.hearth.workers.output.Mask;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +19,6 @@ final class SessionSecrets implements AutoCloseable {
   private final Predicate<String> visibleName;
   private final Set<String> earlier = new LinkedHashSet<>();
   private List<String> current = List.of();
-  private String snapshotId = "";
   private @Nullable Mask mask;
   private @Nullable Stopwatch closed;
 
@@ -27,13 +26,13 @@ final class SessionSecrets implements AutoCloseable {
     this.visibleName = visibleName;
   }
 
-  synchronized void learn(Snapshot snapshot) {
-    if (snapshot.id().equals(snapshotId)) {
+  synchronized void learn(Environment environment) {
+    List<String> values = Mask.secretsIn(environment, visibleName);
+    if (values.equals(current)) {
       return;
     }
-    snapshotId = snapshot.id();
     earlier.addAll(current);
-    current = Mask.secretsIn(snapshot.spec().environment(), visibleName);
+    current = values;
     current.forEach(earlier::remove);
     earlier.removeIf(value -> value.length() > EARLIER_CHARACTERS);
     long characters = earlier.stream().mapToLong(String::length).sum();

@@ -3,8 +3,8 @@ package dev.hearth.scheduling;
 import static dev.hearth.quotas.Quota.MAX_SESSIONS_PER_USER;
 
 import dev.hearth.quotas.Quotas;
+import dev.hearth.session.SessionDirectory;
 import dev.hearth.session.SessionOpening;
-import dev.hearth.session.Sessions;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Map;
@@ -15,9 +15,9 @@ import org.apache.spark.SparkThrowable;
 @Singleton
 final class SessionQuota {
   private final Quotas quotas;
-  private final Sessions sessions;
+  private final SessionDirectory sessions;
 
-  SessionQuota(Quotas quotas, Sessions sessions) {
+  SessionQuota(Quotas quotas, SessionDirectory sessions) {
     this.quotas = quotas;
     this.sessions = sessions;
   }
@@ -25,13 +25,14 @@ final class SessionQuota {
   void admit(@Observes SessionOpening event) {
     String user = event.session().userId();
     OptionalLong quota = quotas.valueFor(MAX_SESSIONS_PER_USER, user);
-    if (quota.isPresent() && openBy(user) >= quota.getAsLong()) {
+    // A stored session counts already, so restoring it adds none.
+    if (!event.restored() && quota.isPresent() && openBy(user) >= quota.getAsLong()) {
       throw new Exceeded(quotas.exceeded(MAX_SESSIONS_PER_USER, user));
     }
   }
 
   private long openBy(String user) {
-    return sessions.all().stream().filter(session -> session.id().userId().equals(user)).count();
+    return sessions.ids().stream().filter(session -> session.userId().equals(user)).count();
   }
 
   /** The quota's error, unchecked. CDI would wrap a checked one, and so hide its condition. */

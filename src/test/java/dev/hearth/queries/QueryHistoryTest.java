@@ -6,8 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
-import dev.hearth.session.snapshot.Snapshot;
-import dev.hearth.session.snapshot.WorkerSpec;
+import dev.hearth.variables.Environment;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,8 +78,7 @@ class QueryHistoryTest {
   void anEndedQueryLetsGoOfItsRequestAndThenOfItsClosedSessionsValues() {
     List<WeakReference<?>> held = new ArrayList<>(List.of(new WeakReference<>(secrets)));
     TrackedQuery query = endedWithARequest(held);
-    WorkerSpec spec = WorkerSpec.PLAIN.withVariables(Map.of("KEY", "set-afterwards"));
-    secrets.learn(new Snapshot("one", ADA, spec, null));
+    secrets.learn(Environment.of(Map.of("KEY", "set-afterwards")));
     secrets.close();
     secrets = new SessionSecrets(name -> false);
 
