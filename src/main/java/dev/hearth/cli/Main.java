@@ -28,6 +28,9 @@ public final class Main {
     if (words.indexOf("token") == 0) {
       System.exit(new TokenCommand(System.out, System.err).run(words.subList(1, words.size())));
     }
+    if (words.indexOf("tokens") == 0) {
+      System.exit(new TokensCommand(System.out, System.err).run(words.subList(1, words.size())));
+    }
     // A start that fails before Quarkus has configured logging prints what was logged until then.
     Logger.getLogger("").setLevel(Level.WARNING);
     try {

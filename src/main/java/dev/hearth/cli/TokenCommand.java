@@ -80,13 +80,11 @@ final class TokenCommand {
   private void issue(TokenRequest request) {
     String token = Tokens.generate();
     TokenEntry entry = request.entry(Tokens.hash(token), Instant.now());
-    SmallRyeConfig settings = settings(request.server);
+    SmallRyeConfig settings = settings(request.server, err);
     ServerConfig server = settings.getConfigMapping(ServerConfig.class);
     TlsConfig tls = settings.getConfigMapping(TlsConfig.class);
     String answer = request.bare ? token : url(server, tls, entry.user(), token);
-    Path file =
-        TokenFile.locate(
-            settings.getConfigMapping(AuthConfig.class).tokensFile(), server.dataDir());
+    Path file = tokenFile(settings);
     try {
       TokenFile.append(file, entry);
     } catch (IOException e) {
@@ -132,8 +130,14 @@ final class TokenCommand {
         .flatMap(file -> tls.key().flatMap(key -> PemFiles.hostName(file, key)));
   }
 
+  static Path tokenFile(SmallRyeConfig settings) {
+    return TokenFile.locate(
+        settings.getConfigMapping(AuthConfig.class).tokensFile(),
+        settings.getConfigMapping(ServerConfig.class).dataDir());
+  }
+
   /** The settings as a start with these flags would read them. */
-  private SmallRyeConfig settings(LaunchOptions flags) {
+  static SmallRyeConfig settings(LaunchOptions flags, PrintStream err) {
     Consumer<String> warnings = warning -> err.println("hearth: " + SafeText.escape(warning));
     SmallRyeConfigBuilder builder =
         new SmallRyeConfigBuilder()

@@ -60,11 +60,18 @@ public record TokenEntry(String hash, Set<Role> roles, @Nullable Instant expiry,
   }
 
   String toLine() {
-    String labels = roles.stream().sorted().map(Role::label).collect(Collectors.joining(","));
-    return String.join(" ", hash, labels, expiry == null ? NEVER : expiry.toString(), user);
+    return String.join(" ", hash, rolesText(), expiryText(), user);
   }
 
-  boolean hasExpired(Instant now) {
+  public String rolesText() {
+    return roles.stream().sorted().map(Role::label).collect(Collectors.joining(","));
+  }
+
+  public String expiryText() {
+    return expiry == null ? NEVER : expiry.toString();
+  }
+
+  public boolean hasExpired(Instant now) {
     return expiry != null && !now.isBefore(expiry);
   }
 }

@@ -2,12 +2,16 @@ package dev.hearth.auth.tokens;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.hearth.common.SavedText;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -18,6 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * What a file of token hashes holds: a line that names the format, then a {@link TokenEntry} on
@@ -30,6 +37,7 @@ import java.util.Set;
 public record TokenFile(
     Map<String, TokenEntry> entries, List<String> problems, List<String> doubts) {
   static final String HEADER = "hearth-tokens 1";
+  private static final Pattern LINE = Pattern.compile("[^\\r\\n]+");
   private static final String NOT_TEXT = "it is not UTF-8 text";
 
   public TokenFile {
@@ -42,7 +50,7 @@ public record TokenFile(
     return configured.orElseGet(() -> dataDir.resolve("tokens")).toAbsolutePath().normalize();
   }
 
-  static TokenFile read(Path path) {
+  public static TokenFile read(Path path) {
     try {
       return parse(SavedText.decode(Files.readAllBytes(path)).text());
     } catch (NoSuchFileException e) {
@@ -119,6 +127,45 @@ public record TokenFile(
     } catch (CharacterCodingException e) {
       throw new IOException(NOT_TEXT, e);
     }
+  }
+
+  /**
+   * Removes each of a user's tokens, and returns how many there were. A line is overwritten by a
+   * comment of its own length, so the others never move: a server that reads meanwhile, or a crash,
+   * cannot lose one, and the file keeps its owner and mode.
+   */
+  public static int revoke(Path path, String user) throws IOException {
+    try (FileChannel file = FileChannel.open(path, READ, WRITE)) {
+      file.lock();
+      SavedText saved = SavedText.decode(Channels.newInputStream(file).readAllBytes());
+      String text = saved.text();
+      TokenFile parsed = parse(text);
+      if (parsed.entries().isEmpty() && !parsed.problems().isEmpty()) {
+        throw new IOException(parsed.problems().get(0));
+      }
+      Charset charset = saved.charset();
+      List<MatchResult> lines =
+          LINE.matcher(text).results().filter(line -> isOf(user, line.group())).toList();
+      for (MatchResult line : lines) {
+        // Counted from the end, since a byte order mark may come first.
+        long position = file.size() - text.substring(line.start()).getBytes(charset).length;
+        int width = line.group().getBytes(charset).length / " ".getBytes(charset).length;
+        ByteBuffer comment = charset.encode(StringUtils.rightPad("# revoked", width));
+        while (comment.hasRemaining()) {
+          position += file.write(comment, position);
+        }
+      }
+      file.force(true);
+      return lines.size();
+    } catch (CharacterCodingException e) {
+      throw new IOException(NOT_TEXT, e);
+    }
+  }
+
+  /** Also of a damaged line, whose token would work again once someone has mended it. */
+  private static boolean isOf(String user, String line) {
+    String[] fields = line.strip().split("[ \t]+", 4);
+    return fields.length == 4 && fields[0].startsWith("sha256:") && fields[3].equals(user);
   }
 
   private static TokenFile unusable(String problem) {
