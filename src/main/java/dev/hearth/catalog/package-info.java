@@ -1,0 +1,2 @@
+/** The default catalog, and who creates, writes and drops tables. */
+package dev.hearth.catalog;
