@@ -80,7 +80,10 @@ final class TokensCommand {
     Instant now = Instant.now();
     out.printf(ROW, "EXPIRES", "ROLES", "USER");
     file.entries().values().stream()
-        .sorted(Comparator.comparing(TokenEntry::user).thenComparing(TokenEntry::expiryText).thenComparing(TokenEntry::rolesText))
+        .sorted(
+            Comparator.comparing(TokenEntry::user)
+                .thenComparing(TokenEntry::expiryText)
+                .thenComparing(TokenEntry::rolesText))
         .forEach(
             entry ->
                 out.printf(
