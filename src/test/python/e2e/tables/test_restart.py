@@ -107,6 +107,7 @@ def test_answers_are_those_of_the_in_memory_catalog_through_three_kills(start, t
         if one != wanted
     ] == []
     assert folders(data) == folders(reference)
+    assert os.listdir(server.log.parent) == ["server.log"], "written outside the data folder"
     assert not (reference / "metastore/metastore_db").exists()
 
 
@@ -120,7 +121,9 @@ def test_a_metastore_from_the_hive_setting_opens_but_only_for_a_table(start, tmp
     ada.sql(f"CREATE TABLE visits USING parquet PARTITIONED BY (City) AS SELECT * FROM {rows}")
     ada.sql("CREATE VIEW north AS SELECT Id FROM visits WHERE City = 'Oslo'")
 
-    jar = write_jar(tmp_path, "AdasFormat", "public AdasFormat() throws Exception {}", extends=SERDE)
+    jar = write_jar(
+        tmp_path, "AdasFormat", "public AdasFormat() throws Exception {}", extends=SERDE
+    )
     ada.sql(f"ADD JAR '{jar}'")
     ada.sql("CREATE TABLE hers (id int) ROW FORMAT SERDE 'AdasFormat'")
     with pytest.raises(PySparkException, match="AdasFormat"):
