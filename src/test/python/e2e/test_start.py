@@ -16,7 +16,7 @@ def refusal(start_server, *args, **options):
 
 
 def test_a_normal_start_prints_its_urls_and_little_else(server):
-    start = server.output().partition("  Python   ")[0]
+    start = "".join(server.output().partition(sys.version.split()[0])[:2])
     assert len(start.splitlines()) < 15
     for fact in (server.connect_url, server.admin_url, sys.version.split()[0]):
         assert fact in start
