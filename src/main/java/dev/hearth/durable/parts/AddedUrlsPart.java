@@ -1,0 +1,88 @@
+package dev.hearth.durable.parts;
+
+import com.google.common.hash.Hashing;
+import dev.hearth.durable.Part;
+import dev.hearth.durable.StoredEntry;
+import dev.hearth.session.Session;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.SparkContext;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.jdk.javaapi.OptionConverters;
+
+/** ADD FILE and ADD ARCHIVE of a URL or a folder, which Spark fetches and Hearth has no copy of. */
+@Singleton
+final class AddedUrlsPart implements Part<AddedUrlsPart.Added> {
+  record Added(String url, boolean archive) {}
+
+  @Override
+  public String kind() {
+    return "added-url";
+  }
+
+  @Override
+  public int order() {
+    return 15;
+  }
+
+  /** A URL can hold a password, so the name is its digest. */
+  @Override
+  public Map<String, Added> entries(Session session) {
+    Map<String, Added> entries = new HashMap<>();
+    for (boolean archive : new boolean[] {false, true}) {
+      for (String url : urls(session, archive)) {
+        String name = Hashing.sha256().hashUnencodedChars(archive + url).toString();
+        entries.put(name, new Added(url, archive));
+      }
+    }
+    return entries;
+  }
+
+  @Override
+  public void encode(Session session, String name, Added entry, OutputStream out)
+      throws IOException {
+    StoredJson.write(entry, out);
+  }
+
+  @Override
+  public void restore(Session session, List<StoredEntry> stored) throws IOException {
+    SparkContext context = session.holder().session().sparkContext();
+    for (StoredEntry entry : stored) {
+      Added added = StoredJson.read(entry, Added.class);
+      try {
+        if (added.archive()) {
+          context.addArchive(added.url());
+        } else {
+          context.addFile(added.url(), true);
+        }
+      } catch (Exception e) {
+        urls(session, added.archive()).remove(added.url());
+        Losses.tellOnce(session, "the added file " + added.url(), "Add it again.");
+      }
+    }
+  }
+
+  @Override
+  public void undo(Session session, String name, @Nullable Added written) {
+    Added refused = entries(session).get(name);
+    if (refused != null && written == null) {
+      urls(session, refused.archive()).remove(refused.url());
+    }
+  }
+
+  /** A view of Spark's own list. */
+  private static Set<String> urls(Session session, boolean archives) {
+    SparkContext context = session.holder().session().sparkContext();
+    var bySession = archives ? context.addedArchives() : context.addedFiles();
+    return OptionConverters.toJava(bySession.get(session.holder().serverSessionId()))
+        .map(urls -> CollectionConverters.asJava(urls).keySet())
+        .orElseGet(HashSet::new);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.hearth.durable.parts;
+
+import dev.hearth.durable.Part;
+import dev.hearth.durable.StoredEntry;
+import dev.hearth.session.Session;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.connect.planner.SparkConnectPlanner;
+import org.apache.spark.sql.execution.datasources.v2.python.UserDefinedPythonDataSource;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** The Python data sources that a session has registered. */
+@Singleton
+final class DataSourcesPart implements Part<UserDefinedPythonDataSource> {
+  @Override
+  public String kind() {
+    return "data-source";
+  }
+
+  @Override
+  public int order() {
+    return 50;
+  }
+
+  @Override
+  public Map<String, UserDefinedPythonDataSource> entries(Session session) {
+    return Map.copyOf(PythonSource.allIn(session.holder().session()));
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // Each change makes a new one, and it can be large.
+  public boolean same(UserDefinedPythonDataSource written, UserDefinedPythonDataSource live) {
+    return written == live;
+  }
+
+  @Override
+  public void encode(
+      Session session, String name, UserDefinedPythonDataSource entry, OutputStream out)
+      throws IOException {
+    StoredJson.write(PythonSource.of(name, entry), out);
+  }
+
+  @Override
+  public void restore(Session session, List<StoredEntry> stored) throws IOException {
+    SparkConnectPlanner planner = new SparkConnectPlanner(session.holder(), Option.empty());
+    for (StoredEntry entry : stored) {
+      StoredJson.read(entry, PythonSource.class).install(planner);
+    }
+  }
+
+  @Override
+  public void undo(Session session, String name, @Nullable UserDefinedPythonDataSource written) {
+    Catalogs.replace(PythonSource.allIn(session.holder().session()), name, written);
+  }
+}

@@ -1,0 +1,112 @@
+package dev.hearth.durable.parts;
+
+import dev.hearth.common.Weighed;
+import dev.hearth.durable.RestartErrors;
+import dev.hearth.durable.parts.FunctionSlot.Occupant;
+import dev.hearth.spark.hooks.PrivateMethod;
+import dev.hearth.spark.hooks.SparkErrors;
+import dev.hearth.spark.hooks.inventory.StateHooks;
+import java.io.IOException;
+import org.apache.spark.connect.proto.CommonInlineUserDefinedFunction;
+import org.apache.spark.connect.proto.CommonInlineUserDefinedTableFunction;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogFunction;
+import org.apache.spark.sql.catalyst.catalog.SQLFunction;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connect.planner.SparkConnectPlanner;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SessionState;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/**
+ * What a temporary function is made from: one of the last three fields, or none if that is unknown.
+ *
+ * @param message what a client sent to register it
+ * @param sql Spark's own JSON for a SQL function, as it would put it into a metastore
+ * @param className of CREATE TEMPORARY FUNCTION ... AS
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record FunctionDefinition(
+    String name,
+    boolean table,
+    byte @Nullable [] message,
+    @Nullable String sql,
+    @Nullable String className)
+    implements Weighed {
+
+  public static FunctionDefinition of(FunctionSlot slot, Occupant occupant) {
+    if (occupant.builder() instanceof FunctionSlot.Defined defined) {
+      return defined.definition;
+    }
+    ExpressionInfo info = occupant.info();
+    return new FunctionDefinition(
+        info.getName(),
+        slot.table(),
+        null,
+        "sql_udf".equals(info.getSource()) ? info.getUsage() : null,
+        "hive".equals(info.getSource()) ? info.getClassName() : null);
+  }
+
+  /** Registers it, or else a function of its name that says why it could not. */
+  public void install(SparkConnectPlanner planner) {
+    FunctionSlot slot = new FunctionSlot(name, table);
+    try {
+      register(planner);
+    } catch (Exception | LinkageError e) {
+      String remedy = "Register it again. The cause: " + e.getMessage();
+      slot.replace(
+          planner.session(),
+          new Occupant(
+              new ExpressionInfo(FunctionDefinition.class.getName(), name),
+              arguments -> {
+                throw SparkErrors.rethrow(RestartErrors.lost("the function " + name, remedy));
+              }));
+    }
+    slot.define(planner.session(), this);
+  }
+
+  private void register(SparkConnectPlanner planner) throws IOException {
+    SparkSession spark = planner.session();
+    if (message != null && table) {
+      CommonInlineUserDefinedTableFunction function =
+          CommonInlineUserDefinedTableFunction.parseFrom(message);
+      spark.udtf().registerPython(name, StateHooks.READ_TABLE_FUNCTION.call(planner, function));
+    } else if (message != null) {
+      CommonInlineUserDefinedFunction function = CommonInlineUserDefinedFunction.parseFrom(message);
+      PrivateMethod register =
+          switch (function.getFunctionCase()) {
+            case JAVA_UDF -> StateHooks.REGISTER_JAVA;
+            case SCALAR_SCALA_UDF -> StateHooks.REGISTER_SCALA;
+            default -> StateHooks.REGISTER_PYTHON;
+          };
+      register.call(planner, function);
+    } else if (sql != null) {
+      registerSql(spark.sessionState());
+    } else if (className != null) {
+      CatalogFunction function =
+          new CatalogFunction(
+              new FunctionIdentifier(name),
+              className,
+              scala.collection.immutable.List.from(Option.empty()));
+      spark.sessionState().catalog().registerFunction(function, true, Option.empty());
+    } else {
+      throw new IllegalStateException("A library registered it, inside the server.");
+    }
+  }
+
+  private void registerSql(SessionState state) {
+    ExpressionInfo info =
+        new ExpressionInfo("", null, name, sql, "", "", "", "", "", "", "sql_udf");
+    // Its types are written for the default confs: TIMESTAMP, for one, is the type with a zone.
+    SQLFunction function =
+        SQLConf.withExistingConf(
+            new SQLConf(), () -> SQLFunction.fromExpressionInfo(info, state.sqlParser()));
+    if (table) {
+      state.catalog().registerSQLTableFunction(function, true);
+    } else {
+      state.catalog().registerSQLScalarFunction(function, true);
+    }
+  }
+}

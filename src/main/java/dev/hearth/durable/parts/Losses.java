@@ -1,0 +1,121 @@
+package dev.hearth.durable.parts;
+
+import dev.hearth.connect.RequestScope;
+import dev.hearth.durable.RestartErrors;
+import dev.hearth.engine.SparkCustomizer;
+import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.Session;
+import dev.hearth.session.Sessions;
+import dev.hearth.spark.hooks.Call;
+import dev.hearth.spark.hooks.SparkErrors;
+import dev.hearth.spark.hooks.inventory.StateHooks;
+import jakarta.inject.Singleton;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.connect.proto.ExecutePlanRequest;
+import org.apache.spark.sql.AnalysisException;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a restored session that the server restarted, when it asks for what no restart keeps. */
+@Singleton
+final class Losses implements RequestScope, SparkCustomizer {
+  private record Loss(String what, String remedy) {
+    RuntimeException raise() {
+      return SparkErrors.rethrow(RestartErrors.lost(what, remedy));
+    }
+  }
+
+  /** One session's losses that no request would ever ask about. */
+  private static final class Untold {
+    final Queue<Loss> losses = new ConcurrentLinkedQueue<>();
+  }
+
+  private static final Loss MODEL = new Loss("this model", "Fit or load it again.");
+
+  /** By the condition of Spark's own error, which says only that an id is unknown. */
+  private static final Map<String, Loss> BY_CONDITION =
+      Map.of(
+          "CONNECT_INVALID_PLAN.DATAFRAME_NOT_FOUND",
+          new Loss("this checkpoint", "Create it again."),
+          "CONNECT_INVALID_PLAN.STREAMING_QUERY_NOT_FOUND",
+          new Loss("this stream", "Start it again."),
+          "DATAFLOW_GRAPH_NOT_FOUND",
+          new Loss("this pipeline", "Create it again."));
+
+  private final Sessions sessions;
+
+  Losses(Sessions sessions) {
+    this.sessions = sessions;
+  }
+
+  /** Fails the session's next query, and no other. */
+  static void tellOnce(Session session, String what, String remedy) {
+    session.resource(Untold.class, Untold::new).losses.add(new Loss(what, remedy));
+  }
+
+  @Override
+  public void customize(SparkSetup setup) {
+    setup.hook(StateHooks.ML_OBJECT, this::findModel);
+  }
+
+  @Override
+  public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
+    Session session = request.session();
+    if (!session.isRestored()) {
+      return work.get();
+    }
+    if (request.message() instanceof ExecutePlanRequest) {
+      Loss untold = session.resource(Untold.class, Untold::new).losses.poll();
+      if (untold != null) {
+        throw untold.raise();
+      }
+    }
+    try {
+      return work.get();
+    } catch (Exception e) {
+      if (e instanceof SparkThrowable error && error.getCondition() != null) {
+        explain(session, error);
+      }
+      throw e;
+    }
+  }
+
+  private @Nullable Object findModel(Call call) {
+    Object model = call.proceed();
+    if (model == null && sessions.of(StateHooks.ML_SESSION.of(call.self())).isRestored()) {
+      throw MODEL.raise();
+    }
+    return model;
+  }
+
+  private static void explain(Session session, SparkThrowable error) {
+    Loss loss = BY_CONDITION.get(error.getCondition());
+    if (loss != null) {
+      throw loss.raise();
+    }
+    String global = session.holder().session().sharedState().globalTempDB();
+    if (error instanceof AnalysisException missing
+        && missing.getCondition().equals("TABLE_OR_VIEW_NOT_FOUND")
+        && missing
+            .getMessageParameters()
+            .getOrDefault("relationName", "")
+            .toLowerCase(Locale.ROOT)
+            .startsWith("`" + global + "`.")) {
+      // It may never have existed, so the error keeps the type that callers catch.
+      throw SparkErrors.rethrow(
+          missing.copy(
+              missing.message()
+                  + " The server restarted, and global temporary views are not restored. Create it again.",
+              missing.line(),
+              missing.startPosition(),
+              missing.cause(),
+              missing.errorClass(),
+              missing.messageParameters(),
+              missing.context()));
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package dev.hearth.durable.parts;
+
+import dev.hearth.durable.DurableConfig;
+import dev.hearth.durable.Journals;
+import dev.hearth.durable.Part;
+import dev.hearth.durable.StoredEntry;
+import dev.hearth.files.ArtifactStored;
+import dev.hearth.files.Uploads;
+import dev.hearth.session.Session;
+import dev.hearth.session.SessionOpened;
+import dev.hearth.session.Sessions;
+import dev.hearth.spark.hooks.inventory.StateHooks;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.internal.SessionState;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/**
+ * Everything that a session has uploaded or added, and the local frames that were sent as files.
+ */
+@Singleton
+final class UploadsPart implements Part<UploadLinks.Link> {
+  private static final int VERSION = 1;
+
+  private final Map<SessionState, UploadLinks> bySession = new ConcurrentHashMap<>();
+  private final Uploads uploads;
+  private final Sessions sessions;
+  private final Journals journals;
+  private final DurableConfig config;
+
+  UploadsPart(Uploads uploads, Sessions sessions, Journals journals, DurableConfig config) {
+    this.uploads = uploads;
+    this.sessions = sessions;
+    this.journals = journals;
+    this.config = config;
+  }
+
+  void inherit(@Observes SessionOpened event) throws IOException {
+    Option<SessionState> parent = StateHooks.PARENT.of(event.session().holder().session());
+    UploadLinks inherited = parent.isDefined() ? bySession.get(parent.get()) : null;
+    if (inherited != null) {
+      linksOf(event.session()).addAll(inherited);
+    }
+  }
+
+  /** The upload that it replaces is kept until the new one is stored, for {@link #undo}. */
+  void keep(@Observes ArtifactStored event) throws IOException {
+    Session session = sessions.of(event.holder());
+    if (config.durable() && !session.id().isInternal()) {
+      UploadLinks links = linksOf(session);
+      UploadLinks.Link replaced = links.add(event.name(), event.file());
+      try {
+        journals.save(session);
+      } finally {
+        links.release(event.name(), replaced);
+      }
+    }
+  }
+
+  @Override
+  public String kind() {
+    return "upload";
+  }
+
+  @Override
+  public int order() {
+    return 10;
+  }
+
+  @Override
+  public Map<String, UploadLinks.Link> entries(Session session) {
+    UploadLinks links = bySession.get(session.holder().session().sessionState());
+    return links == null ? Map.of() : links.all();
+  }
+
+  @Override
+  public void encode(Session session, String name, UploadLinks.Link entry, OutputStream out)
+      throws IOException {
+    out.write(VERSION);
+    new DataOutputStream(out).writeLong(entry.rank());
+    Files.copy(entry.file(), out);
+  }
+
+  @Override
+  public void restore(Session session, List<StoredEntry> stored) throws IOException {
+    UploadLinks links = linksOf(session);
+    for (StoredEntry entry : stored) {
+      try (DataInputStream in = new DataInputStream(entry.open())) {
+        if (in.read() != VERSION) {
+          throw new IOException("A later release of Hearth stored this session");
+        }
+        links.add(entry.name(), in.readLong(), in);
+      }
+    }
+    for (Map.Entry<String, UploadLinks.Link> entry : links.all().entrySet()) {
+      try {
+        uploads.restore(session.holder(), entry.getKey(), entry.getValue().file());
+      } catch (RuntimeException e) {
+        // A later release may refuse what an earlier one took. A failing disk fails the whole call.
+        links.revert(entry.getKey(), null);
+        Losses.tellOnce(session, "the upload " + entry.getKey(), "Send it again.");
+      }
+    }
+  }
+
+  /**
+   * Spark cannot give up a new name. Its client is told that it was refused, and sends it again.
+   */
+  @Override
+  public void undo(Session session, String name, UploadLinks.@Nullable Link written)
+      throws IOException {
+    linksOf(session).revert(name, written);
+    if (written != null) {
+      uploads.restore(session.holder(), name, written.file());
+    }
+  }
+
+  private UploadLinks linksOf(Session session) {
+    SessionState state = session.holder().session().sessionState();
+    UploadLinks links = session.resource(UploadLinks.class, UploadLinks::new);
+    if (bySession.putIfAbsent(state, links) == null) {
+      session.own("the list of its uploads", () -> bySession.remove(state));
+    }
+    return links;
+  }
+}

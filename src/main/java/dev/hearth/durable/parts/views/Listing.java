@@ -1,0 +1,106 @@
+package dev.hearth.durable.parts.views;
+
+import com.google.common.hash.Hashing;
+import dev.hearth.common.Weighed;
+import java.util.Collection;
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.FileStatusCache;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * The files that a plan reads. Spark lists them once, so a view does not see those that come later.
+ *
+ * @param digest of each file's name, size and time
+ * @param newest the time of the last one written, which tells the later ones apart
+ */
+record Listing(long digest, long newest) implements Weighed {
+  /** Of a table that lists its files anew for each query. */
+  private static final Listing NONE = new Listing(0, 0);
+
+  static Listing of(FileIndex index) {
+    return index instanceof PartitioningAwareFileIndex listed ? of(filesOf(listed)) : NONE;
+  }
+
+  static List<Listing> allIn(LogicalPlan plan) {
+    return PlanWalk.files(plan).stream().map(files -> of(files.location())).toList();
+  }
+
+  /** An index without the files that have come since. Others may have been changed or removed. */
+  FileIndex impose(HadoopFsRelation files, SparkSession spark) {
+    if (!(files.location() instanceof InMemoryFileIndex) || equals(of(files.location()))) {
+      return files.location();
+    }
+    FileStatus[] earlier =
+        filesOf(index(files, spark, new UntilRefresh(null))).stream()
+            .filter(file -> file.getModificationTime() <= newest)
+            .toArray(FileStatus[]::new);
+    return index(files, spark, new UntilRefresh(earlier));
+  }
+
+  private static Listing of(Collection<FileStatus> files) {
+    long digest = 0;
+    long newest = 0;
+    for (FileStatus file : files) {
+      digest +=
+          Hashing.farmHashFingerprint64()
+              .newHasher()
+              .putUnencodedChars(file.getPath().toString())
+              .putLong(file.getLen())
+              .putLong(file.getModificationTime())
+              .hash()
+              .asLong();
+      newest = Math.max(newest, file.getModificationTime());
+    }
+    return new Listing(digest, newest);
+  }
+
+  private static Collection<FileStatus> filesOf(PartitioningAwareFileIndex index) {
+    return CollectionConverters.asJavaCollection(index.leafFiles().values());
+  }
+
+  private static InMemoryFileIndex index(
+      HadoopFsRelation files, SparkSession spark, FileStatusCache cache) {
+    return new InMemoryFileIndex(
+        spark,
+        files.location().rootPaths(),
+        files.options(),
+        Option.apply(files.partitionSchema()),
+        cache,
+        Option.empty(),
+        Option.empty());
+  }
+
+  /** Answers an index's first listing. It pools its roots' files, so the first root gets all. */
+  private static final class UntilRefresh extends FileStatusCache {
+    private FileStatus @Nullable [] files;
+
+    UntilRefresh(FileStatus @Nullable [] files) {
+      this.files = files;
+    }
+
+    @Override
+    public synchronized Option<FileStatus[]> getLeafFiles(Path root) {
+      Option<FileStatus[]> known = Option.apply(files);
+      files = files == null ? null : new FileStatus[0];
+      return known;
+    }
+
+    @Override
+    public void putLeafFiles(Path root, FileStatus[] listed) {}
+
+    @Override
+    public synchronized void invalidateAll() {
+      files = null;
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.hearth.durable.parts.views;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias$;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import scala.PartialFunction;
+
+/** Visits an analyzed plan and its subqueries, always in the same order. */
+final class PlanWalk {
+  private static final String WRAPPER = "hearth-replaced-relation";
+
+  private PlanWalk() {}
+
+  static List<Long> seeds(LogicalPlan plan) {
+    List<Long> seeds = new ArrayList<>();
+    mapSeeds(
+        plan,
+        seed -> {
+          seeds.add(seed);
+          return seed;
+        });
+    return seeds;
+  }
+
+  static LogicalPlan mapSeeds(LogicalPlan plan, UnaryOperator<Long> change) {
+    PartialFunction<Expression, Expression> reseed =
+        PartialFunction.fromFunction(
+            expression -> {
+              if (expression instanceof ExpressionWithRandomSeed random
+                  && random.seedExpression() instanceof Literal literal
+                  && literal.value() instanceof Long seed) {
+                long changed = change.apply(seed);
+                return changed == seed ? expression : random.withNewSeed(changed);
+              }
+              return expression;
+            });
+    return map(plan, node -> (LogicalPlan) node.transformExpressionsUp(reseed));
+  }
+
+  static List<HadoopFsRelation> files(LogicalPlan plan) {
+    List<HadoopFsRelation> found = new ArrayList<>();
+    mapFiles(
+        plan,
+        files -> {
+          found.add(files);
+          return files;
+        });
+    return found;
+  }
+
+  /**
+   * Spark drops a replacement that equals the original, as any relation on the same folder does. So
+   * each goes in with a wrapper, which is then taken off.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  static LogicalPlan mapFiles(LogicalPlan plan, UnaryOperator<HadoopFsRelation> change) {
+    LogicalPlan wrapped =
+        map(
+            plan,
+            node -> {
+              if (node instanceof LogicalRelation leaf
+                  && leaf.relation() instanceof HadoopFsRelation files) {
+                HadoopFsRelation changed = change.apply(files);
+                return changed == files
+                    ? node
+                    : SubqueryAlias$.MODULE$.apply(WRAPPER, with(leaf, changed));
+              }
+              return node;
+            });
+    return wrapped == plan
+        ? plan
+        : map(
+            wrapped,
+            node ->
+                node instanceof SubqueryAlias alias && alias.alias().equals(WRAPPER)
+                    ? alias.child()
+                    : node);
+  }
+
+  private static LogicalPlan with(LogicalRelation leaf, HadoopFsRelation files) {
+    return new LogicalRelation(
+        files, leaf.output(), leaf.catalogTable(), leaf.isStreaming(), leaf.stream());
+  }
+
+  private static LogicalPlan map(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
+    return plan.transformUpWithSubqueries(PartialFunction.fromFunction(change::apply));
+  }
+}

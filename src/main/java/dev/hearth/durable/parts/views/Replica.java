@@ -1,0 +1,157 @@
+package dev.hearth.durable.parts.views;
+
+import dev.hearth.durable.parts.FunctionSlot;
+import dev.hearth.durable.parts.Messages;
+import dev.hearth.durable.parts.PythonSource;
+import dev.hearth.variables.Environment;
+import java.util.List;
+import org.apache.spark.connect.proto.CreateDataFrameViewCommand;
+import org.apache.spark.connect.proto.Relation;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedExecuteImmediate;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.catalyst.plans.logical.CompoundBody;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoDir;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ParsedStatement;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connect.planner.SparkConnectPlanner;
+import org.apache.spark.sql.connect.service.SessionHolder;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.command.CreateViewCommand;
+import org.apache.spark.sql.execution.command.ViewHelper;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.Function0;
+import scala.Function1;
+import scala.Option;
+
+/**
+ * A planner on a private copy of a session, which is set back to the time when a view was made. The
+ * session's other requests see nothing of it.
+ */
+final class Replica extends SparkConnectPlanner implements AutoCloseable {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          Command.class,
+          ParsedStatement.class,
+          InsertIntoDir.class,
+          CompoundBody.class,
+          UnresolvedExecuteImmediate.class,
+          org.apache.spark.sql.catalyst.plans.logical.Call.class);
+
+  private final SparkSession spark;
+
+  Replica(SessionHolder holder) {
+    super(new WithoutPlanCache(holder), Option.empty());
+    spark = holder.session().cloneSession();
+    empty();
+  }
+
+  @Override
+  public SparkSession session() {
+    return spark;
+  }
+
+  /** The plan that a view of the recipe's relation would hold. */
+  LogicalPlan analyze(String name, Recipe recipe) {
+    Relation relation = recipe.parsed();
+    Function0<LogicalPlan> work =
+        () -> {
+          recipe.surroundings().install(this);
+          Messages.contents(relation).forEach(this::requireQuery);
+          return planOfView(name, relation);
+        };
+    // This thread is in the middle of analyzing the query that reads the view.
+    return spark.withActive(
+        () ->
+            SQLConf.withExistingConf(
+                spark.sessionState().conf(), () -> AnalysisContext.withNewAnalysisContext(work)));
+  }
+
+  /** A plan's file indexes go on referring to the copy. */
+  @Override
+  public void close() {
+    empty();
+  }
+
+  private void empty() {
+    spark.sessionState().catalog().clearTempTables();
+    spark.sessionState().catalogManager().tempVariableManager().clear();
+    FunctionSlot.allIn(spark).keySet().forEach(slot -> slot.replace(spark, null));
+    PythonSource.allIn(spark).clear();
+    spark
+        .sessionState()
+        .conf()
+        .settings()
+        .keySet()
+        .removeIf(key -> key.startsWith(Environment.PREFIX));
+  }
+
+  /** Analyzes the command that made the view, and does not run it. */
+  private LogicalPlan planOfView(String name, Relation relation) {
+    var message =
+        org.apache.spark.connect.proto.Command.newBuilder()
+            .setCreateDataframeView(
+                CreateDataFrameViewCommand.newBuilder()
+                    .setName(new TableIdentifier(name).quotedString())
+                    .setInput(relation))
+            .build();
+    LogicalPlan parsed = transformCommand(message).get().apply(null);
+    CreateViewCommand command =
+        (CreateViewCommand)
+            spark.sessionState().executePlan(parsed, CommandExecutionMode.SKIP()).analyzed();
+    return ViewHelper.createTemporaryViewRelation(
+            command.name(),
+            spark,
+            false,
+            any -> Option.empty(),
+            Option.empty(),
+            command.plan(),
+            command.plan(),
+            command.referredTempFunctions(),
+            Option.empty())
+        .plan()
+        .get();
+  }
+
+  /** Spark runs some relations as it plans them, and no command may run twice. */
+  private void requireQuery(Object content) {
+    if (content instanceof Relation relation
+        && (relation.hasCatalog()
+            || relation.hasExtension()
+            || (relation.hasSql() && transformRelation(relation).exists(Replica::isCommand)))) {
+      throw new IllegalStateException("It was made from the result of a command.");
+    }
+    if (content instanceof Relation relation
+        && (relation.hasCachedRemoteRelation() || relation.hasMlRelation())) {
+      throw new IllegalStateException("It reads a checkpoint or a model, which is not kept.");
+    }
+  }
+
+  private static Object isCommand(LogicalPlan node) {
+    return COMMANDS.stream().anyMatch(type -> type.isInstance(node));
+  }
+
+  /** The session's uploads and local frames, without the plans that it has made since. */
+  @SuppressWarnings("serial") // It never leaves the driver.
+  private static final class WithoutPlanCache extends SessionHolder {
+    private final SessionHolder original;
+
+    WithoutPlanCache(SessionHolder original) {
+      super(original.userId(), original.sessionId(), original.session());
+      this.original = original;
+    }
+
+    @Override
+    public LogicalPlan usePlanCache(
+        Relation relation, boolean keep, Function1<Relation, LogicalPlan> transform) {
+      return transform.apply(relation);
+    }
+
+    @Override
+    public Option<org.apache.spark.util.CollectionAccumulator<byte[]>> pythonAccumulator() {
+      return original.pythonAccumulator();
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.hearth.durable.parts.views;
+
+import dev.hearth.common.Weighed;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/**
+ * A view's definition with those of the views that it reads. They outlive their names: a view that
+ * is replaced or dropped stays part of each DataFrame's view that was made from it.
+ */
+final class SavedView implements Weighed {
+  final String id;
+  final ViewDefinition definition;
+
+  /** By the names that they had then. */
+  final Map<String, SavedView> reads = new HashMap<>();
+
+  SavedView(String id, ViewDefinition definition) {
+    this.id = id;
+    this.definition = definition;
+  }
+
+  static SavedView of(ViewDefinition definition, Map<String, SavedView> reads) {
+    SavedView view = new SavedView(UUID.randomUUID().toString(), definition);
+    view.reads.putAll(reads);
+    return view;
+  }
+
+  /** The views and all that they read, each after those that it reads. A chain can be long. */
+  static Set<SavedView> withAllRead(Collection<SavedView> views, Predicate<SavedView> descend) {
+    Set<SavedView> ordered = new LinkedHashSet<>();
+    Set<SavedView> entered = new HashSet<>();
+    Deque<SavedView> pending = new ArrayDeque<>(views);
+    while (!pending.isEmpty()) {
+      SavedView next = pending.getFirst();
+      if (entered.add(next) && descend.test(next)) {
+        next.reads.values().forEach(pending::push);
+      } else {
+        ordered.add(pending.pop());
+      }
+    }
+    return ordered;
+  }
+}

@@ -1,0 +1,104 @@
+package dev.hearth.durable.parts.views;
+
+import dev.hearth.common.Weighed;
+import dev.hearth.durable.parts.FunctionDefinition;
+import dev.hearth.durable.parts.FunctionSlot;
+import dev.hearth.durable.parts.Namespace;
+import dev.hearth.durable.parts.PythonSource;
+import dev.hearth.durable.parts.SqlVariable;
+import dev.hearth.variables.Environment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connect.planner.SparkConnectPlanner;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** What a session held when it made a view, as far as the view's plan could have used it. */
+record Surroundings(
+    Map<String, String> confs,
+    Namespace namespace,
+    List<SqlVariable> variables,
+    List<FunctionDefinition> functions,
+    List<PythonSource> sources)
+    implements Weighed {
+
+  /**
+   * Takes whatever is named in a text.
+   *
+   * @param text in lower case
+   */
+  static Surroundings of(SparkSession spark, String text) {
+    StringBuilder all = new StringBuilder(text);
+    List<FunctionDefinition> functions = functionsIn(all, spark);
+    Predicate<String> named = name -> all.indexOf(name.toLowerCase(Locale.ROOT)) >= 0;
+    return new Surroundings(
+        confs(spark, named),
+        Namespace.of(spark),
+        SqlVariable.allIn(spark).entrySet().stream()
+            .filter(entry -> named.test(entry.getKey()))
+            .map(entry -> SqlVariable.of(entry.getKey(), entry.getValue()))
+            .toList(),
+        functions,
+        PythonSource.allIn(spark).entrySet().stream()
+            .filter(entry -> named.test(entry.getKey()))
+            .map(entry -> PythonSource.of(entry.getKey(), entry.getValue()))
+            .toList());
+  }
+
+  /** Makes an emptied session look as the view's own did. */
+  void install(SparkConnectPlanner planner) {
+    SparkSession spark = planner.session();
+    Map<String, String> settings = spark.sessionState().conf().settings();
+    settings.keySet().removeIf(Surroundings::shapesPlans);
+    settings.putAll(confs);
+    namespace.install(spark);
+    variables.forEach(variable -> variable.install(spark));
+    functions.forEach(function -> function.install(planner));
+    sources.forEach(source -> source.install(planner));
+  }
+
+  /** A SQL function's body may name more, so it is added to the text. */
+  private static List<FunctionDefinition> functionsIn(StringBuilder text, SparkSession spark) {
+    Map<FunctionSlot, FunctionSlot.Occupant> others = FunctionSlot.allIn(spark);
+    List<FunctionDefinition> named = new ArrayList<>();
+    for (int searched = 0; searched < text.length(); ) {
+      int from = searched;
+      searched = text.length();
+      for (FunctionSlot slot : List.copyOf(others.keySet())) {
+        if (text.indexOf(slot.name(), from) >= 0) {
+          FunctionDefinition function =
+              FunctionDefinition.of(slot, Objects.requireNonNull(others.remove(slot)));
+          named.add(function);
+          text.append(Objects.toString(function.sql(), "").toLowerCase(Locale.ROOT));
+        }
+      }
+    }
+    return named;
+  }
+
+  /** A variable's value must be gone once it is unset, so none is taken. */
+  private static Map<String, String> confs(SparkSession spark, Predicate<String> named) {
+    SQLConf conf = spark.sessionState().conf();
+    Map<String, String> confs = new HashMap<>(CollectionConverters.asJava(conf.getAllConfs()));
+    confs
+        .keySet()
+        .removeIf(
+            key -> key.startsWith(Environment.PREFIX) || !(shapesPlans(key) || named.test(key)));
+    // These two default to what the machine has, and the next one may differ.
+    confs.put(SQLConf.SESSION_LOCAL_TIMEZONE().key(), conf.sessionLocalTimeZone());
+    confs.put(
+        SQLConf.LEAF_NODE_DEFAULT_PARALLELISM().key(),
+        Integer.toString(spark.leafNodeDefaultParallelism()));
+    return confs;
+  }
+
+  private static boolean shapesPlans(String key) {
+    return key.startsWith("spark.sql.") && !SQLConf.isStaticConfigKey(key);
+  }
+}

@@ -1,0 +1,30 @@
+package dev.hearth.durable.parts.views;
+
+import dev.hearth.durable.parts.Catalogs;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
+import org.apache.spark.sql.classic.SparkSession;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** A session's map of temporary views. Spark's own methods would fold a name's case again. */
+final class TempViews {
+  private TempViews() {}
+
+  /** A copy. */
+  static Map<String, TemporaryViewRelation> in(SparkSession spark) {
+    SessionCatalog catalog = spark.sessionState().catalog();
+    synchronized (catalog) {
+      return Map.copyOf(CollectionConverters.asJava(catalog.tempViews()));
+    }
+  }
+
+  /** Null drops it. */
+  static void replace(SparkSession spark, String name, @Nullable TemporaryViewRelation view) {
+    SessionCatalog catalog = spark.sessionState().catalog();
+    synchronized (catalog) {
+      Catalogs.replace(CollectionConverters.asJava(catalog.tempViews()), name, view);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.hearth.durable.parts.views;
+
+import dev.hearth.common.Weighed;
+import dev.hearth.session.Session;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.OptionConverters;
+
+/**
+ * What is stored for a live view. It hangs on Spark's own object, so it follows a renamed view,
+ * reaches clones, and counts as the session's memory.
+ */
+final class ViewNote implements Weighed {
+  private static final TreeNodeTag<ViewNote> TAG = new TreeNodeTag<>("hearth.saved");
+
+  /** Null unless the view's plan is to be made from its recipe. */
+  final @Nullable RestoredView restored;
+
+  private SavedView saved;
+  private List<FileIndex> indexes = List.of();
+
+  /** Each index's files, which a refresh replaces by another object. */
+  private List<Object> listed = List.of();
+
+  private ViewNote(SavedView saved, @Nullable Session restoredIn) {
+    this.saved = saved;
+    this.restored = restoredIn == null ? null : new RestoredView(restoredIn, this);
+  }
+
+  /** A view without a note has a text, or came by a way that cannot be stored. */
+  static ViewNote of(TemporaryViewRelation view) {
+    synchronized (view) {
+      return OptionConverters.toJava(view.getTagValue(TAG))
+          .orElseGet(
+              () ->
+                  attach(
+                      view,
+                      SavedView.of(ViewDefinition.of(view.tableMeta(), null), Map.of()),
+                      null));
+    }
+  }
+
+  static ViewNote attach(
+      TemporaryViewRelation view, SavedView saved, @Nullable Session restoredIn) {
+    ViewNote note = new ViewNote(saved, restoredIn);
+    view.setTagValue(TAG, note);
+    return note;
+  }
+
+  /** From now on the recipe follows REFRESH, and the writes that refresh a table. */
+  synchronized void watch(LogicalPlan plan) {
+    indexes = PlanWalk.files(plan).stream().map(HadoopFsRelation::location).toList();
+    listed = indexes.stream().map(ViewNote::filesOf).toList();
+  }
+
+  synchronized SavedView saved() {
+    Recipe recipe = saved.definition.recipe();
+    if (recipe != null && isRefreshed()) {
+      listed = indexes.stream().map(ViewNote::filesOf).toList();
+      List<Listing> listings = indexes.stream().map(Listing::of).toList();
+      if (!listings.equals(recipe.listings())) {
+        saved = SavedView.of(saved.definition.with(recipe.with(listings)), saved.reads);
+      }
+    }
+    return saved;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // This runs after every request.
+  private boolean isRefreshed() {
+    for (int index = 0; index < indexes.size(); index++) {
+      if (filesOf(indexes.get(index)) != listed.get(index)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Object filesOf(FileIndex index) {
+    return index instanceof InMemoryFileIndex listed ? listed.leafFiles() : index;
+  }
+}
