@@ -1,11 +1,16 @@
 package dev.hearth.arrow.column;
 
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Some rows, as immutable columns. There may be rows and no columns. */
+/**
+ * Some rows, as immutable columns. There may be rows and no columns.
+ *
+ * <p>What runs for each chunk uses no streams, which the JIT compiler takes long over.
+ */
 public record Chunk(int rows, List<Column> columns) {
   public static final Chunk EMPTY = new Chunk(0, List.of());
 
@@ -29,19 +34,23 @@ public record Chunk(int rows, List<Column> columns) {
   }
 
   public Chunk slice(int from, int count) {
+    if (count == rows) {
+      return this;
+    }
     Allowance any = Allowance.unlimited();
     return new Chunk(
-        count,
-        columns.stream().map(one -> Column.of(one.layout(), one, from, count, any)).toList());
+        count, Lists.transform(columns, one -> Column.of(one.layout(), one, from, count, any)));
   }
 
   /** These columns, followed by those of a chunk of as many rows. */
   public Chunk beside(Chunk other) {
-    return new Chunk(rows, Stream.concat(columns.stream(), other.columns.stream()).toList());
+    List<Column> both = new ArrayList<>(columns);
+    both.addAll(other.columns);
+    return new Chunk(rows, both);
   }
 
   public Chunk select(List<Integer> ordinals) {
-    return new Chunk(rows, ordinals.stream().map(columns::get).toList());
+    return new Chunk(rows, Lists.transform(ordinals, columns::get));
   }
 
   /** The bytes that some rows take in an Arrow batch. */
@@ -55,7 +64,11 @@ public record Chunk(int rows, List<Column> columns) {
 
   /** The heap that this chunk keeps alive, at most. */
   public long retainedSize() {
-    return 64 + columns.stream().mapToLong(Column::retainedSize).sum();
+    long size = 64;
+    for (Column column : columns) {
+      size += column.retainedSize();
+    }
+    return size;
   }
 
   public ColumnarBatch toBatch() {

@@ -3,6 +3,7 @@ package dev.hearth.arrow.column;
 import dev.hearth.arrow.column.Layout.Kind;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -39,23 +40,22 @@ final class ColumnBuilder {
     this.allowance = allowance;
     this.layout = layout;
     this.kind = layout.kind();
-    this.children =
-        layout.children().stream()
-            .map(child -> new ColumnBuilder(child, kind.isList() ? 0 : expectedRows, allowance))
-            .toArray(ColumnBuilder[]::new);
+    this.children = new ColumnBuilder[layout.children().size()];
+    for (int child = 0; child < children.length; child++) {
+      children[child] =
+          new ColumnBuilder(
+              layout.children().get(child), kind.isList() ? 0 : expectedRows, allowance);
+    }
     resize(expectedRows);
   }
 
   /** Hands the buffers over, so the builder must not be used again. */
   Column build() {
-    return new Column(
-        layout,
-        length,
-        nullCount,
-        validity,
-        offsets,
-        data,
-        Arrays.stream(children).map(ColumnBuilder::build).toList());
+    List<Column> built =
+        children.length == 0
+            ? List.of()
+            : Arrays.stream(children).map(ColumnBuilder::build).toList();
+    return new Column(layout, length, nullCount, validity, offsets, data, built);
   }
 
   /** About how many bytes the values so far take. */

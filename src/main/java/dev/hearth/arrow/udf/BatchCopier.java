@@ -2,6 +2,8 @@ package dev.hearth.arrow.udf;
 
 import dev.hearth.arrow.column.Allowance;
 import dev.hearth.arrow.column.Chunk;
+import dev.hearth.arrow.column.Column;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -22,7 +24,10 @@ final class BatchCopier {
       int rows = (int) Math.min(wanted, rowsToTry);
       Allowance allowance = rows == 1 ? Allowance.unlimited() : new Allowance(MOST_BYTES);
       try {
-        var copies = columns.stream().map(one -> one.copy(batch, first, rows, allowance)).toList();
+        List<Column> copies = new ArrayList<>();
+        for (SourceColumn column : columns) {
+          copies.add(column.copy(batch, first, rows, allowance));
+        }
         if (rows == rowsToTry && allowance.spent() < MOST_BYTES / 4) {
           rowsToTry *= 2;
         }
