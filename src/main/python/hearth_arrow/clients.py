@@ -13,10 +13,9 @@ def check_python_version(infile: IO[bytes]) -> None:
     workers = f"{sys.version_info.major}.{sys.version_info.minor}"
     if client != workers:
         raise PySparkRuntimeError(
-            message=f"The client runs Python {client} and this server's workers run Python "
-            f"{workers}, but a function only runs on the minor version that pickled it. Run the "
-            f"client on Python {workers}, or start the server with HEARTH_PYTHON set to a Python "
-            f"{client} that has PySpark.",
+            message=f"The function was pickled by Python {client}, but the session's interpreter "
+            f"is Python {workers}, and a function only runs on the minor version that pickled it. "
+            f"Unset spark.sql.execution.pyspark.python, or point it at a Python {client}.",
             errorClass="PYTHON_VERSION_MISMATCH",
             messageParameters={"worker_version": workers, "driver_version": client},
         )
