@@ -1,17 +1,23 @@
 package dev.hearth.arrow;
 
+import dev.hearth.arrow.parquet.NumberDictionaries;
+import dev.hearth.arrow.parquet.Pages;
 import dev.hearth.spark.hooks.Handler;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.HookPlugin;
+import dev.hearth.spark.hooks.PlainInitializers;
 import dev.hearth.spark.hooks.inventory.ArrowHooks;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 
-/** Mends Spark's Python runners, and the encoding of batches, which the driver does too. */
+/** Mends Spark's Python runners and the encoding of batches, and speeds up the scans they read. */
 public final class ArrowPlugin extends HookPlugin {
   @Override
   protected Map<Hook, Handler> handlers(SparkConf conf) {
+    PlainInitializers.apply(ArrowHooks.stringsNotes());
     return Map.of(
+        ArrowHooks.PARQUET_PAGE, Pages::open,
+        ArrowHooks.PLAIN_DICTIONARY, NumberDictionaries::read,
         ArrowHooks.COMPRESS, EmptyBuffers::compress,
         ArrowHooks.OPEN_WRITER, RunnerHandlers::open,
         ArrowHooks.SLICE_BY_ROWS, RunnerHandlers::sliceByRows,
