@@ -4,10 +4,7 @@ import com.google.common.collect.ClassToInstanceMap;
 import com.google.common.collect.MutableClassToInstanceMap;
 import com.google.common.collect.Sets;
 import dev.hearth.common.SessionId;
-import dev.hearth.session.snapshot.Snapshot;
-import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.variables.Environment;
-import dev.hearth.variables.Limits;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -32,7 +29,6 @@ public final class Session implements AutoCloseable {
   private final @Nullable Instant startedEarlier;
   private final Deque<Owned> owned = new ArrayDeque<>();
   private final ClassToInstanceMap<Object> resources = MutableClassToInstanceMap.create();
-  private @Nullable Snapshot latest;
   private boolean closed;
 
   Session(SessionHolder holder) {
@@ -103,26 +99,15 @@ public final class Session implements AutoCloseable {
     return made;
   }
 
-  /** While nothing changes, requests get the same snapshot, so executors fetch its values once. */
-  public Snapshot snapshot(Limits limits) {
-    Snapshot fresh = Snapshot.take(id, spec(), limits);
-    synchronized (this) {
-      if (latest == null || !latest.saysTheSameAs(fresh)) {
-        latest = fresh;
-      }
-      return latest;
-    }
-  }
-
   SessionState state() {
-    return new SessionState(id, started(), accessed(), spec().environment());
+    return new SessionState(id, started(), accessed(), environment());
   }
 
   /** Unsets the chosen variables in one step, and returns their names. */
   Set<String> clear(Predicate<String> chosen) {
     Map<String, String> confs = confs();
     synchronized (confs) {
-      Set<String> names = Set.copyOf(Sets.filter(spec().variables().keySet(), chosen::test));
+      Set<String> names = Set.copyOf(Sets.filter(environment().variables().keySet(), chosen::test));
       names.forEach(name -> confs.remove(Environment.PREFIX + name));
       return names;
     }
@@ -137,7 +122,6 @@ public final class Session implements AutoCloseable {
       all = List.copyOf(owned);
       owned.clear();
       resources.clear();
-      latest = null;
     }
     all.forEach(this::free);
   }
@@ -150,10 +134,10 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private WorkerSpec spec() {
+  private Environment environment() {
     Map<String, String> confs = confs();
     synchronized (confs) {
-      return WorkerSpec.fromConfs(confs);
+      return Environment.fromConfs(confs);
     }
   }
 
