@@ -40,7 +40,8 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
             write("set.txt", [*(_line(one, folder) for one in requirements), *sorted(names)]),
             *("--constraints", write("pyspark.txt", _SUPPORTED)),
             *("--excludes", write("excluded.txt", wanted["excluded"])),
-            *("--output-file", output, "--no-header", "--no-annotate", *options),
+            *("--output-file", output, "--no-header", "--no-annotate"),
+            *options,
             UV_FIND_LINKS=",".join(filter(None, links)),
         )
         return re.findall(r"^\w.*", output.read_text(), re.MULTILINE)

@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDTF;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.datasources.v2.python.PythonTable;
@@ -16,6 +17,15 @@ public final class PythonUse {
   /** Whether computing the plan's rows starts a worker. */
   public static boolean inExecution(LogicalPlan plan) {
     return contains(plan, PythonFuncExpression.class::isInstance);
+  }
+
+  /** Whether the plan reads a cache that is still to be filled, and filling it starts a worker. */
+  static boolean inUnfilledCache(LogicalPlan plan) {
+    return plan.exists(
+        node ->
+            node instanceof InMemoryRelation cached
+                && !cached.cacheBuilder().isCachedColumnBuffersLoaded()
+                && inExecution(cached.cacheBuilder().logicalPlan()));
   }
 
   /** Whether a worker had a say in what the plan is. */

@@ -3,6 +3,7 @@ package dev.hearth.connect.config;
 import dev.hearth.connect.Refusals;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.environments.PackagesConf;
 import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.ConnectHooks;
@@ -61,7 +62,9 @@ final class ConfigWrites implements SparkCustomizer {
     if (!pair.hasValue()) {
       return "The write has no value.";
     }
-    if (Refusals.in(error).isPresent()) {
+    if (Refusals.in(error).isPresent()
+        || (error instanceof SparkThrowable own
+            && PackagesConf.INVALID.equals(own.getCondition()))) {
       return String.valueOf(error.getMessage());
     }
     if (!(error instanceof SparkThrowable known) || known.getCondition() == null) {

@@ -1,0 +1,52 @@
+package dev.hearth.admin.python;
+
+import dev.hearth.admin.AdminAudit;
+import dev.hearth.admin.AdminException;
+import dev.hearth.admin.python.PythonEnvironmentsView.PythonEnvironmentView;
+import dev.hearth.environments.Overview;
+import dev.hearth.errors.CallStatus;
+import jakarta.inject.Singleton;
+import java.util.concurrent.Callable;
+
+/** The calls on Python environments, for REST and gRPC alike. */
+@Singleton
+public class PythonAdministration {
+  private final Overview overview;
+  private final AdminAudit audit;
+
+  PythonAdministration(Overview overview, AdminAudit audit) {
+    this.overview = overview;
+    this.audit = audit;
+  }
+
+  public PythonEnvironmentsView list() {
+    return new PythonEnvironmentsView(
+        onDisk(overview::rows).stream().map(PythonEnvironmentView::of).toList(),
+        overview.maxDiskBytes());
+  }
+
+  public void delete(String id) {
+    Overview.Row row =
+        onDisk(overview::rows).stream()
+            .filter(one -> one.id().equals(id))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new AdminException(CallStatus.NOT_FOUND, null, "No environment has this id."));
+    if (row.inUse() || !onDisk(() -> overview.remove(id))) {
+      throw new AdminException(
+          CallStatus.IN_USE,
+          null,
+          "A session or a worker uses this environment. Close its sessions first.");
+    }
+    audit.record("DeletePythonEnvironment", "Python environment " + id, "removed");
+  }
+
+  private static <T> T onDisk(Callable<T> call) {
+    try {
+      return call.call();
+    } catch (Exception e) {
+      throw AdminException.of(e, "Reading the Python environments");
+    }
+  }
+}

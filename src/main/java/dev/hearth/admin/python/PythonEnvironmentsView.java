@@ -1,0 +1,61 @@
+package dev.hearth.admin.python;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.hearth.common.SessionId;
+import dev.hearth.environments.Overview;
+import java.time.Instant;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** The server's environments, the latest used first, and the cap on their disk. */
+public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, long maxDiskBytes) {
+  /**
+   * One environment.
+   *
+   * @param packages empty until the set has been resolved
+   * @param error only if it has failed
+   * @param sizeBytes counts the files that it shares with others
+   */
+  @Schema(
+      requiredProperties = {
+        "id",
+        "python",
+        "packages",
+        "state",
+        "sizeBytes",
+        "lastUsedAt",
+        "inUse",
+        "sessions"
+      })
+  public record PythonEnvironmentView(
+      String id,
+      String python,
+      List<String> packages,
+      Overview.Stage state,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String error,
+      long sizeBytes,
+      Instant lastUsedAt,
+      boolean inUse,
+      List<EnvironmentUser> sessions) {
+    static PythonEnvironmentView of(Overview.Row row) {
+      return new PythonEnvironmentView(
+          row.id(),
+          row.python(),
+          row.packages(),
+          row.stage(),
+          row.error(),
+          row.sizeBytes(),
+          row.lastUsed(),
+          row.inUse(),
+          row.sessions().stream().map(EnvironmentUser::of).toList());
+    }
+  }
+
+  /** A session that asks for an environment. */
+  public record EnvironmentUser(String userId, String sessionId) {
+    static EnvironmentUser of(SessionId session) {
+      return new EnvironmentUser(session.userId(), session.sessionId());
+    }
+  }
+}

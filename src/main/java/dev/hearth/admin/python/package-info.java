@@ -1,0 +1,2 @@
+/** The admin calls on sessions' Python environments, in REST and gRPC. */
+package dev.hearth.admin.python;

@@ -1,0 +1,47 @@
+package dev.hearth.connect.config;
+
+import dev.hearth.connect.RequestScope;
+import dev.hearth.environments.SessionEnvironments;
+import dev.hearth.python.env.PythonChoice;
+import dev.hearth.session.Session;
+import dev.hearth.session.snapshot.CurrentUploads;
+import dev.hearth.session.snapshot.UploadList;
+import dev.hearth.session.snapshot.WorkerSpec;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Begins a build as soon as any request has written a session's packages. */
+@Singleton
+final class EarlyBuilds implements RequestScope {
+  private final SessionEnvironments environments;
+  private final CurrentUploads uploads;
+
+  EarlyBuilds(SessionEnvironments environments, CurrentUploads uploads) {
+    this.environments = environments;
+    this.uploads = uploads;
+  }
+
+  @Override
+  public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
+    try {
+      return work.get();
+    } finally {
+      if (request.message() != null) {
+        follow(request.session(), request.snapshot().spec().python());
+      }
+    }
+  }
+
+  private void follow(Session session, PythonChoice before) {
+    Map<String, String> confs = session.holder().session().sessionState().conf().settings();
+    if (before.packages().isEmpty() && !confs.containsKey(PythonChoice.PACKAGES)) {
+      return;
+    }
+    UploadList uploaded = uploads.of(session.holder().serverSessionId());
+    synchronized (confs) {
+      environments.follow(session, WorkerSpec.of(confs, before.version(), uploaded).python());
+    }
+  }
+}

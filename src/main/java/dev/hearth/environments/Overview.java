@@ -1,0 +1,109 @@
+package dev.hearth.environments;
+
+import dev.hearth.common.SessionId;
+import dev.hearth.python.env.EnvironmentStore;
+import dev.hearth.python.env.Lock;
+import dev.hearth.python.env.Shelf;
+import dev.hearth.session.Session;
+import dev.hearth.session.Sessions;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The driver's environments as an operator sees them: those on disk, and those asked for. */
+@Singleton
+public final class Overview {
+  /** How far an environment has come. */
+  public enum Stage {
+    BUILDING,
+    READY,
+    FAILED
+  }
+
+  /** One environment. Its packages are empty until it has been resolved. */
+  public record Row(
+      String id,
+      String python,
+      List<String> packages,
+      Stage stage,
+      @Nullable String error,
+      long sizeBytes,
+      Instant lastUsed,
+      boolean inUse,
+      List<SessionId> sessions) {}
+
+  private final Workshop workshop;
+  private final Sessions sessions;
+  private final SessionEnvironments environments;
+
+  Overview(Workshop workshop, Sessions sessions, SessionEnvironments environments) {
+    this.workshop = workshop;
+    this.sessions = sessions;
+    this.environments = environments;
+  }
+
+  /** The latest used first. */
+  public List<Row> rows() throws IOException, InterruptedException {
+    Map<String, Row> rows = new TreeMap<>();
+    Optional<Shelf> shelf = workshop.existing().map(EnvironmentStore::shelf);
+    for (Shelf.Built built : shelf.map(Shelf::all).orElse(List.of())) {
+      rows.put(built.id(), rowOf(built, shelf.get().isHeld(built.id())));
+    }
+    for (Session session : sessions.all()) {
+      for (Attempt attempt : environments.attemptsOf(session).all()) {
+        String id = attempt.id();
+        if (!id.isEmpty()) {
+          List<SessionId> users = rows.computeIfAbsent(id, unused -> rowOf(id, attempt)).sessions();
+          if (!users.contains(session.id())) {
+            users.add(session.id());
+          }
+        }
+      }
+    }
+    return rows.values().stream().sorted(Comparator.comparing(Row::lastUsed).reversed()).toList();
+  }
+
+  /** False if it is held. */
+  public boolean remove(String id) throws IOException, InterruptedException {
+    return workshop.open().store().shelf().remove(id);
+  }
+
+  public long maxDiskBytes() {
+    return workshop.settings().maxDiskBytes();
+  }
+
+  private static Row rowOf(Shelf.Built built, boolean held) {
+    return new Row(
+        built.id(),
+        built.lock().python(),
+        built.lock().shown(),
+        Stage.READY,
+        null,
+        built.sizeBytes(),
+        built.lastUsed(),
+        held,
+        new ArrayList<>());
+  }
+
+  private static Row rowOf(String id, Attempt attempt) {
+    Lock lock = attempt.lock();
+    String error = attempt.failure();
+    return new Row(
+        id,
+        attempt.python(),
+        lock == null ? List.of() : lock.shown(),
+        error == null ? Stage.BUILDING : Stage.FAILED,
+        error,
+        0,
+        attempt.began(),
+        true,
+        new ArrayList<>());
+  }
+}

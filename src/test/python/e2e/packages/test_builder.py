@@ -1,0 +1,70 @@
+"""The builder by itself, for the settings and machines that no server of the tests has."""
+
+import os
+import subprocess
+import sysconfig
+
+import pytest
+from harness import ROOT
+from hearth_env import BuildError, indexes, interpreters, server_packages
+from hearth_env.uv import UV, Uv
+
+OTHER = "3.12" if server_packages.VERSION == "3.13" else "3.13"
+
+
+@pytest.fixture
+def bare(monkeypatch, tmp_path):
+    """A machine with no settings for pip or uv, and no other Python."""
+    for name in list(os.environ):
+        if name.startswith(("PIP_", "UV_", "PYENV_", "ASDF_", "MISE_", "XDG_", "SSL_CERT_FILE")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    (tmp_path / "tool").mkdir()
+    return monkeypatch
+
+
+def test_the_uv_that_is_fetched_is_the_one_that_is_shipped():
+    assert UV in (ROOT / "requirements.txt").read_text().split()
+
+
+def test_pips_settings_reach_uv_but_the_operators_indexes_replace_the_machines(bare, tmp_path):
+    conf = tmp_path / "pip.conf"
+    conf.write_text("[global]\nindex_url = http://a/%40\ncert = /ca\nextra-index-url =\n b\n c\n")
+    bare.setenv("PIP_CONFIG_FILE", str(conf))
+    names = ("UV_DEFAULT_INDEX", "UV_INDEX", "SSL_CERT_FILE", "UV_FIND_LINKS")
+    assert [*map(indexes.variables([]).get, names)] == ["http://a/%40", "b c", "/ca", None]
+    bare.setenv("UV_FIND_LINKS", "/wheels")
+    assert [*map(indexes.variables(["x", "y"]).get, names)] == ["y", "x", "/ca", None]
+
+
+def test_a_password_is_hidden_in_both_spellings():
+    variables = {"UV_INDEX": "http://me:p%40ss@a http://token@b", "UV_INDEX_A_PASSWORD": "third"}
+    hidden = indexes.without_secrets("p%40ss p@ss token third me", variables)
+    assert hidden == "**** **** **** **** me"
+
+
+def test_a_missing_interpreter_names_both_versions_and_the_remedy(bare, tmp_path):
+    with pytest.raises(BuildError, match=f"{OTHER}.*{server_packages.VERSION}.*PATH.*is off"):
+        interpreters.find(Uv(tmp_path, dict(os.environ), False, None), OTHER)
+
+
+def test_the_latest_of_pyenvs_patch_versions_is_taken(bare, tmp_path):
+    for patch in ("2", "10", "11t"):
+        folder = tmp_path / f".pyenv/versions/{OTHER}.{patch}/bin"
+        folder.mkdir(parents=True)
+        (folder / f"python{OTHER}").touch()
+    assert f"/{OTHER}.10/" in interpreters.find(Uv(tmp_path, {}, False, None), OTHER)
+
+
+@pytest.mark.extended
+def test_uv_and_an_interpreter_are_fetched_where_the_machine_has_neither(monkeypatch, tmp_path):
+    (tmp_path / "tool").mkdir()
+    monkeypatch.setattr(sysconfig, "get_path", lambda _: str(tmp_path))
+    monkeypatch.setattr(interpreters, "_on_the_machine", lambda *_: None)
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    python = interpreters.find(Uv(tmp_path, indexes.variables([]), False, "conda-forge"), OTHER)
+    assert python.startswith(str(tmp_path))
+    assert f" {OTHER}." in subprocess.check_output([python, "-V"], text=True, timeout=30)
+    assert not list(tmp_path.glob("uv/.tmp*"))
