@@ -57,10 +57,11 @@ public final class Overview {
       rows.put(built.id(), rowOf(built, shelf.get().isHeld(built.id())));
     }
     for (Session session : sessions.all()) {
-      for (Attempt attempt : environments.attemptsOf(session).all()) {
-        String id = attempt.id();
+      for (Preparation preparation : environments.preparationsOf(session).all()) {
+        String id = preparation.id();
         if (!id.isEmpty()) {
-          List<SessionId> users = rows.computeIfAbsent(id, unused -> rowOf(id, attempt)).sessions();
+          List<SessionId> users =
+              rows.computeIfAbsent(id, unused -> rowOf(id, preparation)).sessions();
           if (!users.contains(session.id())) {
             users.add(session.id());
           }
@@ -92,17 +93,17 @@ public final class Overview {
         new ArrayList<>());
   }
 
-  private static Row rowOf(String id, Attempt attempt) {
-    Lock lock = attempt.lock();
-    String error = attempt.failure();
+  private static Row rowOf(String id, Preparation preparation) {
+    Lock lock = preparation.lock();
+    String error = preparation.failure();
     return new Row(
         id,
-        attempt.python(),
+        preparation.python(),
         lock == null ? List.of() : lock.shown(),
         error == null ? Stage.BUILDING : Stage.FAILED,
         error,
         0,
-        attempt.began(),
+        preparation.began(),
         true,
         new ArrayList<>());
   }

@@ -40,7 +40,7 @@ public final class SessionEnvironments implements DriverEnvironments {
 
   /** Begins to build what the session now asks for, and does not wait. */
   public void follow(Session session, PythonChoice choice) {
-    attemptsOf(session).follow(choice);
+    preparationsOf(session).follow(choice);
   }
 
   public boolean isServers(PythonChoice choice) {
@@ -50,7 +50,8 @@ public final class SessionEnvironments implements DriverEnvironments {
   @Override
   public Optional<HeldEnvironment> hold(SessionId session, PythonChoice choice)
       throws IOException, InterruptedException {
-    Optional<Lock> lock = isServers(choice) ? Optional.empty() : attemptsOf(session).await(choice);
+    Optional<Lock> lock =
+        isServers(choice) ? Optional.empty() : preparationsOf(session).await(choice);
     return lock.isEmpty()
         ? Optional.empty()
         : Optional.of(workshop.open().store().hold(lock.get(), Resolver.uploadsOf(choice)));
@@ -60,9 +61,10 @@ public final class SessionEnvironments implements DriverEnvironments {
   public Serializable answer(EnvironmentMessage message) {
     try {
       if (message instanceof LockWanted wanted) {
-        Attempt attempt = attemptsOf(wanted.session()).of(wanted.choice(), wanted.first());
-        return attempt.isDone()
-            ? new Resolution(true, attempt.await().orElse(null))
+        Preparation preparation =
+            preparationsOf(wanted.session()).of(wanted.choice(), wanted.first());
+        return preparation.isDone()
+            ? new Resolution(true, preparation.await().orElse(null))
             : new Resolution(false, null);
       }
       return message instanceof WheelWanted wanted
@@ -78,22 +80,22 @@ public final class SessionEnvironments implements DriverEnvironments {
 
   /** The session's locks as text, which is empty if it has none. */
   public String saved(Session session) {
-    return attemptsOf(session).kept().saved();
+    return preparationsOf(session).kept().saved();
   }
 
   /** Takes what {@link #saved} gave, or throws IllegalArgumentException. It builds nothing. */
   public void restore(Session session, String saved) {
-    attemptsOf(session).kept().restore(saved);
+    preparationsOf(session).kept().restore(saved);
   }
 
-  Attempts attemptsOf(Session session) {
+  Preparations preparationsOf(Session session) {
     return session.resource(
-        Attempts.class,
-        () -> new Attempts(workshop, new KeptLocks(() -> kept.fire(new LockKept(session)))));
+        Preparations.class,
+        () -> new Preparations(workshop, new KeptLocks(() -> kept.fire(new LockKept(session)))));
   }
 
-  private Attempts attemptsOf(SessionId id) throws IOException {
-    return attemptsOf(
+  private Preparations preparationsOf(SessionId id) throws IOException {
+    return preparationsOf(
         sessions.find(id).orElseThrow(() -> new IOException("The session has been closed.")));
   }
 

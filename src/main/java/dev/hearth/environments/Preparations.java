@@ -13,16 +13,16 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A session's attempts: that of its present choice, and those for which its queries wait. */
-final class Attempts implements AutoCloseable {
+/** A session's preparations: that of its present choice, and those for which its queries wait. */
+final class Preparations implements AutoCloseable {
   private final Workshop workshop;
   private final KeptLocks kept;
-  private final Map<PythonChoice, Attempt> byChoice = new HashMap<>();
+  private final Map<PythonChoice, Preparation> byChoice = new HashMap<>();
   private final Multiset<PythonChoice> waiting = HashMultiset.create();
   private @Nullable PythonChoice present;
   private boolean closed;
 
-  Attempts(Workshop workshop, KeptLocks kept) {
+  Preparations(Workshop workshop, KeptLocks kept) {
     this.workshop = workshop;
     this.kept = kept;
   }
@@ -31,7 +31,7 @@ final class Attempts implements AutoCloseable {
     return kept;
   }
 
-  synchronized List<Attempt> all() {
+  synchronized List<Preparation> all() {
     return List.copyOf(byChoice.values());
   }
 
@@ -49,31 +49,31 @@ final class Attempts implements AutoCloseable {
   }
 
   /** The cause of a failure may have passed, so each query tries again. */
-  synchronized Attempt of(PythonChoice choice, boolean retry) throws IOException {
+  synchronized Preparation of(PythonChoice choice, boolean retry) throws IOException {
     if (closed) {
       throw new IOException("The session has been closed.");
     }
-    Attempt attempt = byChoice.get(choice);
-    if (attempt == null || (retry && attempt.hasFailed())) {
-      attempt = begin(choice);
-      byChoice.put(choice, attempt);
+    Preparation preparation = byChoice.get(choice);
+    if (preparation == null || (retry && preparation.hasFailed())) {
+      preparation = begin(choice);
+      byChoice.put(choice, preparation);
     }
-    return attempt;
+    return preparation;
   }
 
   /** An interrupt stops the build too, unless somebody else wants it. */
   Optional<Lock> await(PythonChoice choice) throws IOException, InterruptedException {
-    Attempt attempt;
+    Preparation preparation;
     synchronized (this) {
-      attempt = of(choice, true);
+      preparation = of(choice, true);
       waiting.add(choice);
     }
-    try (Wait unused = attempt.isDone() ? null : Environments.beginWait()) {
-      return attempt.await();
+    try (Wait unused = preparation.isDone() ? null : Environments.beginWait()) {
+      return preparation.await();
     } finally {
       synchronized (this) {
         waiting.remove(choice);
-        if (!attempt.isDone()) {
+        if (!preparation.isDone()) {
           drop(choice);
         }
       }
@@ -83,17 +83,17 @@ final class Attempts implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    byChoice.values().forEach(Attempt::close);
+    byChoice.values().forEach(Preparation::close);
     byChoice.clear();
   }
 
-  private Attempt begin(PythonChoice choice) {
-    return new Attempt(choice, workshop, kept);
+  private Preparation begin(PythonChoice choice) {
+    return new Preparation(choice, workshop, kept);
   }
 
   private void drop(PythonChoice choice) {
     if (!waiting.contains(choice)) {
-      Optional.ofNullable(byChoice.remove(choice)).ifPresent(Attempt::close);
+      Optional.ofNullable(byChoice.remove(choice)).ifPresent(Preparation::close);
     }
   }
 }

@@ -17,7 +17,7 @@ import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** One session's way from a choice to an environment, which it then holds until it is closed. */
-final class Attempt implements AutoCloseable {
+final class Preparation implements AutoCloseable {
   private final Instant began = Instant.now();
   private final CompletableFuture<Optional<HeldEnvironment>> result = new CompletableFuture<>();
   private final String python;
@@ -26,7 +26,7 @@ final class Attempt implements AutoCloseable {
   private volatile @Nullable Lock lock;
   private volatile @Nullable String failure;
 
-  Attempt(PythonChoice choice, Workshop workshop, KeptLocks kept) {
+  Preparation(PythonChoice choice, Workshop workshop, KeptLocks kept) {
     python = Objects.requireNonNullElse(choice.version(), workshop.version());
     thread = Threads.start("hearth-environment", () -> run(choice, workshop, kept));
   }
