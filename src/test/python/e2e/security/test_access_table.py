@@ -49,6 +49,8 @@ ROUTES = {
     "GET /api/v1/queries/{queryId}": (OWN, 404),
     "POST /api/v1/queries/{queryId}/cancel": (CONTROL, 404),
     "GET /api/v1/usage": (OWN, 200),
+    "GET /api/v1/python-environments": (READ, 200),
+    "DELETE /api/v1/python-environments/{id}": (CHANGE, 404),
     "GET /api/v1/slots": (READ, 200),
     "GET /api/v1/sessions/{sessionId}/output": (CONTROL, 404),
 }
@@ -56,6 +58,7 @@ ROUTES = {
 # These are sent an empty message, which only the RPC's own code can find invalid.
 ADMIN = "hearth.admin.v1.AdminService"
 QUERIES = "hearth.admin.v1.QueryService"
+PYTHON = "hearth.admin.v1.PythonEnvironmentService"
 ADMIN_RPCS = {
     f"{ADMIN}/GetIdentity": (READ, "OK"),
     f"{ADMIN}/ListSessions": (READ, "OK"),
@@ -77,6 +80,8 @@ ADMIN_RPCS = {
     f"{QUERIES}/GetUsage": (OWN, "OK"),
     f"{QUERIES}/GetSlots": (READ, "OK"),
     f"{QUERIES}/GetOutput": (CONTROL, "INVALID_ARGUMENT"),
+    f"{PYTHON}/ListPythonEnvironments": (READ, "OK"),
+    f"{PYTHON}/DeletePythonEnvironment": (CHANGE, "NOT_FOUND"),
     "grpc.health.v1.Health/Check": (ANYBODY, "OK"),
     "grpc.health.v1.Health/Watch": (ANYBODY, "OK"),
     "grpc.reflection.v1.ServerReflection/ServerReflectionInfo": (READ, "OK"),
