@@ -18,7 +18,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import LongType, StringType
 
-_QUERIES_PER_SESSION = 100
+_QUERIES_PER_SESSION = 90
 _SAMPLE = pd.DataFrame({"id": range(100), "price": 0.5, "name": ["a", "bc"] * 50})
 
 
@@ -32,10 +32,9 @@ def _queries(url: str, folder: str) -> Iterator[DataFrame]:
     for session in itertools.count():
         spark = SparkSession.builder.remote(url).create()
         spark.conf.set("spark.pythonWorkerEnv.REHEARSAL", "yes")
-        yield from itertools.islice(_small(spark), _QUERIES_PER_SESSION // 10)
+        yield from itertools.islice(_small(spark), _QUERIES_PER_SESSION)
         if session == 0:
             yield from _varied(spark, folder)
-        yield from itertools.islice(_small(spark), _QUERIES_PER_SESSION)
 
 
 def _small(spark: SparkSession) -> Iterator[DataFrame]:

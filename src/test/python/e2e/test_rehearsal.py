@@ -1,8 +1,11 @@
 """The server's own queries after a start, which nobody may notice."""
 
+import subprocess
+import sys
+
 import pytest
 import requests
-from harness import eventually
+from harness import ROOT, eventually
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
@@ -16,8 +19,16 @@ def stand_ins(server):
     return [one for one in server.descendants() if "hearth_rehearsal" in " ".join(one.cmdline())]
 
 
+def test_each_of_its_queries_runs(server, tmp_path):
+    script = ROOT / "src" / "main" / "python" / "hearth_rehearsal.py"
+    command = [sys.executable, script, f"{server.connect_url}/;user_id=stand-in", tmp_path]
+    ran = subprocess.run(command, input="\n" * 95, text=True, capture_output=True, timeout=100)
+    assert ran.stdout == "." * 95, ran.stderr
+    assert (tmp_path / "sample.parquet").exists()
+
+
 def test_it_shows_nowhere_and_leaves_nothing(start_server):
-    server = start_server(env={"HEARTH_REHEARSAL_TIME": "12s"})
+    server = start_server(env={"HEARTH_REHEARSAL_TIME": "8s"})
 
     def look():
         for route, field in LISTS.items():
@@ -37,7 +48,6 @@ def test_it_shows_nowhere_and_leaves_nothing(start_server):
 
     eventually(look, 60)
     eventually(lambda: not stand_ins(server))
-    assert int(server.output().split(f"{OVER}, after ")[1].split()[0]) > 13, "some kind never ran"
     audit = server.data_dir / "audit.log"
     assert not audit.exists() or audit.read_text() == ""
     assert not (server.data_dir / "metastore" / "metastore_db").exists()
