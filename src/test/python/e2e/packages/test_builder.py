@@ -61,7 +61,7 @@ def test_the_latest_of_pyenvs_patch_versions_is_taken(bare, tmp_path):
 @pytest.mark.extended
 def test_uv_and_an_interpreter_are_fetched_where_the_machine_has_neither(monkeypatch, tmp_path):
     (tmp_path / "tool").mkdir()
-    monkeypatch.setattr(sysconfig, "get_path", lambda _: str(tmp_path))
+    monkeypatch.setattr(sysconfig, "get_path", lambda _: str(tmp_path / "bin"))
     monkeypatch.setattr(interpreters, "_on_the_machine", lambda *_: None)
     monkeypatch.setattr(os, "environ", dict(os.environ))
     python = interpreters.find(Uv(tmp_path, indexes.variables([]), False, "conda-forge"), OTHER)
