@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import requests
 from probes import PREFIX, seen
 from pyspark.sql import SparkSession
 
@@ -41,13 +42,18 @@ def test_no_answer_is_a_server_error_or_off_the_schema(server, tmp_path):
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
 
+    paths = requests.get(f"{server.admin_url}/q/openapi?format=json", timeout=20).json()["paths"]
+    methods = [method for item in paths.values() for method in item]
+    reads, changes = methods.count("get"), sum(map(methods.count, ("post", "patch", "delete")))
+    assert min(reads, changes) >= 7
+
     spark = SparkSession.builder.remote(f"{server.connect_url}/;{EXAMPLE_SESSION}").create()
     try:
         spark.conf.set(PREFIX + "KEY", "set")
         assert seen(spark, "KEY") == "set"
         spark.sql(f"SET {PREFIX}SPARK_RESERVED=set")
         # The reads go first, while the session still has variables, a problem and a worker.
-        assert "Tested: 7" in schemathesis("--include-method", "GET")
-        assert "Tested: 8" in schemathesis("--exclude-method", "GET")
+        assert f"Tested: {reads}" in schemathesis("--include-method", "GET")
+        assert f"Tested: {changes}" in schemathesis("--exclude-method", "GET")
     finally:
         spark.stop()

@@ -97,3 +97,26 @@ def test_a_viewer_only_sees_and_an_admin_reads_and_cancels(call, work, tokens):
     assert not work.running.done()
     assert statuses(tokens.add("root", "admin")) == [200, 200, 200]
     assert eventually(work.running.done, 20)
+
+
+def test_a_user_lists_and_reads_only_its_own_sessions(clients, tokens):
+    owner, other = uuid.uuid4().hex, uuid.uuid4().hex
+    token, others_token = tokens.add(owner, "user"), tokens.add(other, "user")
+    spark = clients.spark(token)
+    spark.conf.set("spark.pythonWorkerEnv.KEY", "the owner's")
+
+    def get(who, path, **params):
+        return clients.http("GET", "/api/v1/sessions" + path, who, params=params)
+
+    def over_grpc(who):
+        rpc = clients.authorized(who).unary_unary("/hearth.admin.v1.AdminService/ListSessions")
+        return rpc(b"", timeout=20)
+
+    assert [row["sessionId"] for row in get(token, "").json()["sessions"]] == [spark.session_id]
+    assert spark.session_id.encode() in over_grpc(token) and over_grpc(others_token) == b""
+    for filters in ({}, {"user": owner}, {"variable": "KEY"}, {"search": spark.session_id}):
+        assert get(others_token, "", **filters).json()["sessions"] == []
+    real, made_up = (f"/{id}/environment" for id in (spark.session_id, uuid.uuid4()))
+    assert get(token, real, user=owner).status_code == 200
+    refusal = get(others_token, real, user=owner).json()
+    assert refusal["status"] == 404 and refusal == get(others_token, made_up, user=owner).json()

@@ -11,6 +11,7 @@ import jakarta.interceptor.Interceptor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -36,13 +37,22 @@ public class QuotaStore {
   QuotaStore(QuotasConfig config, Path dataDir, Quotas quotas) {
     this.quotas = quotas;
     this.file = new StateFile(dataDir, "quotas.json", "go back to the configured quotas");
-    this.configured = configured(config);
+    this.configured = fromSettings(config);
     this.changes = file.read(QuotaTable.class, table -> table).orElse(QuotaTable.EMPTY);
     quotas.enforce(inForce());
   }
 
   public final synchronized QuotaTable inForce() {
     return changes.with(null, changed -> configured.then(changed).withoutLifted());
+  }
+
+  public QuotaValues configured() {
+    return configured;
+  }
+
+  /** The names of the default quotas that were changed or lifted. */
+  public synchronized List<String> overridden() {
+    return List.copyOf(changes.defaults().toJson().keySet());
   }
 
   public synchronized QuotaTable change(@Nullable String userId, QuotaValues values)
@@ -66,7 +76,7 @@ public class QuotaStore {
     return inForce();
   }
 
-  private static QuotaValues configured(QuotasConfig config) {
+  private static QuotaValues fromSettings(QuotasConfig config) {
     Map<Quota, OptionalLong> values = new EnumMap<>(Quota.class);
     for (Quota quota : Quota.values()) {
       setting(config, quota).ifPresent(value -> values.put(quota, OptionalLong.of(value)));

@@ -12,6 +12,7 @@ import dev.hearth.engine.ServerConfig;
 import dev.hearth.errors.CallStatus;
 import dev.hearth.quotas.Quota;
 import dev.hearth.quotas.Quotas;
+import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.spark.Bridge;
 import dev.hearth.variables.CurrentLimits;
 import dev.hearth.variables.Limits;
@@ -42,6 +43,7 @@ abstract class AdminBehaviour {
 
   @Inject ServerConfig server;
   @Inject Quotas quotas;
+  @Inject SnapshotRegistry snapshots;
 
   final OpenSessions sessions = new OpenSessions();
   final String user = UUID.randomUUID().toString();
@@ -118,6 +120,88 @@ abstract class AdminBehaviour {
     JsonNode second = call("ListSessions", "user", owner, "pageSize", 2, "pageToken", token);
     assertThat(second.findValuesAsText("sessionId")).isEqualTo(all.subList(2, 4));
     assertThat(second.get("nextPageToken").textValue()).isEmpty();
+  }
+
+  @Test
+  void filtersByValidityAndCountsAllPages() {
+    String valid = sessions.open(user, Map.of("A", "1")).sessionId();
+    String invalid = sessions.open(user, Map.of("SPARK_X", "1")).sessionId();
+    sessions.open(user, Map.of("A-B", "1"));
+    assertThat(listed("user", user, "valid", true)).containsExactly(valid);
+    assertThat(listed("user", user, "valid", false, "variable", "SPARK_X"))
+        .containsExactly(invalid);
+    JsonNode page = call("ListSessions", "user", user, "valid", false, "pageSize", 1);
+    assertThat(page.get("sessions")).hasSize(1);
+    assertThat(page.get("totalSize").asInt()).isEqualTo(2);
+  }
+
+  @Test
+  void aClearedValueIsFoundWhileAQueryUsesIt() {
+    SessionId id = sessions.open(user, Map.of("KEY", user, "KEPT", "kept"));
+    String idle = sessions.open(user, Map.of()).sessionId();
+    String fingerprint = on(id, "GetEnvironment").at("/variables/1/fingerprint").asText();
+    sessions.execute(id, "SELECT reflect('java.lang.Thread', 'sleep', 90000L)");
+    await().atMost(PATIENCE).pollInSameThread().until(() -> !snapshots.inUseBy(id).isEmpty());
+    assertThat(listed("user", user, "running", true)).containsExactly(id.sessionId());
+    assertThat(listed("user", user, "running", false)).containsExactly(idle);
+
+    on(id, "ClearEnvironment", "name", "KEY");
+    JsonNode retained = on(id, "GetEnvironment").get("retained");
+    assertThat(retained.findValuesAsText("name")).containsExactly("KEY");
+    assertThat(retained.toString()).doesNotContain(user);
+    assertThat(call("ListSessions", "fingerprint", fingerprint).findValuesAsText("retainedCount"))
+        .containsExactly("1");
+
+    on(id, "InterruptSession");
+    await()
+        .atMost(PATIENCE)
+        .pollInSameThread()
+        .until(() -> listed("fingerprint", fingerprint).isEmpty());
+  }
+
+  @Test
+  void aPreviewBlamesOnlyWhatTheChangeBreaksAndIsNeverAudited() throws IOException {
+    SessionId over = sessions.open(user, Map.of("A", "1", "B", "2"));
+    SessionId already = sessions.open(user, Map.of("SPARK_X", "1", "B", "2"));
+    String audited = Files.readString(server.dataDir().resolve("audit.log"));
+
+    JsonNode preview = call("PreviewLimits", "maxVariables", 1);
+    assertThat(preview.findValuesAsText("sessionId"))
+        .contains(over.sessionId())
+        .doesNotContain(already.sessionId());
+    assertThat(preview.findValuesAsText("condition"))
+        .containsOnly(CONDITION + "PYTHON_WORKER_ENV_TOO_MANY_VARIABLES");
+    assertThat(preview.get("stillInvalid").asInt()).isPositive();
+    assertFails(
+        CallStatus.INVALID, "maxVariables", () -> call("PreviewLimits", "maxVariables", -1));
+    assertThat(limits(call("GetLimits"))).isEqualTo(Limits.DEFAULTS);
+    assertThat(server.dataDir().resolve("audit.log")).hasContent(audited);
+  }
+
+  @Test
+  void anOverrideShowsEvenIfItEqualsItsSetting() {
+    call("UpdateLimits", "maxVariables", 100);
+    call("UpdateQuotas", "maxQuerySeconds", null);
+    call("UpdateQuotas", "user", user, "maxSlotsPerUser", 1);
+    JsonNode overrides = call("GetOverrides");
+    assertThat(overrides.get("limits"))
+        .extracting(JsonNode::asText)
+        .containsExactly("maxVariables");
+    assertThat(overrides.get("quotas"))
+        .extracting(JsonNode::asText)
+        .containsExactly("maxQuerySeconds");
+    call("ResetLimits");
+    call("ResetQuotas");
+    assertThat(call("GetOverrides")).hasSize(3).allMatch(JsonNode::isEmpty);
+  }
+
+  @Test
+  void showsItsStateAndItsHeap() {
+    JsonNode status = call("GetStatus");
+    long heap = Runtime.getRuntime().maxMemory();
+    assertThat(texts(status, "state", "heapBytes", "heapLow"))
+        .containsExactly("ready", "" + heap, "false");
+    assertThat(status.get("heapLiveBytes").asLong(-1)).isBetween(0L, heap);
   }
 
   @Test
@@ -201,6 +285,9 @@ abstract class AdminBehaviour {
         "GetLimits",
         "UpdateLimits",
         "ResetLimits",
+        "PreviewLimits",
+        "GetOverrides",
+        "GetStatus",
         "GetQuotas",
         "UpdateQuotas",
         "ResetQuotas",

@@ -8,6 +8,9 @@ import static org.hamcrest.Matchers.equalTo;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hearth.admin.v1.AdminServiceGrpc;
+import dev.hearth.admin.v1.PythonEnvironmentServiceGrpc;
+import dev.hearth.admin.v1.QueryServiceGrpc;
+import dev.hearth.admin.v1.SessionPythonServiceGrpc;
 import dev.hearth.common.SessionId;
 import dev.hearth.spark.Bridge;
 import dev.hearth.variables.CurrentLimits;
@@ -19,6 +22,7 @@ import io.restassured.response.Response;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,14 +112,19 @@ class AdminOverRestTest extends AdminBehaviour {
   }
 
   @Test
-  void theOpenApiDocumentHasEachCallOfTheGrpcService() {
+  void theOpenApiDocumentHasEachCallOfTheGrpcServices() {
     JsonNode document = given().get("/q/openapi?format=json").as(JsonNode.class);
     List<String> operations = document.get("paths").findValuesAsText("operationId");
     assertThat(operations)
         .filteredOn(name -> !name.equals("clearVariable"))
         .map(StringUtils::capitalize)
         .containsExactlyInAnyOrderElementsOf(
-            AdminServiceGrpc.getServiceDescriptor().getMethods().stream()
+            Stream.of(
+                    AdminServiceGrpc.getServiceDescriptor(),
+                    QueryServiceGrpc.getServiceDescriptor(),
+                    PythonEnvironmentServiceGrpc.getServiceDescriptor(),
+                    SessionPythonServiceGrpc.getServiceDescriptor())
+                .flatMap(service -> service.getMethods().stream())
                 .map(MethodDescriptor::getBareMethodName)
                 .toList());
   }

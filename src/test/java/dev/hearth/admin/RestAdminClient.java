@@ -27,6 +27,9 @@ final class RestAdminClient implements AdminClient {
           .put("GetLimits", new Route("GET", "limits", 200))
           .put("UpdateLimits", new Route("PATCH", "limits", 200))
           .put("ResetLimits", new Route("DELETE", "limits", 200))
+          .put("PreviewLimits", new Route("GET", "limits/preview", 200))
+          .put("GetOverrides", new Route("GET", "overrides", 200))
+          .put("GetStatus", new Route("GET", "status", 200))
           .put("ListWorkers", new Route("GET", "workers", 200))
           .put("GetIdentity", new Route("GET", "identity", 200))
           .put("GetQuotas", new Route("GET", "quotas", 200))
@@ -44,7 +47,7 @@ final class RestAdminClient implements AdminClient {
         (name, value) -> {
           if (name.equals("sessionId")) {
             request.pathParam(name, value);
-          } else if (name.startsWith("max")) {
+          } else if (name.startsWith("max") && route.verb().equals("PATCH")) {
             body.put(name, value);
           } else {
             request.queryParam(name, value);

@@ -3,7 +3,6 @@ package dev.hearth.admin.grpc;
 import static dev.hearth.admin.sessions.SessionAdministration.session;
 
 import dev.hearth.admin.limits.LimitsAdministration;
-import dev.hearth.admin.limits.LimitsChange;
 import dev.hearth.admin.limits.QuotaAdministration;
 import dev.hearth.admin.server.ServerAdministration;
 import dev.hearth.admin.sessions.SessionAdministration;
@@ -20,7 +19,11 @@ import dev.hearth.admin.v1.GetEnvironmentResponse;
 import dev.hearth.admin.v1.GetIdentityRequest;
 import dev.hearth.admin.v1.GetIdentityResponse;
 import dev.hearth.admin.v1.GetLimitsRequest;
+import dev.hearth.admin.v1.GetOverridesRequest;
+import dev.hearth.admin.v1.GetOverridesResponse;
 import dev.hearth.admin.v1.GetQuotasRequest;
+import dev.hearth.admin.v1.GetStatusRequest;
+import dev.hearth.admin.v1.GetStatusResponse;
 import dev.hearth.admin.v1.InterruptSessionRequest;
 import dev.hearth.admin.v1.InterruptSessionResponse;
 import dev.hearth.admin.v1.LimitsResponse;
@@ -28,6 +31,8 @@ import dev.hearth.admin.v1.ListSessionsRequest;
 import dev.hearth.admin.v1.ListSessionsResponse;
 import dev.hearth.admin.v1.ListWorkersRequest;
 import dev.hearth.admin.v1.ListWorkersResponse;
+import dev.hearth.admin.v1.PreviewLimitsRequest;
+import dev.hearth.admin.v1.PreviewLimitsResponse;
 import dev.hearth.admin.v1.QuotasResponse;
 import dev.hearth.admin.v1.ResetLimitsRequest;
 import dev.hearth.admin.v1.ResetQuotasRequest;
@@ -63,7 +68,7 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
   }
 
   @Override
-  @RolesAllowed({"viewer", "admin"})
+  @RolesAllowed({"user", "viewer", "admin"})
   public void listSessions(
       ListSessionsRequest request, StreamObserver<ListSessionsResponse> observer) {
     calls.read(request, observer, () -> Responses.of(sessions.listSessions(query(request))));
@@ -100,7 +105,7 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
   }
 
   @Override
-  @RolesAllowed({"viewer", "admin"})
+  @RolesAllowed({"user", "viewer", "admin"})
   public void getEnvironment(
       GetEnvironmentRequest request, StreamObserver<GetEnvironmentResponse> observer) {
     calls.read(
@@ -131,20 +136,41 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
   @Override
   @RolesAllowed({"viewer", "admin"})
   public void getLimits(GetLimitsRequest request, StreamObserver<LimitsResponse> observer) {
-    calls.read(request, observer, () -> Responses.of(limits.get()));
+    calls.read(request, observer, () -> LimitMessages.response(limits.get()));
   }
 
   @Override
   @RolesAllowed("admin")
   public void updateLimits(UpdateLimitsRequest request, StreamObserver<LimitsResponse> observer) {
     calls.change(
-        request, observer, () -> Responses.of(limits.update(change(request), request.getDryRun())));
+        request,
+        observer,
+        () ->
+            LimitMessages.response(
+                limits.update(LimitMessages.change(request), request.getDryRun())));
   }
 
   @Override
   @RolesAllowed("admin")
   public void resetLimits(ResetLimitsRequest request, StreamObserver<LimitsResponse> observer) {
-    calls.change(request, observer, () -> Responses.of(limits.reset()));
+    calls.change(request, observer, () -> LimitMessages.response(limits.reset()));
+  }
+
+  @Override
+  @RolesAllowed({"viewer", "admin"})
+  public void previewLimits(
+      PreviewLimitsRequest request, StreamObserver<PreviewLimitsResponse> observer) {
+    calls.read(
+        request,
+        observer,
+        () -> LimitMessages.response(limits.preview(LimitMessages.change(request))));
+  }
+
+  @Override
+  @RolesAllowed({"viewer", "admin"})
+  public void getOverrides(
+      GetOverridesRequest request, StreamObserver<GetOverridesResponse> observer) {
+    calls.read(request, observer, () -> LimitMessages.response(limits.overrides()));
   }
 
   @Override
@@ -179,7 +205,13 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
   }
 
   @Override
-  @RolesAllowed({"viewer", "admin"})
+  @RolesAllowed({"user", "viewer", "admin"})
+  public void getStatus(GetStatusRequest request, StreamObserver<GetStatusResponse> observer) {
+    calls.read(request, observer, () -> Responses.of(server.getStatus()));
+  }
+
+  @Override
+  @RolesAllowed({"user", "viewer", "admin"})
   public void getIdentity(
       GetIdentityRequest request, StreamObserver<GetIdentityResponse> observer) {
     calls.read(request, observer, () -> Responses.of(server.getIdentity()));
@@ -198,14 +230,9 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
         request.hasVariable() ? request.getVariable() : null,
         request.getFingerprint(),
         request.getSearch(),
+        request.hasValid() ? request.getValid() : null,
+        request.hasRunning() ? request.getRunning() : null,
         request.getPageSize(),
         request.getPageToken());
-  }
-
-  private static LimitsChange change(UpdateLimitsRequest request) {
-    return LimitsChange.of(
-        request.hasMaxVariables() ? request.getMaxVariables() : null,
-        request.hasMaxNameLength() ? request.getMaxNameLength() : null,
-        request.hasMaxTotalSizeBytes() ? request.getMaxTotalSizeBytes() : null);
   }
 }

@@ -38,7 +38,7 @@ final class QuotaMessages {
     return response.setDefault(message(table.defaults())).build();
   }
 
-  private static QuotaSet message(QuotaValues values) {
+  static QuotaSet message(QuotaValues values) {
     QuotaSet.Builder message = QuotaSet.newBuilder();
     values
         .byQuota()

@@ -1,22 +1,21 @@
 package dev.hearth.admin.grpc;
 
 import com.google.protobuf.util.Timestamps;
-import dev.hearth.admin.limits.LimitsView;
 import dev.hearth.admin.server.IdentityView;
 import dev.hearth.admin.server.ServerAdministration.DataFolder;
+import dev.hearth.admin.server.StatusView;
 import dev.hearth.admin.server.WorkersView;
 import dev.hearth.admin.sessions.EnvironmentView;
 import dev.hearth.admin.sessions.SessionPage;
 import dev.hearth.admin.v1.GetDataFolderResponse;
 import dev.hearth.admin.v1.GetEnvironmentResponse;
 import dev.hearth.admin.v1.GetIdentityResponse;
-import dev.hearth.admin.v1.LimitsResponse;
+import dev.hearth.admin.v1.GetStatusResponse;
 import dev.hearth.admin.v1.ListSessionsResponse;
 import dev.hearth.admin.v1.ListWorkersResponse;
 import dev.hearth.admin.v1.Problem;
 import dev.hearth.admin.v1.Variable;
 import dev.hearth.admin.v1.Worker;
-import dev.hearth.common.SessionId;
 
 /** The service's answers as protocol buffers. */
 final class Responses {
@@ -34,54 +33,31 @@ final class Responses {
           .setRunningOperations(session.runningOperations())
           .setVariableCount(session.variableCount())
           .setTotalSizeBytes(session.totalSizeBytes())
-          .setValid(session.valid());
+          .setValid(session.valid())
+          .setRetainedCount(session.retainedCount())
+          .setStored(session.stored());
     }
-    return response.setNextPageToken(page.nextPageToken()).build();
+    return response.setNextPageToken(page.nextPageToken()).setTotalSize(page.totalSize()).build();
   }
 
   static GetEnvironmentResponse of(EnvironmentView view) {
-    GetEnvironmentResponse.Builder response = GetEnvironmentResponse.newBuilder();
-    for (EnvironmentView.Variable variable : view.variables()) {
-      Variable.Builder added =
-          response
-              .addVariablesBuilder()
-              .setName(variable.name())
-              .setSizeBytes(variable.sizeBytes())
-              .setFingerprint(variable.fingerprint());
-      if (variable.value() != null) {
-        added.setValue(variable.value());
-      }
-    }
-    for (EnvironmentView.Problem problem : view.problems()) {
-      Problem.Builder added =
-          response
-              .addProblemsBuilder()
-              .setCondition(problem.condition())
-              .setMessage(problem.message());
-      if (problem.name() != null) {
-        added.setName(problem.name());
-      }
-    }
-    return response.setTotalSizeBytes(view.totalSizeBytes()).setValid(view.valid()).build();
+    return GetEnvironmentResponse.newBuilder()
+        .addAllVariables(view.variables().stream().map(Responses::variable).toList())
+        .setTotalSizeBytes(view.totalSizeBytes())
+        .setValid(view.valid())
+        .addAllProblems(view.problems().stream().map(Responses::problem).toList())
+        .addAllRetained(view.retained().stream().map(Responses::variable).toList())
+        .build();
   }
 
-  static LimitsResponse of(LimitsView view) {
-    LimitsResponse.Builder response =
-        LimitsResponse.newBuilder()
-            .setMaxVariables(view.maxVariables())
-            .setMaxNameLength(view.maxNameLength())
-            .setMaxTotalSizeBytes(view.maxTotalSizeBytes());
-    response
-        .getConfiguredBuilder()
-        .setMaxVariables(view.configured().maxVariables())
-        .setMaxNameLength(view.configured().maxNameLength())
-        .setMaxTotalSizeBytes(view.configured().maxTotalSizeBytes());
-    if (view.invalidSessions() != null) {
-      for (SessionId id : view.invalidSessions()) {
-        response.addInvalidSessionsBuilder().setUserId(id.userId()).setSessionId(id.sessionId());
-      }
-    }
-    return response.build();
+  static GetStatusResponse of(StatusView status) {
+    return GetStatusResponse.newBuilder()
+        .setState(status.state())
+        .setHeapBytes(status.heapBytes())
+        .setHeapLiveBytes(status.heapLiveBytes())
+        .setHeapLow(status.heapLow())
+        .setMachineMemoryLow(status.machineMemoryLow())
+        .build();
   }
 
   static ListWorkersResponse of(WorkersView view) {
@@ -111,6 +87,27 @@ final class Responses {
         .setUser(caller.user())
         .addAllRoles(caller.roles())
         .build();
+  }
+
+  static Problem problem(EnvironmentView.Problem problem) {
+    Problem.Builder message =
+        Problem.newBuilder().setCondition(problem.condition()).setMessage(problem.message());
+    if (problem.name() != null) {
+      message.setName(problem.name());
+    }
+    return message.build();
+  }
+
+  private static Variable variable(EnvironmentView.Variable variable) {
+    Variable.Builder message =
+        Variable.newBuilder()
+            .setName(variable.name())
+            .setSizeBytes(variable.sizeBytes())
+            .setFingerprint(variable.fingerprint());
+    if (variable.value() != null) {
+      message.setValue(variable.value());
+    }
+    return message.build();
   }
 
   private static Worker worker(WorkersView.Worker worker) {

@@ -1,11 +1,16 @@
 package dev.hearth.admin.limits;
 
 import dev.hearth.admin.AdminAudit;
+import dev.hearth.admin.limits.LimitsPreview.BrokenSession;
+import dev.hearth.admin.sessions.EnvironmentView.Problem;
 import dev.hearth.admin.sessions.SessionSearch;
 import dev.hearth.common.JsonBinding;
 import dev.hearth.common.SessionId;
+import dev.hearth.quotas.QuotaStore;
+import dev.hearth.session.SessionState;
 import dev.hearth.variables.Limits;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +18,14 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class LimitsAdministration {
   private final LimitsStore store;
+  private final QuotaStore quotas;
   private final SessionSearch search;
   private final AdminAudit audit;
 
-  LimitsAdministration(LimitsStore store, SessionSearch search, AdminAudit audit) {
+  LimitsAdministration(
+      LimitsStore store, QuotaStore quotas, SessionSearch search, AdminAudit audit) {
     this.store = store;
+    this.quotas = quotas;
     this.search = search;
     this.audit = audit;
   }
@@ -33,6 +41,30 @@ public class LimitsAdministration {
     Limits inForce = store.change(change);
     audit.record("UpdateLimits", JsonBinding.tree(change).toString(), "changed");
     return view(inForce, search.invalidUnder(inForce));
+  }
+
+  /** Unlike a dry run this is a read, so it is never audited, and it blames no earlier fault. */
+  public LimitsPreview preview(LimitsChange change) {
+    Limits now = store.inForce();
+    Limits then = store.preview(change);
+    List<BrokenSession> broken = new ArrayList<>();
+    int stillInvalid = 0;
+    for (SessionState state : search.all().toList()) {
+      List<Problem> problems = Problem.of(state.environment(), then);
+      if (problems.isEmpty()) {
+        continue;
+      }
+      if (Problem.of(state.environment(), now).isEmpty()) {
+        broken.add(new BrokenSession(state.id().userId(), state.id().sessionId(), problems));
+      } else {
+        stillInvalid++;
+      }
+    }
+    return new LimitsPreview(broken, stillInvalid);
+  }
+
+  public Overrides overrides() {
+    return new Overrides(store.overridden(), quotas.overridden(), quotas.configured());
   }
 
   public LimitsView reset() {

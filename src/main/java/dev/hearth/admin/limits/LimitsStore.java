@@ -1,5 +1,6 @@
 package dev.hearth.admin.limits;
 
+import com.google.common.collect.ImmutableList;
 import dev.hearth.admin.AdminException;
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.JsonBinding;
@@ -15,6 +16,7 @@ import jakarta.validation.Validator;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -51,6 +53,11 @@ final class LimitsStore {
 
   synchronized Limits inForce() {
     return changed.applyTo(configured);
+  }
+
+  /** The names of the limits that were changed. */
+  synchronized List<String> overridden() {
+    return ImmutableList.copyOf(JsonBinding.tree(changed).fieldNames());
   }
 
   /** The limits that a change would put in force. */

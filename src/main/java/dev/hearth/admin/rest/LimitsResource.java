@@ -4,7 +4,9 @@ import static org.eclipse.microprofile.openapi.annotations.enums.ParameterIn.QUE
 
 import dev.hearth.admin.limits.LimitsAdministration;
 import dev.hearth.admin.limits.LimitsChange;
+import dev.hearth.admin.limits.LimitsPreview;
 import dev.hearth.admin.limits.LimitsView;
+import dev.hearth.common.InvalidFieldException;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.DELETE;
@@ -13,11 +15,13 @@ import jakarta.ws.rs.PATCH;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
+import java.util.function.Function;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+import org.jspecify.annotations.Nullable;
 
 /** The limits over REST. */
 @Path("/api/v1/limits")
@@ -35,6 +39,30 @@ public class LimitsResource {
   @Operation(summary = "Show the limits in force")
   public LimitsView getLimits() {
     return limits.get();
+  }
+
+  @GET
+  @Path("preview")
+  @RolesAllowed({"viewer", "admin"})
+  @Operation(summary = "List the sessions that other limits would break, each with its reasons")
+  @Parameter(
+      name = "maxVariables",
+      in = QUERY,
+      schema = @Schema(type = SchemaType.INTEGER, format = "int32", minimum = "0"))
+  @Parameter(
+      name = "maxNameLength",
+      in = QUERY,
+      schema = @Schema(type = SchemaType.INTEGER, format = "int32", minimum = "0"))
+  @Parameter(
+      name = "maxTotalSizeBytes",
+      in = QUERY,
+      schema = @Schema(type = SchemaType.INTEGER, format = "int64", minimum = "0"))
+  public LimitsPreview previewLimits() {
+    return limits.preview(
+        LimitsChange.of(
+            limit("maxVariables", Integer::valueOf, Integer.MAX_VALUE),
+            limit("maxNameLength", Integer::valueOf, Integer.MAX_VALUE),
+            limit("maxTotalSizeBytes", Long::valueOf, Long.MAX_VALUE)));
   }
 
   @PATCH
@@ -56,5 +84,14 @@ public class LimitsResource {
   @Operation(summary = "Go back to the configured limits")
   public LimitsView resetLimits() {
     return limits.reset();
+  }
+
+  private <T> @Nullable T limit(String name, Function<String, T> parse, T greatest) {
+    String text = query.optional(name);
+    try {
+      return text == null ? null : parse.apply(text);
+    } catch (NumberFormatException e) {
+      throw new InvalidFieldException(name, "must be an integer from 0 to " + greatest);
+    }
   }
 }

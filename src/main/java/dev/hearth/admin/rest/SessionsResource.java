@@ -17,6 +17,7 @@ import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jspecify.annotations.Nullable;
 
 /** Sessions and their environments over REST. */
 @Path("/api/v1/sessions")
@@ -35,12 +36,22 @@ public class SessionsResource {
   }
 
   @GET
-  @RolesAllowed({"viewer", "admin"})
-  @Operation(summary = "List live sessions, ordered by user id and then by session id")
+  @RolesAllowed({"user", "viewer", "admin"})
+  @Operation(summary = "List live and stored sessions, ordered by user id and then by session id")
   @Parameter(name = "user", in = QUERY, description = "Only this user's, which may be empty.")
   @Parameter(name = "variable", in = QUERY, description = "Only those that hold this name.")
   @Parameter(name = "fingerprint", in = QUERY, description = "Only those that hold this value.")
   @Parameter(name = "search", in = QUERY, description = "Part of either id, in any case.")
+  @Parameter(
+      name = "valid",
+      in = QUERY,
+      schema = @Schema(type = SchemaType.BOOLEAN),
+      description = "Only the valid ones, or only the invalid ones.")
+  @Parameter(
+      name = "running",
+      in = QUERY,
+      schema = @Schema(type = SchemaType.BOOLEAN),
+      description = "Only those with running work, or only the idle ones.")
   @Parameter(name = "pageToken", in = QUERY, description = "The nextPageToken of the page before.")
   @Parameter(
       name = "pageSize",
@@ -54,6 +65,8 @@ public class SessionsResource {
             query.optional("variable"),
             query.text("fingerprint"),
             query.text("search"),
+            flagIfGiven("valid"),
+            flagIfGiven("running"),
             query.integer("pageSize"),
             query.text("pageToken")));
   }
@@ -78,7 +91,7 @@ public class SessionsResource {
 
   @GET
   @Path("{sessionId}/environment")
-  @RolesAllowed({"viewer", "admin"})
+  @RolesAllowed({"user", "viewer", "admin"})
   @Operation(summary = "Show a session's variables, and what is wrong with them")
   @Parameter(name = "user", in = QUERY, required = true, description = USER)
   public EnvironmentView getEnvironment(@RestPath String sessionId) {
@@ -102,5 +115,9 @@ public class SessionsResource {
   @Parameter(name = "user", in = QUERY, required = true, description = USER)
   public void clearVariable(@RestPath String sessionId, @RestPath String name) {
     sessions.clearEnvironment(query.session(sessionId), name);
+  }
+
+  private @Nullable Boolean flagIfGiven(String name) {
+    return query.optional(name) == null ? null : query.flag(name);
   }
 }

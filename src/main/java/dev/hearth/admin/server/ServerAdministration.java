@@ -14,11 +14,17 @@ public class ServerAdministration {
 
   private final DriverWorkers workers;
   private final DataFolderSpace space;
+  private final ServerStatus status;
   private final SecurityIdentity identity;
 
-  ServerAdministration(DriverWorkers workers, DataFolderSpace space, SecurityIdentity identity) {
+  ServerAdministration(
+      DriverWorkers workers,
+      DataFolderSpace space,
+      ServerStatus status,
+      SecurityIdentity identity) {
     this.workers = workers;
     this.space = space;
+    this.status = status;
     this.identity = identity;
   }
 
@@ -28,6 +34,10 @@ public class ServerAdministration {
 
   public DataFolder getDataFolder() {
     return new DataFolder(space.totalBytes(), space.usableBytes(), space.nearlyFull());
+  }
+
+  public StatusView getStatus() {
+    return status.read();
   }
 
   public IdentityView getIdentity() {

@@ -39,7 +39,7 @@ public record WorkersView(List<Executor> executors) {
           report.warmStarts(),
           report.coldStarts(),
           report.evictions(),
-          report.workers().stream().map(Worker::of).toList());
+          report.workers().stream().filter(Worker::isListed).map(Worker::of).toList());
     }
   }
 
@@ -51,8 +51,16 @@ public record WorkersView(List<Executor> executors) {
       @Nullable String sessionId,
       long pid,
       @Schema(description = "busy or idle. Later versions may add states.") String state,
-      @Schema(description = "Resident memory, with the pages that workers share.") long memoryBytes,
+      @Schema(
+              description =
+                  "Resident memory, with its child processes' and the pages that workers share.")
+          long memoryBytes,
       @Schema(description = "The sum over its life.") long busyMillis) {
+    private static boolean isListed(WorkerReport report) {
+      SessionId session = report.session();
+      return session == null || !session.isInternal();
+    }
+
     private static Worker of(WorkerReport report) {
       SessionId session = report.session();
       return new Worker(

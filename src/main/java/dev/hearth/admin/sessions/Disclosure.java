@@ -3,13 +3,16 @@ package dev.hearth.admin.sessions;
 import dev.hearth.admin.sessions.EnvironmentView.Problem;
 import dev.hearth.admin.sessions.EnvironmentView.Variable;
 import dev.hearth.common.StartFailure;
+import dev.hearth.session.SessionState;
+import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.variables.Environment;
-import dev.hearth.variables.EnvironmentRules;
 import dev.hearth.variables.Limits;
 import io.quarkus.runtime.Startup;
 import jakarta.inject.Singleton;
 import jakarta.interceptor.Interceptor;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -19,25 +22,28 @@ import java.util.regex.PatternSyntaxException;
 @Startup(Interceptor.Priority.LIBRARY_BEFORE)
 final class Disclosure {
   private final Fingerprints fingerprints;
+  private final SnapshotRegistry snapshots;
   private final Predicate<String> visible;
 
-  Disclosure(Fingerprints fingerprints, AdminConfig config) {
+  Disclosure(Fingerprints fingerprints, SnapshotRegistry snapshots, AdminConfig config) {
+    this.snapshots = snapshots;
     this.fingerprints = fingerprints;
     this.visible = config.visibleNames().map(Disclosure::compile).orElse(name -> false);
   }
 
-  EnvironmentView view(Environment environment, Limits limits) {
-    List<Variable> variables =
-        environment.variables().entrySet().stream()
-            .map(entry -> variable(entry.getKey(), entry.getValue()))
-            .toList();
-    List<Problem> problems =
-        EnvironmentRules.problems(environment, limits).stream()
-            .map(
-                fault -> new Problem(fault.condition().qualifiedName(), fault.name(), fault.text()))
-            .toList();
+  EnvironmentView view(SessionState state, Limits limits) {
+    Environment environment = state.environment();
+    List<Problem> problems = Problem.of(environment, limits);
     return new EnvironmentView(
-        variables, environment.totalSizeBytes(), problems.isEmpty(), problems);
+        variables(environment.variables().entrySet()),
+        environment.totalSizeBytes(),
+        problems.isEmpty(),
+        problems,
+        variables(RetainedValues.of(state, snapshots)));
+  }
+
+  private List<Variable> variables(Collection<Map.Entry<String, String>> entries) {
+    return entries.stream().map(entry -> variable(entry.getKey(), entry.getValue())).toList();
   }
 
   private Variable variable(String name, String value) {

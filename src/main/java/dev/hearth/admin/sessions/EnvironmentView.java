@@ -1,6 +1,9 @@
 package dev.hearth.admin.sessions;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.hearth.variables.Environment;
+import dev.hearth.variables.EnvironmentRules;
+import dev.hearth.variables.Limits;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
@@ -8,10 +11,16 @@ import org.jspecify.annotations.Nullable;
 /** A session's variables as an operator sees them, and what is wrong with them. */
 @Schema(name = "Environment")
 public record EnvironmentView(
-    List<Variable> variables, long totalSizeBytes, boolean valid, List<Problem> problems) {
+    List<Variable> variables,
+    long totalSizeBytes,
+    boolean valid,
+    List<Problem> problems,
+    @Schema(description = "Cleared or changed values that running queries or streams still use.")
+        List<Variable> retained) {
   public EnvironmentView {
     variables = List.copyOf(variables);
     problems = List.copyOf(problems);
+    retained = List.copyOf(retained);
   }
 
   /** One variable. */
@@ -32,5 +41,11 @@ public record EnvironmentView(
       String condition,
       @Schema(description = "The variable at fault, if the problem is with one.")
           @Nullable String name,
-      String message) {}
+      String message) {
+    public static List<Problem> of(Environment environment, Limits limits) {
+      return EnvironmentRules.problems(environment, limits).stream()
+          .map(fault -> new Problem(fault.condition().qualifiedName(), fault.name(), fault.text()))
+          .toList();
+    }
+  }
 }

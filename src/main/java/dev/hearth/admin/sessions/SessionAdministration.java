@@ -2,6 +2,7 @@ package dev.hearth.admin.sessions;
 
 import dev.hearth.admin.AdminAudit;
 import dev.hearth.admin.AdminException;
+import dev.hearth.admin.Audience;
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.SafeText;
 import dev.hearth.common.SessionId;
@@ -11,6 +12,7 @@ import dev.hearth.session.SessionState;
 import dev.hearth.variables.CurrentLimits;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,18 +24,21 @@ public class SessionAdministration {
   private final Disclosure disclosure;
   private final CurrentLimits limits;
   private final AdminAudit audit;
+  private final Audience audience;
 
   SessionAdministration(
       SessionDirectory directory,
       SessionSearch search,
       Disclosure disclosure,
       CurrentLimits limits,
-      AdminAudit audit) {
+      AdminAudit audit,
+      Audience audience) {
     this.directory = directory;
     this.search = search;
     this.disclosure = disclosure;
     this.limits = limits;
     this.audit = audit;
+    this.audience = audience;
   }
 
   /** The session that a request names. The user is required, and may be empty. */
@@ -48,7 +53,7 @@ public class SessionAdministration {
   }
 
   public SessionPage listSessions(SessionQuery query) {
-    return search.page(query, limits.get());
+    return search.page(query, limits.get(), audience::sees);
   }
 
   public void closeSession(SessionId id) {
@@ -66,8 +71,7 @@ public class SessionAdministration {
   }
 
   public EnvironmentView getEnvironment(SessionId id) {
-    SessionState state = directory.read(id).orElseThrow(() -> notFound(id));
-    return disclosure.view(state.environment(), limits.get());
+    return disclosure.view(read(id), limits.get());
   }
 
   /** Clears the named variable, which need not be set, or all if the name is null. */
@@ -78,6 +82,14 @@ public class SessionAdministration {
             .orElseThrow(() -> notFound(id));
     String what = name == null ? "all variables" : "variable '" + SafeText.name(name) + "'";
     audit.record("ClearEnvironment", what + " in " + id, "cleared " + removed.size());
+  }
+
+  /** To a caller who may not know of it, a session does not exist. */
+  public SessionState read(SessionId id) {
+    return Optional.of(id)
+        .filter(named -> audience.sees(named.userId()))
+        .flatMap(directory::read)
+        .orElseThrow(() -> notFound(id));
   }
 
   private static AdminException notFound(SessionId id) {

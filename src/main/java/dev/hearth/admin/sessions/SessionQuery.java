@@ -2,19 +2,22 @@ package dev.hearth.admin.sessions;
 
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.SessionId;
-import dev.hearth.variables.Environment;
+import java.util.Collection;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which sessions to list. The empty user id and the empty name exist, so null leaves out those two
- * filters, and the empty string leaves out the others.
+ * filters. It leaves out the two flags too, and the empty string leaves out the others.
  */
 public record SessionQuery(
     @Nullable String user,
     @Nullable String variable,
     String fingerprint,
     String search,
+    @Nullable Boolean valid,
+    @Nullable Boolean running,
     int pageSize,
     String pageToken) {
   private static final int DEFAULT_PAGE_SIZE = 100;
@@ -32,20 +35,34 @@ public record SessionQuery(
     search = search.toLowerCase(Locale.ROOT);
   }
 
-  boolean matches(SessionId id) {
+  /** Whether a session's variables have to be read to tell if it matches. */
+  boolean needsEnvironment() {
+    return seeksVariable() || valid != null;
+  }
+
+  boolean matches(SessionId id, boolean isRunning) {
     return (user == null || user.equals(id.userId()))
+        && (running == null || running == isRunning)
         && (isFoundIn(id.userId()) || isFoundIn(id.sessionId()));
   }
 
-  boolean matches(Environment environment, Fingerprints fingerprints) {
-    if (variable == null && fingerprint.isEmpty()) {
+  boolean matches(Collection<Map.Entry<String, String>> variables, Fingerprints fingerprints) {
+    if (!seeksVariable()) {
       return true;
     }
-    return environment.variables().entrySet().stream()
+    return variables.stream()
         .filter(entry -> variable == null || variable.equals(entry.getKey()))
         .anyMatch(
             entry ->
                 fingerprint.isEmpty() || fingerprint.equals(fingerprints.of(entry.getValue())));
+  }
+
+  boolean matchesValidity(boolean isValid) {
+    return valid == null || valid == isValid;
+  }
+
+  private boolean seeksVariable() {
+    return variable != null || !fingerprint.isEmpty();
   }
 
   private boolean isFoundIn(String id) {

@@ -1,18 +1,25 @@
 package dev.hearth.admin.sessions;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.queries.QueryHistory;
 import dev.hearth.session.SessionDirectory;
 import dev.hearth.session.SessionState;
+import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.variables.Environment;
 import dev.hearth.variables.EnvironmentRules;
 import dev.hearth.variables.Limits;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Finds sessions, in the order of their user id and then their session id. */
 @Singleton
@@ -21,54 +28,91 @@ public class SessionSearch {
       Comparator.comparing(SessionId::userId).thenComparing(SessionId::sessionId);
 
   private final SessionDirectory directory;
+  private final Supplier<Map<SessionId, Integer>> schemaRequests;
+  private final SnapshotRegistry snapshots;
   private final Fingerprints fingerprints;
 
-  SessionSearch(SessionDirectory directory, Fingerprints fingerprints) {
+  @Inject
+  SessionSearch(
+      SessionDirectory directory,
+      QueryHistory history,
+      SnapshotRegistry snapshots,
+      Fingerprints fingerprints) {
+    this(directory, history::runningSchemaRequests, snapshots, fingerprints);
+  }
+
+  SessionSearch(
+      SessionDirectory directory,
+      Supplier<Map<SessionId, Integer>> schemaRequests,
+      SnapshotRegistry snapshots,
+      Fingerprints fingerprints) {
+    this.schemaRequests = schemaRequests;
     this.directory = directory;
+    this.snapshots = snapshots;
     this.fingerprints = fingerprints;
   }
 
-  /** Orders ids alone, and reads environments only until the page is full. */
-  SessionPage page(SessionQuery query, Limits limits) {
-    Queue<SessionId> candidates = candidates(query);
-    Map<SessionId, Integer> running = directory.runningOperations();
+  /**
+   * Orders ids alone. Unless a filter needs them, it reads environments only until the page is
+   * full.
+   *
+   * @param seen tells the users whose sessions the caller may know of
+   */
+  SessionPage page(SessionQuery query, Limits limits, Predicate<String> seen) {
+    SessionId after = query.pageToken().isEmpty() ? null : PageToken.decode(query.pageToken());
+    Map<SessionId, Integer> running = new HashMap<>(directory.runningOperations());
+    schemaRequests.get().forEach((id, count) -> running.merge(id, count, Integer::sum));
+    List<SessionId> matching =
+        directory.ids().stream()
+            .filter(id -> seen.test(id.userId()) && query.matches(id, running.containsKey(id)))
+            .filter(id -> !query.needsEnvironment() || matchesEnvironment(id, query, limits))
+            .toList();
+    Queue<SessionId> ahead = new PriorityQueue<>(ORDER);
+    matching.stream()
+        .filter(id -> after == null || ORDER.compare(id, after) > 0)
+        .forEach(ahead::add);
+
     List<SessionPage.Session> rows = new ArrayList<>();
-    while (!candidates.isEmpty()) {
-      SessionState state = directory.read(candidates.remove()).orElse(null);
-      if (state == null || !query.matches(state.environment(), fingerprints)) {
+    while (!ahead.isEmpty()) {
+      SessionState state = directory.read(ahead.remove()).orElse(null);
+      if (state == null) {
         continue;
       }
       if (rows.size() == query.pageSize()) {
         SessionPage.Session last = rows.get(rows.size() - 1);
-        return new SessionPage(
-            rows, PageToken.encode(new SessionId(last.userId(), last.sessionId())));
+        String token = PageToken.encode(new SessionId(last.userId(), last.sessionId()));
+        return new SessionPage(rows, token, matching.size());
       }
       rows.add(row(state, running.getOrDefault(state.id(), 0), limits));
     }
-    return new SessionPage(rows, "");
+    return new SessionPage(rows, "", matching.size());
   }
 
   public List<SessionId> invalidUnder(Limits limits) {
-    return directory.ids().stream()
-        .flatMap(id -> directory.read(id).stream())
+    return all()
         .filter(state -> !isValid(state.environment(), limits))
         .map(SessionState::id)
-        .sorted(ORDER)
         .toList();
   }
 
-  private Queue<SessionId> candidates(SessionQuery query) {
-    SessionId after = query.pageToken().isEmpty() ? null : PageToken.decode(query.pageToken());
-    Queue<SessionId> candidates = new PriorityQueue<>(ORDER);
-    for (SessionId id : directory.ids()) {
-      if (query.matches(id) && (after == null || ORDER.compare(id, after) > 0)) {
-        candidates.add(id);
-      }
-    }
-    return candidates;
+  /** Reads every session, one at a time. */
+  public Stream<SessionState> all() {
+    return directory.ids().stream().sorted(ORDER).flatMap(id -> directory.read(id).stream());
   }
 
-  private static SessionPage.Session row(SessionState state, int running, Limits limits) {
+  // A key that was cleared has still leaked while a stream runs with it.
+  private boolean matchesEnvironment(SessionId id, SessionQuery query, Limits limits) {
+    return directory
+        .read(id)
+        .filter(state -> query.matchesValidity(isValid(state.environment(), limits)))
+        .filter(
+            state ->
+                query.matches(state.environment().variables().entrySet(), fingerprints)
+                    || query.matches(RetainedValues.of(state, snapshots), fingerprints))
+        .isPresent();
+  }
+
+  private SessionPage.Session row(SessionState state, int running, Limits limits) {
     Environment environment = state.environment();
     return new SessionPage.Session(
         state.id().userId(),
@@ -78,7 +122,9 @@ public class SessionSearch {
         running,
         environment.variables().size(),
         environment.totalSizeBytes(),
-        isValid(environment, limits));
+        isValid(environment, limits),
+        RetainedValues.of(state, snapshots).size(),
+        state.stored());
   }
 
   private static boolean isValid(Environment environment, Limits limits) {

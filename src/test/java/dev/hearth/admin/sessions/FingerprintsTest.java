@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hearth.common.StartFailure;
+import dev.hearth.session.snapshot.SnapshotRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +56,10 @@ class FingerprintsTest {
 
   @Test
   void aBadPatternOfVisibleNamesStopsTheStart() {
-    assertThatThrownBy(() -> new Disclosure(new Fingerprints(dataDir), () -> Optional.of("*")))
+    assertThatThrownBy(
+            () ->
+                new Disclosure(
+                    new Fingerprints(dataDir), new SnapshotRegistry(), () -> Optional.of("*")))
         .isInstanceOf(StartFailure.class)
         .hasMessageContaining("hearth.admin.visible-names");
   }

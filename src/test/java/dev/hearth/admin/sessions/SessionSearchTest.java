@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hearth.common.SessionId;
 import dev.hearth.session.SessionDirectory;
 import dev.hearth.session.SessionState;
+import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.variables.Environment;
 import dev.hearth.variables.Limits;
 import jakarta.enterprise.inject.Vetoed;
@@ -33,6 +34,7 @@ class SessionSearchTest {
       directory.reads = 0;
       SessionPage page = page(directory, 20, token);
       token = page.nextPageToken();
+      assertThat(page.totalSize()).isEqualTo(count);
       assertThat(directory.reads).isEqualTo(token.isEmpty() ? 20 : 21);
       page.sessions().forEach(session -> seen.add(session.sessionId()));
     } while (!token.isEmpty());
@@ -47,8 +49,11 @@ class SessionSearchTest {
   }
 
   private SessionPage page(SessionDirectory directory, int size, String token) {
-    return new SessionSearch(directory, new Fingerprints(dataDir))
-        .page(new SessionQuery(null, null, "", "", size, token), Limits.DEFAULTS);
+    return new SessionSearch(directory, Map::of, new SnapshotRegistry(), new Fingerprints(dataDir))
+        .page(
+            new SessionQuery(null, null, "", "", null, null, size, token),
+            Limits.DEFAULTS,
+            user -> true);
   }
 
   @Vetoed
