@@ -1,0 +1,71 @@
+import { address } from "../core/address.js";
+import { html, useId, useLayoutEffect, useState } from "../core/preact.js";
+
+const TYPING_MILLIS = 250;
+
+/** The text, once it has stopped changing. What was not typed need not wait. */
+export function useSettled(text, atOnce = false) {
+  const [settled, setSettled] = useState(text);
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => setSettled(text), atOnce ? 0 : TYPING_MILLIS);
+    return () => clearTimeout(timer);
+  }, [text, atOnce]);
+  return atOnce ? text : settled;
+}
+
+/**
+ * A list's filters, which live in its address. Gives the settled `filters` without the blank ones,
+ * and `bind(name)`, which makes a control's properties. What fails `mayShow` stays out of the address.
+ */
+export function useFilters(page, parameters, mayShow = () => true) {
+  const [{ typed, atOnce }, setEntry] = useState({ typed: parameters });
+  const given = Object.entries(typed).filter(([, value]) => value.trim());
+  const filters = JSON.parse(useSettled(JSON.stringify(Object.fromEntries(given)), atOnce));
+  const target = mayShow(filters) && address(page, filters);
+
+  useLayoutEffect(() => {
+    // A click may have left the page a moment before it is told.
+    const isHere = location.hash.split("?")[0] === address(page);
+    if (target && isHere) history.replaceState(null, "", target);
+  }, [page, target]);
+
+  const bind = (name) => ({
+    value: typed[name] ?? "",
+    set: (value, isChosen) =>
+      setEntry((before) => ({ typed: { ...before.typed, [name]: value }, atOnce: isChosen })),
+  });
+  return {
+    filters,
+    bind,
+    isFiltered: Object.keys(filters).length > 0,
+    clear: () => setEntry({ typed: {}, atOnce: true }),
+  };
+}
+
+export const Filters = ({ children }) =>
+  html`<form class="filters" role="search" onSubmit=${(event) => event.preventDefault()}>
+    ${children}
+  </form>`;
+
+export function Field({ label, value, set, ...input }) {
+  return html`<label class="field">
+    <span>${label}</span>
+    <input
+      type="search" autocomplete="off" autocapitalize="off" spellcheck=${false}
+      value=${value} onInput=${(event) => set(event.target.value)} ...${input}
+    />
+  </label>`;
+}
+
+/** One of a few options, each a pair of its value and its text. */
+export function Choice({ label, options, value, set }) {
+  const name = useId();
+  const option = ([own, text]) => html`<label>
+    <input type="radio" name=${name} checked=${own === value} onChange=${() => set(own, true)} />
+    <span>${text}</span>
+  </label>`;
+  return html`<div class="choice" role="radiogroup" aria-label=${label}>${options.map(option)}</div>`;
+}
+
+export const ClearFilters = ({ clear }) =>
+  html`<button type="button" class="small" onClick=${clear}>Clear the filters</button>`;

@@ -1,0 +1,93 @@
+// A table of queries, and what it shares with a query's page.
+
+import { useAccess } from "../core/access.js";
+import { address } from "../core/address.js";
+import { call, get } from "../core/api.js";
+import { html } from "../core/preact.js";
+import { ago, bytes, capitalized, duration, number } from "../text/format.js";
+import { readableLines, userName } from "../text/users-text.js";
+import { AskingButton } from "./question.js";
+import { Loaded } from "./states.js";
+import { Pager, Table, usePages } from "./table.js";
+import { Badge } from "./widgets.js";
+
+const KINDS = { running: "active", finished: "good", failed: "bad" };
+const SUMMARY_LENGTH = 240;
+
+export const queryPath = (queryId) => `queries/${encodeURIComponent(queryId)}`;
+
+export const queryState = ({ state }) =>
+  html`<${Badge} kind=${KINDS[state]}>${capitalized(state)}<//>`;
+
+function summary(text) {
+  const line = text.trim().replace(/\s+/g, " ");
+  const cut = line.length > SUMMARY_LENGTH ? `${line.slice(0, SUMMARY_LENGTH)}…` : line;
+  return readableLines(cut) || "(no text)";
+}
+
+export function progress({ state, tasksDone, tasksToDo }) {
+  const all = tasksDone + tasksToDo;
+  if (!all) return html`<span class="muted">None</span>`;
+  if (state === "finished") return number(tasksDone);
+  return html`<span class="progress">
+    ${number(tasksDone)} of ${number(all)}
+    ${state === "running" && html`<progress aria-label="Tasks done" value=${tasksDone} max=${all} />`}
+  </span>`;
+}
+
+export function CancelButton({ query, ...button }) {
+  const question = {
+    title: "Cancel this query?",
+    body: html`
+      <code class="quoted">${summary(query.text)}</code>
+      <p>It fails for ${userName(query.userId)}. The session's other queries go on.</p>`,
+    verb: "Cancel query",
+    no: "Let it run",
+    async action() {
+      const { state } = await call("POST", `${queryPath(query.queryId)}/cancel`);
+      if (state === "cancelled") return "The query is cancelled.";
+      const text =
+        state === "running" ? "The query is stopping." : `The query had already ${state}.`;
+      return { kind: "plain", text };
+    },
+  };
+  return html`<${AskingButton} question=${question} ...${button} />`;
+}
+
+/** `search` is the address's query to go back to, and `empty` stands for an empty table. */
+export function QueryList({ label, filters, pageSize, search, showsUser, empty }) {
+  const access = useAccess();
+  const poll = usePages(
+    async (paging) => {
+      const page = await get("queries", { ...filters, ...paging });
+      return { ...page, rows: page.queries };
+    },
+    filters,
+    pageSize,
+  );
+  const mayCancel = ({ state, userId }) => state === "running" && access.actsFor(userId);
+  const link = ({ queryId, text }) => html`<a
+    class="query" href=${address("query", { id: queryId, search: search || undefined })}
+  >${summary(text)}</a>`;
+  const cancel = (query) =>
+    mayCancel(query) && html`<${CancelButton} query=${query} class="small danger">Cancel<//>`;
+
+  const columns = (rows) => [
+    { title: "Query", kind: "main wide", cell: link },
+    showsUser && { title: "User", kind: "name", cell: ({ userId }) => userName(userId) },
+    { title: "State", cell: queryState },
+    { title: "Started", cell: ({ startTime }) => ago(startTime) },
+    { title: "Duration", kind: "numeric", cell: (query) => duration(query.durationMillis) },
+    { title: "Tasks", kind: "numeric", cell: progress },
+    { title: "Task time", kind: "numeric", cell: (query) => duration(query.taskMillis) },
+    { title: "Read", kind: "numeric", cell: (query) => bytes(query.inputBytes) },
+    rows.some(mayCancel) && { title: "Actions", kind: "action", cell: cancel },
+  ];
+  const show = ({ rows, pager }) =>
+    rows.length
+      ? html`
+          <${Table} label=${label} columns=${columns(rows)} rows=${rows} rowKey=${(row) => row.queryId} />
+          <${Pager} label=${label} ...${pager} />`
+      : empty;
+  return html`<${Loaded} poll=${poll} show=${show} />`;
+}

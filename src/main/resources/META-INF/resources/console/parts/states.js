@@ -1,0 +1,37 @@
+// What stands where there is no data: not yet, not any, or not to be had.
+
+import { html } from "../core/preact.js";
+import { explain } from "../text/errors.js";
+
+export function Loading() {
+  return html`<div class="card loading" aria-busy="true">
+    <span class="spoken">Loading</span><i /><i /><i />
+  </div>`;
+}
+
+export function Empty({ title, children }) {
+  return html`<div class="card empty">
+    <p class="lead">${title}</p>
+    <p class="muted">${children}</p>
+  </div>`;
+}
+
+export function Callout({ kind, title, label, children }) {
+  return html`<section class="callout ${kind}" aria-label=${label}>
+    ${title && html`<p class="lead">${title}</p>`}${children}
+  </section>`;
+}
+
+/** Draws a poll's data with `show`. If the server is silent, the frame says so for all. */
+export function Loaded({ poll: { data, error }, show }) {
+  const hasData = data !== undefined;
+  const failure = error && !(hasData && error.unanswered);
+  return html`
+    ${
+      failure &&
+      html`<${Callout} kind="bad" title=${hasData ? "This is out of date" : "This cannot be loaded"}>
+        <p>${explain(error)} The console keeps trying.</p>
+      <//>`
+    }
+    ${hasData ? show(data) : !error && html`<${Loading} />`}`;
+}

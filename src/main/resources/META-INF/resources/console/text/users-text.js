@@ -1,0 +1,43 @@
+// Shows text that users chose. Preact makes no markup of it, and here it loses any disguise.
+
+import { html } from "../core/preact.js";
+
+const LONGEST_START = 90;
+const LONGEST_END = 30;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours begin with ESC
+const COLOURS = /\x1b\[[\d;]*m/g;
+
+const spelled = (character) => `\\u{${character.codePointAt(0).toString(16)}}`;
+
+/** Spells out control and invisible characters. A long name keeps its end, where names differ. */
+export function readable(text) {
+  const characters = [...text];
+  const hidden = characters.length - LONGEST_START - LONGEST_END;
+  if (hidden > 1) characters.splice(LONGEST_START, hidden, "…");
+  return characters.join("").replace(/\p{C}/gu, spelled);
+}
+
+/** The same for a query, a plan or output, which keep their length, lines and tabs. */
+export const readableLines = (text) =>
+  text
+    .replace(COLOURS, "")
+    .replace(/\r(?=\n|$)/g, "")
+    .replace(/[^\P{C}\n\t]/gu, spelled);
+
+export const absent = (words) => html`<span class="absent">${words}</span>`;
+
+export const usersText = (text, whenEmpty) =>
+  text === "" ? absent(whenEmpty) : html`<bdi title=${readable(text)}>${readable(text)}</bdi>`;
+
+export const userName = (userId) => usersText(userId, "(empty user id)");
+
+export const variableName = (name) => html`<code>${usersText(name, "(empty name)")}</code>`;
+
+/** The user id that a field names, or undefined. Quotes keep spaces, and "" is the empty id. */
+export function readUser(typed = "") {
+  const text = typed.trim();
+  return text ? text.replace(/^"(.*)"$/s, "$1") : undefined;
+}
+
+/** What to type for that user id. */
+export const typedUser = (userId) => (readUser(userId) === userId ? userId : `"${userId}"`);

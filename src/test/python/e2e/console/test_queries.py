@@ -1,0 +1,63 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+from pyspark.errors import PySparkException
+
+from .browsing import MARKUP, button, choose, confirm, figure, link, notice, region, rows
+
+
+def test_one_query_is_found_read_and_cancelled_while_another_goes_on(console, connect, gate):
+    spared = gate.start(gate.frame(connect("ada"), tasks=2).collect)
+    gate.wait_for(2)
+    doomed = gate.start(gate.frame(connect("ada"), tasks=8).collect)
+    page = console("queries")
+    choose(page, "Running")
+    expect(rows(page, "Queries")).to_have_text([re.compile("ada.*0 of 8"), re.compile("0 of 2")])
+
+    rows(page, "Queries").first.get_by_role("link").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Query of ada")
+    expect(region(page, "Plan")).to_contain_text("EvalPython")
+    expect(region(page, "Waiting")).to_contain_text("Waiting for a task slot")
+    button(page, "Cancel query").click()
+    confirm(page, "Cancel query")
+    expect(notice(page)).to_have_text(re.compile("^The query is (cancelled|stopping)"))
+    expect(figure(page, "State")).to_have_text("Cancelled")
+    assert isinstance(doomed.exception(60), PySparkException)
+
+    link(page, "← Back to the search").click()
+    expect(rows(page, "Queries")).to_have_text([re.compile("0 of 2")])
+    rows(page, "Queries").get_by_role("link").click()
+    expect(page.get_by_text("2 tasks running, and 0 waiting")).to_be_visible()
+    page.go_back()
+    gate.open()
+    assert len(spared.result(60)) == 1
+    expect(page.get_by_text("No query matches")).to_be_visible()
+
+
+@pytest.mark.extended
+def test_a_failed_querys_text_and_error_stay_text(console, connect):
+    with pytest.raises(PySparkException):
+        connect("failing").sql(f"SELECT raise_error('{MARKUP}')").collect()
+    page = console("queries?user=failing&state=failed")
+    rows(page, "Queries").get_by_role("link", name=MARKUP).click()
+    expect(region(page, "Text")).to_contain_text(MARKUP)
+    expect(region(page, "Error")).to_contain_text(MARKUP)
+    expect(page.locator("main img")).to_have_count(0)
+    expect(button(page, "Cancel query")).to_have_count(0)
+
+
+@pytest.mark.extended
+def test_queries_are_paged_with_the_newest_first(console, connect):
+    spark = connect("pager")
+    for number in range(21):
+        spark.range(1000 + number, 1001 + number).collect()
+    page = console("queries")
+    page.get_by_label("Session", exact=True).fill(f" {spark.session_id} ")
+    expect(page).to_have_url(re.compile(spark.session_id))
+    expect(rows(page, "Queries").first).to_contain_text("1020")
+    button(page, "Next").click()
+    expect(rows(page, "Queries")).to_have_text([re.compile("1000")])
+    page.get_by_label("User", exact=True).fill("page")
+    button(page, "Clear the filters").click()
+    expect(rows(page, "Queries")).to_have_count(20)
