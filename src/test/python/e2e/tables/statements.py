@@ -42,7 +42,7 @@ CHANGES = [
     "CREATE TABLE gone (id int)",
     "DROP TABLE gone",
     "CREATE VIEW Wide (`A b` COMMENT 'é', c) TBLPROPERTIES (a = 'b') AS"
-    f" SELECT ym, length('{LONG}') FROM kinds",
+    f" SELECT ym, length('{LONG}') AS n FROM kinds",
     f"CREATE DATABASE Shop COMMENT '{LONG}' WITH DBPROPERTIES (a = 'b')",
     "CREATE TABLE shop.before (id int)",
     "ALTER DATABASE shop SET LOCATION '{data}/moved'",

@@ -9,7 +9,7 @@ from tables.test_users import audited
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(900)]
 
 
-def test_deltas_commands_bear_their_users_name(start_server, tmp_path):
+def test_deltas_commands_bear_their_users_name(start_server, tmp_path, request):
     only_central = tmp_path / "settings.xml"
     only_central.write_text(
         '<ivysettings><settings defaultResolver="central"/><resolvers>'
@@ -28,6 +28,8 @@ def test_deltas_commands_bear_their_users_name(start_server, tmp_path):
         SparkSession.builder.remote(f"{server.connect_url}/;user_id={user}").create()
         for user in ("ada", "bob")
     )
+    request.addfinalizer(ada.stop)
+    request.addfinalizer(bob.stop)
     ada.range(1).write.format("delta").saveAsTable("t")
     bob.range(2).alias("s").mergeInto(
         "t", F.expr("s.id = t.id")
@@ -49,5 +51,3 @@ def test_deltas_commands_bear_their_users_name(start_server, tmp_path):
         (action, table, "succeeded")
         for action in ("Merge", "Write", "Update", "Delete", "DropTable")
     ]
-    ada.stop()
-    bob.stop()

@@ -9,7 +9,6 @@ from file_probes import write_jar
 from harness import QUICK_JVM, eventually
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
-from pyspark.sql import functions as F
 
 from tables.statements import CHANGES, LATER_CHANGES, READS
 
@@ -24,6 +23,7 @@ def start(start_server):
     def start_on(data, *args, java=""):
         env = {"HEARTH_DATA_DIR": data, "HEARTH_JAVA_OPTS": f"{QUICK_JVM} {java}"}
         server = start_server("--conf=spark.sql.shuffle.partitions=1", *args, env=env)
+        server.sessions = []
         servers.append(server)
         return server, session(server, "ada")
 
@@ -36,12 +36,16 @@ def session(server, user):
     spark = SparkSession.builder.remote(f"{server.connect_url}/;user_id={user}").create()
     # The client would otherwise retry a killed server for ten minutes.
     spark.client.set_retry_policies([])
+    server.sessions.append(spark)
     return spark
 
 
 def kill(server):
     server.process.kill()
     server.process.wait(20)
+    # PySpark's functions read their settings from the first session that is not stopped.
+    while server.sessions:
+        server.sessions.pop().stop()
 
 
 def answers(spark, data, statements):
@@ -134,7 +138,7 @@ def test_a_metastore_from_the_hive_setting_opens_but_only_for_a_table(start, tmp
     spark.range(2).write.parquet(str(tmp_path / "files"))
     spark.sql(f"SELECT * FROM parquet.`{tmp_path}/files`").createTempView("own")
     spark.table("own").createGlobalTempView("shared")
-    spark.udf.register("same", F.udf(lambda value: value, "long"))
+    spark.udf.register("same", lambda value: value, "long")
     spark.sql("CREATE TEMPORARY FUNCTION next(x long) RETURNS long RETURN x + 1")
     spark.sql("DECLARE total = 1")
     spark.sql("USE default")
@@ -153,6 +157,7 @@ def test_a_metastore_from_the_hive_setting_opens_but_only_for_a_table(start, tmp
     spark.sql("DROP TABLE hers")
     spark.sql("CREATE TABLE sums PARTITIONED BY (Size) AS SELECT 1 AS id, 10 AS Size")
     assert server.stop() == 0
+    kill(server)
 
     server, spark = start(data, "--conf=spark.sql.catalogImplementation=hive")
     spark.sql("INSERT INTO sums VALUES (2, 3)")

@@ -35,7 +35,7 @@ def test_each_synonym_names_the_sessions_user(connect):
         assert set(spark.sql(query).first()) == {user}
         clone = spark.cloneSession()
         assert set(clone.sql(query).first()) == {user}
-        clone.stop()
+        clone.client.release_session()
 
 
 def test_a_view_and_cached_rows_name_whoever_reads(connect, name):

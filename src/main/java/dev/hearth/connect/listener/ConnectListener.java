@@ -102,6 +102,7 @@ final class ConnectListener {
               .addStreamTracerFactory(new CallCounter(meters))
               .addService(health.getHealthService())
               .fallbackHandlerRegistry(calls)
+              .executor(calls)
               .build()
               .start();
     } catch (IOException e) {

@@ -1,8 +1,11 @@
 package dev.hearth.connect.listener;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.grpc.HandlerRegistry;
@@ -15,15 +18,21 @@ import org.sparkproject.connect.grpc.util.MutableHandlerRegistry;
  * Keeps calls waiting, unread, until the engine can serve them. A refused client would sleep far
  * past that moment. If the start fails, the process ends, and so do the calls.
  */
-final class HeldCalls extends HandlerRegistry {
+final class HeldCalls extends HandlerRegistry implements Executor {
   /** Each holds a thread, and no token has been checked yet. */
   private static final int MAX_HELD = 1000;
 
   private final MutableHandlerRegistry services = new MutableHandlerRegistry();
   private final CountDownLatch ready = new CountDownLatch(1);
   private final Semaphore room = new Semaphore(MAX_HELD);
+  private final Executor threads =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setNameFormat("hearth-call-%d").setDaemon(true).build());
+  private volatile ClassLoader loader = HeldCalls.class.getClassLoader();
 
+  /** Calls get this thread's class loader: a session finds the operator's jars through it. */
   void release(ServerServiceDefinition... served) {
+    loader = Thread.currentThread().getContextClassLoader();
     List.of(served).forEach(services::addService);
     ready.countDown();
   }
@@ -35,7 +44,17 @@ final class HeldCalls extends HandlerRegistry {
       throw Status.UNAVAILABLE.withDescription("The server is starting.").asRuntimeException();
     }
     Uninterruptibles.awaitUninterruptibly(ready);
+    Thread.currentThread().setContextClassLoader(loader);
     return services.lookupMethod(method, authority);
+  }
+
+  @Override
+  public void execute(Runnable step) {
+    threads.execute(
+        () -> {
+          Thread.currentThread().setContextClassLoader(loader);
+          step.run();
+        });
   }
 
   @Override
