@@ -41,7 +41,8 @@ public final class Main {
       Map<String, String> file = WorkingFolderSettings.read(warnings);
       ConnectSocket.reserve(
           setting("hearth.host", "HEARTH_HOST", file).orElse("127.0.0.1"),
-          setting("hearth.connect-port", "HEARTH_CONNECT_PORT", file).orElse("15002"));
+          setting("hearth.connect-port", "HEARTH_CONNECT_PORT", file).orElse("15002"),
+          setting("hearth.tls.certificate", "HEARTH_TLS_CERTIFICATE", file).isEmpty());
     } catch (StartFailure e) {
       exit(1, e);
     }

@@ -22,7 +22,6 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
-import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +85,7 @@ final class ConnectListener {
     InetSocketAddress address = new InetSocketAddress(config.host(), config.connectPort());
     showHealth();
     try {
-      ServerSocketChannel socket = ConnectSocket.claim(address);
+      ConnectSocket socket = ConnectSocket.claim(address);
       server =
           NettyServerBuilder.forAddress(address, credentials())
               .channelFactory(() -> new ConnectSocket.Adopted(socket))
