@@ -55,6 +55,16 @@ def test_both_descriptors_show_while_the_function_runs_and_only_in_its_session(
     assert [line["text"] for line in later] == ["later"]
 
 
+def test_a_print_reaches_both_the_output_and_sparks_table_of_worker_logs(connect, admin):
+    spark = connect(options={"spark.sql.pyspark.worker.logging.enabled": "true"})
+    in_worker(spark, lambda: print("in both"))
+
+    assert eventually(lambda: texts_of(admin, spark), 10) == ["in both"]
+    assert [row.msg for row in eventually(spark.tvf.python_worker_logs().collect, 20)] == [
+        "in both"
+    ]
+
+
 def test_a_flood_keeps_its_end_and_counts_the_rest(spark, admin):
     count = 50_000
     in_worker(spark, lambda: print("\n".join(map(str, range(count)))))

@@ -13,7 +13,7 @@ public final class LineStream extends OutputStream {
 
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();
   private final BiConsumer<String, Boolean> lines;
-  private boolean writtenLately;
+  private boolean overdue;
 
   public LineStream(Consumer<String> lines) {
     this((text, endsLine) -> lines.accept(text));
@@ -35,7 +35,6 @@ public final class LineStream extends OutputStream {
 
   @Override
   public synchronized void write(byte[] bytes, int offset, int length) {
-    writtenLately = true;
     int start = offset;
     int room = MAX_LINE_BYTES - line.size();
     for (int index = offset; index < offset + length; index++) {
@@ -52,12 +51,12 @@ public final class LineStream extends OutputStream {
     line.write(bytes, start, offset + length - start);
   }
 
-  /** Hands on an unfinished line, if nothing has been written since the last call. */
+  /** Hands on an unfinished line, if it was begun before the last call, as a progress bar is. */
   public synchronized void endIdleLine() {
-    if (!writtenLately) {
+    if (overdue) {
       endUnfinishedLine();
     }
-    writtenLately = false;
+    overdue = line.size() > 0;
   }
 
   @Override
@@ -74,6 +73,7 @@ public final class LineStream extends OutputStream {
   private void endPiece(boolean endsLine) {
     String text = line.toString(UTF_8);
     line.reset();
+    overdue = false;
     lines.accept(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text, endsLine);
   }
 }

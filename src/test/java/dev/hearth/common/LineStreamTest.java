@@ -35,6 +35,16 @@ class LineStreamTest {
   }
 
   @Test
+  void aLineThatKeepsGrowingIsHandedOnInPieces() {
+    for (int dots = 0; dots < 4; dots++) {
+      stream.write('.');
+      stream.endIdleLine();
+    }
+
+    assertThat(lines).containsExactly("..", "..");
+  }
+
+  @Test
   void bytesThatAreNoTextAreBoundedToo() throws IOException {
     byte[] continuations = new byte[1000];
     Arrays.fill(continuations, (byte) 0x80);

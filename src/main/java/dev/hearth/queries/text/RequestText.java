@@ -23,6 +23,9 @@ import scala.jdk.javaapi.OptionConverters;
 public final class RequestText {
   private static final String START = "Start a stream";
 
+  /** Far more than the history keeps, so that redacting a huge statement takes no time. */
+  private static final int MAX_LENGTH = 100_000;
+
   private RequestText() {}
 
   /** Redacted as Spark redacts its own texts, which covers a SET of a variable. */
@@ -33,7 +36,9 @@ public final class RequestText {
                 + " of a DataFrame"
                 + Outline.of(analyze)
             : of(decompressed((ExecutePlanRequest) request, session));
-    return Utils.redact(session.session().sessionState().conf().stringRedactionPattern(), text);
+    return Utils.redact(
+        session.session().sessionState().conf().stringRedactionPattern(),
+        StringUtils.left(text, MAX_LENGTH));
   }
 
   /** A stream's text, from that of the request which started it. */

@@ -22,6 +22,9 @@ public final class Mask {
   /** A shorter value, such as "true", would hide more innocent text than secrets. */
   private static final int MIN_BYTES = 8;
 
+  /** Of one value, to be known each on its own. Every one costs a search of each text. */
+  private static final int MAX_LINES = 200;
+
   private static final String ELLIPSIS = "...";
 
   /**
@@ -143,7 +146,7 @@ public final class Mask {
     String escaped = value.replace("\\", "\\\\").replace("\r", "\\r").replace("\n", "\\n");
     return Stream.concat(
         Stream.of(value, value.replaceAll("(\r?\n)+", "\n"), escaped),
-        value.lines().map(String::strip));
+        value.lines().limit(MAX_LINES).map(String::strip));
   }
 
   private static boolean isLong(String text) {
