@@ -28,13 +28,8 @@ public record WorkerSpec(
 
   private static final String INTERPRETER = "spark.sql.execution.pyspark.python";
 
-  /** What a session's confs say by themselves. The caller holds whatever lock guards them. */
-  public static WorkerSpec fromConfs(Map<String, String> confs) {
-    return of(confs, null, UploadList.NONE);
-  }
-
   /**
-   * What one request asks for, under the same lock.
+   * What one request asks for. The caller holds whatever lock guards the confs.
    *
    * @param clientPython a minor version, or null if the client has named none
    */

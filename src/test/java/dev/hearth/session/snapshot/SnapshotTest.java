@@ -36,9 +36,10 @@ class SnapshotTest {
   @Test
   void theInterpreterIsPartOfTheDigest() {
     WorkerSpec own =
-        WorkerSpec.fromConfs(Map.of("spark.sql.execution.pyspark.python", "python3.13"));
+        WorkerSpec.of(
+            Map.of("spark.sql.execution.pyspark.python", "python3.13"), null, UploadList.NONE);
     assertThat(own.digest()).isNotEqualTo(WorkerSpec.PLAIN.digest());
-    assertThat(WorkerSpec.fromConfs(Map.of("spark.other", "1")).digest())
+    assertThat(WorkerSpec.of(Map.of("spark.other", "1"), null, UploadList.NONE).digest())
         .isEqualTo(WorkerSpec.PLAIN.digest());
   }
 
