@@ -26,7 +26,7 @@ public interface WorkersConfig {
    * How many fork servers are kept for sessions whose Python, packages, preloaded modules or
    * variables rule out the shared one.
    */
-  @WithDefault("8")
+  @WithDefault("4")
   @Min(0)
   int maxForkServers();
 
