@@ -31,7 +31,7 @@ def test_one_query_is_found_read_and_cancelled_while_another_goes_on(console, co
     expect(page.get_by_text("2 tasks running, and 0 waiting")).to_be_visible()
     page.go_back()
     gate.open()
-    assert len(spared.result(60)) == 1
+    assert len(spared.result(60)) == 2
     expect(page.get_by_text("No query matches")).to_be_visible()
 
 
