@@ -36,6 +36,12 @@ final class UploadLinks implements AutoCloseable {
     return all;
   }
 
+  /** Whether the name has this content already. */
+  synchronized boolean has(String name, Path file) throws IOException {
+    Link link = links.get(name);
+    return link != null && Files.mismatch(link.file(), file) < 0;
+  }
+
   /** Returns the link that it replaces, whose file stays until it is released. */
   synchronized @Nullable Link add(String name, Path file) throws IOException {
     return links.put(name, new Link(Files.createLink(newFile(), file), nextRank++));

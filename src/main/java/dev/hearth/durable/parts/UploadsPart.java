@@ -20,7 +20,11 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.storage.BlockManager;
+import org.apache.spark.storage.CacheId;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -30,6 +34,8 @@ import scala.Option;
 @Singleton
 final class UploadsPart implements Part<UploadLinks.Link> {
   private static final int VERSION = 1;
+  private static final String FRAME = "cache/";
+  private static final Pattern KEEPS_ITS_PLACE = Pattern.compile("classes/|jars/|cache/");
 
   private final Map<SessionState, UploadLinks> bySession = new ConcurrentHashMap<>();
   private final Uploads uploads;
@@ -52,14 +58,25 @@ final class UploadsPart implements Part<UploadLinks.Link> {
     }
   }
 
-  /** The upload that it replaces is kept until the new one is stored, for {@link #undo}. */
+  /**
+   * A new name is stored when its call ends. It must not be here: for a function's jar the thread
+   * has the catalog's lock, which another request may be waiting for as it stores the session.
+   */
   void keep(@Observes ArtifactStored event) throws IOException {
     Session session = sessions.of(event.holder());
-    if (config.durable() && !session.id().isInternal()) {
-      UploadLinks links = linksOf(session);
-      UploadLinks.Link replaced = links.add(event.name(), event.file());
+    if (!config.durable() || session.id().isInternal()) {
+      return;
+    }
+    UploadLinks links = linksOf(session);
+    // Scala's shell sends all its classes with each query, and a jar keeps its place on the path.
+    if (KEEPS_ITS_PLACE.matcher(event.name()).lookingAt()
+        && links.has(event.name(), event.file())) {
+      return;
+    }
+    UploadLinks.Link replaced = links.add(event.name(), event.file());
+    if (replaced != null) {
       try {
-        journals.save(session);
+        journals.save(session); // While undo still has the one that it replaces.
       } finally {
         links.release(event.name(), replaced);
       }
@@ -113,7 +130,7 @@ final class UploadsPart implements Part<UploadLinks.Link> {
   }
 
   /**
-   * Spark cannot give up a new name. Its client is told that it was refused, and sends it again.
+   * Spark cannot give up a new file. Its client is told that it was refused, and sends it again.
    */
   @Override
   public void undo(Session session, String name, UploadLinks.@Nullable Link written)
@@ -121,6 +138,18 @@ final class UploadsPart implements Part<UploadLinks.Link> {
     linksOf(session).revert(name, written);
     if (written != null) {
       uploads.restore(session.holder(), name, written.file());
+    } else if (name.startsWith(FRAME)) {
+      dropFrame(session, name.substring(FRAME.length()));
+    }
+  }
+
+  /** Clients ask before they send a local frame, and skip one that the session has. */
+  private static void dropFrame(Session session, String hash) {
+    BlockManager blocks = SparkEnv.get().blockManager();
+    CacheId own = new CacheId(session.holder().serverSessionId(), hash);
+    if (blocks.getStatus(own).isDefined()) {
+      StateHooks.LOCAL_FRAMES.of(session.holder().artifactManager()).remove(hash);
+      blocks.removeBlock(own, false);
     }
   }
 

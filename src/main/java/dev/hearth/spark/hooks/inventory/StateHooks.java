@@ -123,6 +123,12 @@ public final class StateHooks {
           "IndexedSeq cachedData",
           "each request compares its session's cached frames with all others, to see which remain");
 
+  public static final PrivateField<Map<String, ?>> LOCAL_FRAMES =
+      new PrivateField<>(
+          "org.apache.spark.sql.artifact.ArtifactManager",
+          "ConcurrentHashMap hashToCachedIdMap",
+          "a local frame that a full disk refused is never sent again, so a restart loses it");
+
   public static final Hook ML_OBJECT =
       new Hook(
           "org.apache.spark.sql.connect.ml.MLCache",
