@@ -3,6 +3,7 @@ package dev.hearth.durable;
 import java.util.regex.Pattern;
 import org.apache.spark.connect.proto.Command;
 import org.apache.spark.connect.proto.Plan;
+import org.apache.spark.connect.proto.Relation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.command.CreateViewCommand;
 import org.apache.spark.sql.execution.command.SetCommand;
@@ -20,8 +21,11 @@ final class Effects {
   /** SQL is not judged here, but by the commands that it comes to run. */
   static boolean plainIn(Plan plan) {
     if (!plan.hasCommand()) {
-      return plan.getRoot().hasCatalog()
-          && !CATALOG_READ.matcher(plan.getRoot().getCatalog().getCatTypeCase().name()).matches();
+      // The JVM client asks for the first row of the call's result.
+      Relation call =
+          plan.getRoot().hasLimit() ? plan.getRoot().getLimit().getInput() : plan.getRoot();
+      return call.hasCatalog()
+          && !CATALOG_READ.matcher(call.getCatalog().getCatTypeCase().name()).matches();
     }
     Command command = plan.getCommand();
     return switch (command.getCommandTypeCase()) {
