@@ -11,7 +11,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.spark.SparkException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,11 +43,8 @@ final class Journal {
   }
 
   /** For a session that has just been filled from its record, and that nobody else sees yet. */
-  synchronized void adopt(StoredRecord record) throws IOException {
-    List<Change> gone = parts.stream().flatMap(part -> part.adopt(record).stream()).toList();
-    if (!gone.isEmpty()) {
-      store.write(header(), gone);
-    }
+  synchronized void adopt(StoredRecord record) {
+    parts.forEach(part -> part.adopt(record));
     commands =
         new CommandIds(
             record.entries(CommandIds.KIND).stream().map(StoredEntry::name).toList(),
@@ -71,7 +70,12 @@ final class Journal {
    * Stores what has changed, or takes it back and throws. Requests of one session cannot tell their
    * changes apart, so one refusal fails all that were under way.
    */
-  synchronized void save(int refusalsBefore) {
+  void save(int refusalsBefore) {
+    save(refusalsBefore, RestartErrors::notStored);
+  }
+
+  /** The same, with the error that is made of a cause. */
+  synchronized void save(int refusalsBefore, Function<String, SparkException> error) {
     if (!isOpen()) {
       return;
     }
@@ -86,7 +90,7 @@ final class Journal {
         refusals.incrementAndGet();
         differences.forEach(difference -> difference.undo());
       }
-      throw refusal(e);
+      throw refusal(e, error);
     }
   }
 
@@ -123,7 +127,7 @@ final class Journal {
         writeCommands(commands.adding(command, awaited, Instant.now()));
       }
     } catch (IOException e) {
-      throw refusal(e);
+      throw refusal(e, RestartErrors::notStored);
     }
   }
 
@@ -186,11 +190,11 @@ final class Journal {
     commands.stored(changes);
   }
 
-  private RuntimeException refusal(Throwable failure) {
+  private RuntimeException refusal(Throwable failure, Function<String, SparkException> error) {
     Throwable cause = Throwables.getRootCause(failure);
     // Only the messages of the disk and the database are known to quote no value.
     String why = failure instanceof IOException ? cause.getMessage() : cause.getClass().getName();
     LOG.warn("A change of {} was refused, because it could not be stored: {}", session.id(), why);
-    return SparkErrors.rethrow(RestartErrors.notStored(String.valueOf(why)));
+    return SparkErrors.rethrow(error.apply(String.valueOf(why)));
   }
 }

@@ -81,7 +81,7 @@ public final class Journals {
     }
   }
 
-  void adopt(Session session, StoredRecord record) throws IOException {
+  void adopt(Session session, StoredRecord record) {
     Journal journal = new Journal(storage.store(), session, parts());
     journal.adopt(record);
     keep(session, journal);

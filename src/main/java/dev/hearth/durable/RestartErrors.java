@@ -78,6 +78,16 @@ public final class RestartErrors {
         "58030");
   }
 
+  /** It must not read as a refusal, or its user would write the same rows again. */
+  static SparkException ranButNotStored(String cause) {
+    return of(
+        "SESSION_NOT_STORED",
+        ("The command ran, and whatever it wrote to tables or files stays. Its changes to the session"
+                + " were taken back, because the server could not store them: %s.")
+            .formatted(cause),
+        "58030");
+  }
+
   private static SparkException of(String condition, String text, String sqlState) {
     return SparkErrors.of(
         "[%s] %s SQLSTATE: %s".formatted(condition, text, sqlState), condition, Map.of(), sqlState);

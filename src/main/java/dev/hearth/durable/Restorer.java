@@ -72,11 +72,7 @@ final class Restorer {
                 });
       }
     }
-    try {
-      journals.adopt(session, record);
-    } catch (IOException e) {
-      throw SparkErrors.rethrow(e);
-    }
+    journals.adopt(session, record);
   }
 
   private static Throwable explain(Header header, Throwable failure) {

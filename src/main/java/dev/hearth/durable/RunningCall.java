@@ -60,7 +60,7 @@ final class RunningCall {
     }
     finished = true;
     if (hasEffect) {
-      journal.save(refusalsBefore);
+      journal.save(refusalsBefore, RestartErrors::ranButNotStored);
     } else {
       journal.saveIfPossible();
     }

@@ -4,9 +4,10 @@ import dev.hearth.durable.store.Change;
 import dev.hearth.session.Session;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,21 +19,19 @@ final class Written<T> {
   private final Session session;
   private Map<String, T> entries = Map.of();
 
+  /** Those of the entries, and until the next write also of any that could not be restored. */
+  private Set<String> names = Set.of();
+
   Written(Part<T> part, Session session) {
     this.part = part;
     this.session = session;
   }
 
-  /** Takes the restored entries as written, and returns the removals of those that are no more. */
-  List<Change> adopt(StoredRecord record) {
-    List<String> names = record.entries(part.kind()).stream().map(StoredEntry::name).toList();
-    Map<String, T> live = new HashMap<>(part.entries(session));
-    live.keySet().retainAll(new HashSet<>(names));
-    entries = live;
-    return names.stream()
-        .filter(name -> !live.containsKey(name))
-        .map(name -> Change.removal(part.kind(), name))
-        .toList();
+  /** Takes the restored entries as written. It writes nothing, so it works on a full disk. */
+  void adopt(StoredRecord record) {
+    names = record.entries(part.kind()).stream().map(StoredEntry::name).collect(Collectors.toSet());
+    entries = new HashMap<>(part.entries(session));
+    entries.keySet().retainAll(names);
   }
 
   Difference difference() {
@@ -46,7 +45,7 @@ final class Written<T> {
 
     private Difference(Map<String, T> live) {
       this.live = live;
-      for (String name : entries.keySet()) {
+      for (String name : names) {
         if (!live.containsKey(name)) {
           changes.add(Change.removal(part.kind(), name));
         }
@@ -67,6 +66,7 @@ final class Written<T> {
 
     void stored() {
       entries = live;
+      names = live.keySet();
     }
 
     void undo() {

@@ -1,7 +1,9 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.connect.RequestScope;
+import dev.hearth.durable.Part;
 import dev.hearth.durable.RestartErrors;
+import dev.hearth.durable.StoredEntry;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.Session;
@@ -10,28 +12,33 @@ import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.StateHooks;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.connect.proto.Command;
 import org.apache.spark.connect.proto.ExecutePlanRequest;
 import org.apache.spark.sql.AnalysisException;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a restored session that the server restarted, when it asks for what no restart keeps. */
 @Singleton
-final class Losses implements RequestScope, SparkCustomizer {
-  private record Loss(String what, String remedy) {
+final class Losses implements Part<Losses.Loss>, RequestScope, SparkCustomizer {
+  record Loss(String what, String remedy) {
     RuntimeException raise() {
       return SparkErrors.rethrow(RestartErrors.lost(what, remedy));
     }
   }
 
-  /** One session's losses that no request would ever ask about. */
+  /** One session's losses that no request would ever ask about. They outlast a restart. */
   private static final class Untold {
-    final Queue<Loss> losses = new ConcurrentLinkedQueue<>();
+    final ConcurrentNavigableMap<String, Loss> losses = new ConcurrentSkipListMap<>();
   }
 
   private static final Loss MODEL = new Loss("this model", "Fit or load it again.");
@@ -54,8 +61,40 @@ final class Losses implements RequestScope, SparkCustomizer {
 
   /** Fails the session's next query, and no other. */
   static void tellOnce(Session session, String what, String remedy) {
-    session.resource(Untold.class, Untold::new).losses.add(new Loss(what, remedy));
+    untold(session).put(UUID.randomUUID().toString(), new Loss(what, remedy));
   }
+
+  @Override
+  public String kind() {
+    return "untold-loss";
+  }
+
+  @Override
+  public int order() {
+    return 5;
+  }
+
+  @Override
+  public Map<String, Loss> entries(Session session) {
+    return Map.copyOf(untold(session));
+  }
+
+  @Override
+  public void encode(Session session, String name, Loss entry, OutputStream out)
+      throws IOException {
+    StoredJson.write(entry, out);
+  }
+
+  @Override
+  public void restore(Session session, List<StoredEntry> stored) throws IOException {
+    for (StoredEntry entry : stored) {
+      untold(session).put(entry.name(), StoredJson.read(entry, Loss.class));
+    }
+  }
+
+  /** No client has asked for this, so there is nothing to take back. */
+  @Override
+  public void undo(Session session, String name, @Nullable Loss written) {}
 
   @Override
   public void customize(SparkSetup setup) {
@@ -68,10 +107,11 @@ final class Losses implements RequestScope, SparkCustomizer {
     if (!session.isRestored()) {
       return work.get();
     }
-    if (request.message() instanceof ExecutePlanRequest) {
-      Loss untold = session.resource(Untold.class, Untold::new).losses.poll();
+    if (request.message() instanceof ExecutePlanRequest execute
+        && !isCleanUp(execute.getPlan().getCommand())) {
+      Map.Entry<String, Loss> untold = untold(session).pollFirstEntry();
       if (untold != null) {
-        throw untold.raise();
+        throw untold.getValue().raise();
       }
     }
     try {
@@ -82,6 +122,15 @@ final class Losses implements RequestScope, SparkCustomizer {
       }
       throw e;
     }
+  }
+
+  private static ConcurrentNavigableMap<String, Loss> untold(Session session) {
+    return session.resource(Untold.class, Untold::new).losses;
+  }
+
+  /** A client sends these as it collects garbage, and shows nobody their errors. */
+  private static boolean isCleanUp(Command command) {
+    return command.hasRemoveCachedRemoteRelationCommand() || command.getMlCommand().hasDelete();
   }
 
   private @Nullable Object findModel(Call call) {
