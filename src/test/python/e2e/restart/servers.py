@@ -1,8 +1,10 @@
 """A server that is started again on the same ports and data folder, and clients for it."""
 
+import contextlib
 import signal
 import uuid
 
+import psutil
 import requests
 from harness import Server
 from pyspark.sql import SparkSession
@@ -43,6 +45,17 @@ class Restartable:
     def restart(self, how=signal.SIGKILL):
         self.end(how)
         self.start()
+
+    @contextlib.contextmanager
+    def full_disk(self):
+        """No file of the server's can be written."""
+        process = psutil.Process(self.pid)
+        usual = process.rlimit(psutil.RLIMIT_FSIZE)
+        process.rlimit(psutil.RLIMIT_FSIZE, (1, usual[1]))
+        try:
+            yield
+        finally:
+            process.rlimit(psutil.RLIMIT_FSIZE, usual)
 
     def connect(self, user="ada", eager=False):
         """An eager client retries twice a second, where PySpark's pauses grow to a minute."""

@@ -123,26 +123,40 @@ class Client {
 """
 
 
-def a_jvm_client_carries_on(server, folder):
+@contextlib.contextmanager
+def jvm_client(server, folder, program, *own_jars):
+    """Gives a function that sends the program a text, and returns the next line that it prints."""
     jars = Path(pyspark.__file__).parent / "jars"
     server_side = ("spark-connect_", "spark-sql_")
     classpath = [
         *(jars / "connect-repl").glob("*.jar"),
         *(jar for jar in jars.glob("*.jar") if not jar.name.startswith(server_side)),
+        *own_jars,
     ]
-    (folder / "Client.java").write_text(JVM_CLIENT)
+    (folder / "Client.java").write_text(program)
     options = [f"@{ROOT}/bin/jvm.options", "-cp", os.pathsep.join(map(str, classpath))]
     command = ["java", "-XX:TieredStopAtLevel=1", *options, "Client.java", server.connect_url]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (folder / "errors").open("w") as errors:
         client = subprocess.Popen(command, cwd=folder, stderr=errors, **pipes)
+
+    def ask(text=""):
+        print(text, end="", file=client.stdin, flush=True)
+        return in_background(client.stdout.readline).result(90).strip() or (
+            (folder / "errors").read_text()
+        )
+
     try:
-        assert in_background(client.stdout.readline).result(90) == "prepared\n"
-        yield
-        answer = client.communicate("\n", timeout=90)[0]
-        assert answer == "Asia/Tokyo3yes\n", (folder / "errors").read_text()
+        yield ask
     finally:
         client.kill()
+
+
+def a_jvm_client_carries_on(server, folder):
+    with jvm_client(server, folder, JVM_CLIENT) as ask:
+        assert ask() == "prepared"
+        yield
+        assert ask("\n") == "Asia/Tokyo3yes"
 
 
 def any_call_restores_a_session(server, folder):

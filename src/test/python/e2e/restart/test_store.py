@@ -3,7 +3,6 @@
 import signal
 import time
 
-import psutil
 import pytest
 from harness import Server, eventually
 from probes import PREFIX
@@ -34,20 +33,16 @@ def test_a_store_through_its_troubles(tmp_path, request):
     assert spark.sql("SET spark.sql.ansi.enabled").schema.names == ["key", "value"]
     assert on_disk() == before
 
-    # No file of the server's can be written, as on a full disk.
-    process = psutil.Process(server.pid)
-    usual = process.rlimit(psutil.RLIMIT_FSIZE)
-    process.rlimit(psutil.RLIMIT_FSIZE, (1, usual[1]))
-    for change in (
-        lambda: spark.conf.set(PREFIX + "A", "refused"),
-        lambda: spark.conf.unset(PREFIX + "A"),
-        lambda: spark.sql(f"SET {PREFIX}A=refused"),
-    ):
-        assert condition_of(change) == "SESSION_NOT_STORED"
-        assert spark.conf.get(PREFIX + "A") == "kept"
-    assert server.admin("DELETE", f"/sessions/{idle.id}", user=idle.user).status_code == 500
-    assert (idle.get("a"), server.connect().range(2).collect()[1].id) == ("1", 1)
-    process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    with server.full_disk():
+        for change in (
+            lambda: spark.conf.set(PREFIX + "A", "refused"),
+            lambda: spark.conf.unset(PREFIX + "A"),
+            lambda: spark.sql(f"SET {PREFIX}A=refused"),
+        ):
+            assert condition_of(change) == "SESSION_NOT_STORED"
+            assert spark.conf.get(PREFIX + "A") == "kept"
+        assert server.admin("DELETE", f"/sessions/{idle.id}", user=idle.user).status_code == 500
+        assert (idle.get("a"), server.connect().range(2).collect()[1].id) == ("1", 1)
     spark.conf.set("b", "after")
 
     (tmp_path / "second").mkdir()
