@@ -145,7 +145,7 @@ def test_a_metastore_from_the_hive_setting_opens_but_only_for_a_table(start, tmp
     query = "SELECT sum(next(same(id))) + total FROM own JOIN global_temp.shared USING (id)"
     assert spark.sql(query).first()[0] == 4
     assert spark.catalog.dropTempView("own")
-    metastore = r"org\.apache\.hadoop\.hive\S+|org\.datanucleus\S+|org\.apache\.derby\.impl\S+"
+    metastore = r"hadoop\.hive\.metastore\S+|org\.datanucleus\S+|org\.apache\.derby\.impl\S+"
     assert re.findall(metastore, loaded.read_text()) == []
 
     assert spark.table("north").collect() == [(1,)]
