@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.connect.proto.SparkConnectServiceGrpc;
 import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.sql.connect.service.RequestDecompressionInterceptor;
 import org.apache.spark.sql.connect.service.SparkConnectInterceptorRegistry;
 import org.apache.spark.sql.connect.service.SparkConnectService;
 import org.jspecify.annotations.Nullable;
@@ -114,7 +115,10 @@ final class ConnectListener {
 
   /** Last among the observers, so that no call finds a feature that is not set up yet. */
   void serve(@Observes @Priority(9000) EngineStarted event, ConnectGate gate) {
-    List<ServerInterceptor> interceptors = new ArrayList<>(configuredInterceptors());
+    List<ServerInterceptor> interceptors = new ArrayList<>();
+    // Spark adds it only to a server that is still being built.
+    interceptors.add(new RequestDecompressionInterceptor());
+    interceptors.addAll(configuredInterceptors());
     // The last one runs first, so nothing is decompressed or logged for a stranger.
     interceptors.add(new IdentityInterceptor(gate, Attempt.Port.CONNECT));
     interceptors.add(new UnreadableRequests());
