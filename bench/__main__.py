@@ -6,14 +6,15 @@ import shlex
 import shutil
 import signal
 import sys
-from collections.abc import Callable, Collection, Sequence
+import traceback
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
 from bench import chart, crowd, records, report, session_python, starts
 from bench.data import Data
 from bench.engines import HEARTH, ROOT, TITLES, Engine
-from bench.results import Check, Results
+from bench.results import Check, Results, Samples
 from bench.runner import Runner, progress
 from bench.workloads import COLD, FIRST, NEXT, REPEATED
 
@@ -30,8 +31,9 @@ def main() -> int:
     (WORK / "results.md").write_text(text)
     (WORK / "results.svg").write_text(chart.svg(results))
     ours = [row[HEARTH] for row in results.samples.values() if HEARTH in row]
-    if any(samples.verdict for samples in ours + [step.samples for step in results.growth]):
-        progress(f"Hearth did not answer every query. See {WORK / HEARTH / 'server.log'}")
+    ours += [step.samples for step in results.growth]
+    if HEARTH in results.failed or any(samples.verdict for samples in ours):
+        progress(f"Hearth did not answer every query. Its logs are under {WORK}")
         return 1
     if options.write:
         report.replace_results(ROOT / "docs" / "performance.md", text)
@@ -56,11 +58,24 @@ def _measure(options: argparse.Namespace) -> Results:
         if "records" in chosen:
             keeping = engine(HEARTH, "keeping", [*options.conf, *records.UNREHEARSED])
             bare = engine(HEARTH, "bare", [*options.conf, *records.UNREHEARSED, *records.OFF])
-            results.checks += records.measure(keeping, bare)
+            with _attempt(results, keeping):
+                results.checks += records.measure(keeping, bare)
+            keeping.stop()
+            bare.stop()
         if set(chosen) - {"launch", "records"}:
             _start(results, engines, COLD.name in chosen)
             _query(results, engines, chosen, Runner(Data(WORK, options.rows), options.rounds))
     return results
+
+
+@contextlib.contextmanager
+def _attempt(results: Results, engine: Engine) -> Iterator[None]:
+    """A step that fails must not cost a long run its other figures."""
+    try:
+        yield
+    except Exception:
+        progress(f"{TITLES[engine.name]} failed: {traceback.format_exc()}")
+        results.failed.add(engine.name)
 
 
 def _launch(results: Results, engines: list[Engine], earlier: list[Engine], rounds: int) -> None:
@@ -78,7 +93,10 @@ def _start(results: Results, engines: list[Engine], timed: bool) -> None:
     for engine in engines:
         progress(f"starting {TITLES[engine.name]}")
         if timed:
-            for workload, samples in zip((COLD, NEXT), starts.first_queries(engine), strict=True):
+            found = Samples(verdict="fails"), Samples(verdict="fails")
+            with _attempt(results, engine):
+                found = starts.first_queries(engine)
+            for workload, samples in zip((COLD, NEXT), found, strict=True):
                 results.samples.setdefault(workload.name, {})[engine.name] = samples
         else:
             engine.start()
@@ -94,13 +112,16 @@ def _query(results: Results, engines: list[Engine], chosen: list[str], runner: R
         results.samples[workload.name] = samples
     for engine in engines:
         if "crowd" in chosen:
-            results.crowds[engine.name] = crowd.measure(engine)
-            progress(f"{TITLES[engine.name]}: {results.crowds[engine.name]}")
+            with _attempt(results, engine):
+                results.crowds[engine.name] = crowd.measure(engine)
+                progress(f"{TITLES[engine.name]}: {results.crowds[engine.name]}")
             engine.settle()
         if engine.name == HEARTH and "scale" in chosen:
             results.growth = runner.scale(engine)
         if engine.name == HEARTH and "python" in chosen:
-            results.checks += [session_python.build(engine), session_python.preload(engine)]
+            for check in (session_python.build, session_python.preload):
+                with _attempt(results, engine):
+                    results.checks.append(check(engine))
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -132,7 +132,7 @@ class Engine:
         return False
 
     def _hearth(self, checkout: Path, confs: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-        command = [str(checkout / "bin" / "hearth")]
+        command = [str(checkout.resolve() / "bin" / "hearth")]
         for conf in confs:
             command += ["--conf", conf]
         return command, {

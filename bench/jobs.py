@@ -41,7 +41,7 @@ class Scoring:
             udf: Any = pandas_udf(score, LongType())  # type: ignore[call-overload]
             return frame.select(udf(*NUMBERS).alias("label")).agg(F.sum("label"))
 
-        return Query(build, (self._positives,))
+        return Query(frame.sparkSession, build, (self._positives,))
 
 
 class Orders:
@@ -69,6 +69,7 @@ class Orders:
             return f"{order['customer']['address']['city'].upper()}/{largest['sku']}"
 
         return Query(
+            frame.sparkSession,
             lambda: frame.agg(F.sum(F.octet_length(F.udf(label, StringType())("order")))),
             (self._label_bytes,),
         )

@@ -55,11 +55,11 @@ def _server(results: Results) -> str:
     rows = []
     if results.launches:
         rows.append(["From launch to ready, ms", *map(_spread, results.launches.values())])
-    if crowds := results.crowds.values():
-        rows.append(["Queries a second", *(f"{one.queries_a_second:.0f}" for one in crowds)])
-        rows.append(
-            ["The slowest twentieth, ms", *(f"{one.slowest_twentieth:,.0f}" for one in crowds)]
-        )
+    if results.crowds:
+        crowds = [results.crowds.get(engine) for engine in results.engines]
+        rates = (f"{one.queries_a_second:.0f}" if one else "fails" for one in crowds)
+        slowest = (f"{one.slowest_twentieth:,.0f}" if one else "fails" for one in crowds)
+        rows += [["Queries a second", *rates], ["The slowest twentieth, ms", *slowest]]
     return _table(["", *_titles(results)], rows)
 
 

@@ -72,6 +72,8 @@ class Results:
     checks: list[Check] = field(default_factory=list)
     leftovers: dict[str, Leftovers] = field(default_factory=dict)
     growth: list[Growth] = field(default_factory=list)
+    failed: set[str] = field(default_factory=set)
+    """The engines on which a step outside the rounds has failed."""
 
     def measured(self, workload: str, engine: str) -> Samples | None:
         samples = self.samples.get(workload, {}).get(engine)

@@ -14,7 +14,7 @@ import psutil
 from bench import queries
 from bench.engines import PACKAGES_CONF, Engine, pins
 from bench.results import Check
-from bench.timing import milliseconds
+from bench.timing import time_query
 
 # Each makes a set that is new, of wheels that an earlier set has brought.
 _EXTRAS = ("idna", "mdurl", "sniffio")
@@ -59,8 +59,10 @@ def preload(engine: Engine) -> Check:
         for _ in range(_WORKERS):
             frame = frame.mapInPandas(add_pid, frame.schema)
         workers = {row.id for row in frame.collect()} - {0}
-        parents = {psutil.Process(pid).ppid() for pid in workers}
-        used = sum(psutil.Process(pid).memory_full_info().pss for pid in {*workers, *parents})
+        # A spare worker would hold a share of the model too.
+        parents = {psutil.Process(psutil.Process(pid).ppid()) for pid in workers}
+        family = parents.union(*(parent.children() for parent in parents))
+        used = sum(process.memory_full_info().pss for process in family)
     share = used / _MODEL_BYTES
     return Check(
         f"{len(workers)} workers and their fork server, with a preloaded model of 500 MB",
@@ -72,10 +74,10 @@ def preload(engine: Engine) -> Check:
 
 def _first_udf(engine: Engine, key: str, value: str) -> float:
     with engine.session() as spark:
-        milliseconds(engine, queries.one_row(spark, queries.plus_one))
+        time_query(queries.one_row(spark, queries.plus_one))
         began = time.perf_counter()
         spark.conf.set(key, value)
-        milliseconds(engine, queries.one_row(spark, queries.plus_one_udf))
+        time_query(queries.one_row(spark, queries.plus_one_udf))
         return (time.perf_counter() - began) * 1000
 
 

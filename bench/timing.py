@@ -4,6 +4,8 @@ import threading
 import time
 from concurrent.futures import Future, wait
 
+from pyspark.sql.connect.session import SparkSession
+
 from bench.engines import Engine, is_idle, processor_seconds
 from bench.queries import Query
 
@@ -27,6 +29,8 @@ class WrongAnswer(NoResult):
 
 def time_query(query: Query) -> float:
     """The milliseconds from building the query to holding its rows."""
+    # `udf` asks the thread's active session, or else any other, whether to use Arrow.
+    SparkSession._active_session.session = query.session
     start = time.perf_counter()
     rows = query.frame().collect()
     elapsed = time.perf_counter() - start

@@ -14,7 +14,7 @@ from bench.data import Data
 from bench.engines import HEARTH, PACKAGES_CONF, Engine, pins
 from bench.queries import Function, Query
 from bench.table import Table
-from bench.timing import NoResult, WrongAnswer, milliseconds
+from bench.timing import NoResult, WrongAnswer, milliseconds, time_query
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,18 @@ def _one_row(engine: Engine, spark: SparkSession) -> Pair:
     return _pair(engine, python, queries.one_row(spark, queries.plus_one))
 
 
+def _build_packages(spark: SparkSession) -> None:
+    """Nothing watches this query, since a server that waits for a download looks hung."""
+    spark.conf.set(PACKAGES_CONF, *pins("scikit-learn"))
+    time_query(queries.one_row(spark, queries.plus_one_udf))
+
+
 def _first(engine: Engine, _: Data, *, packages: bool = False) -> Rounds:
     if packages and engine.name != HEARTH:
         raise NoResult("cannot", "a session cannot ask for packages")
+    if packages:
+        with engine.session() as spark:
+            _build_packages(spark)
     while True:
         with engine.session() as spark:
             if packages:
@@ -131,7 +140,7 @@ def _text(engine: Engine, data: Data) -> Rounds:
 def _model(engine: Engine, data: Data) -> Rounds:
     with engine.session() as spark:
         if engine.name == HEARTH:
-            spark.conf.set(PACKAGES_CONF, *pins("scikit-learn"))
+            _build_packages(spark)
         query = data.scoring.query(spark.read.parquet(str(data.many_strings.folder)))
         yield from itertools.repeat(Pair(lambda: milliseconds(engine, query)))
 

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
+from pyspark.sql.connect.session import SparkSession
 
 from bench import chart, report, timing
 from bench.queries import Query
@@ -21,13 +22,19 @@ def idle_engine():
 
 
 def query(collect):
-    return Query(lambda: SimpleNamespace(collect=collect), answer=(1,))
+    return Query(None, lambda: SimpleNamespace(collect=collect), answer=(1,))
 
 
 def test_only_the_right_answer_gets_a_time(idle_engine):
     assert timing.milliseconds(idle_engine, query(lambda: [(1,)])) > 0
     with pytest.raises(timing.WrongAnswer):
         timing.milliseconds(idle_engine, query(lambda: [(2,)]))
+
+
+def test_a_query_is_built_with_its_own_session_active(idle_engine):
+    session = SimpleNamespace(is_stopped=False)
+    frame = SimpleNamespace(collect=lambda: [(SparkSession.active(),)])
+    assert timing.milliseconds(idle_engine, Query(session, lambda: frame, (session,))) > 0
 
 
 @pytest.mark.timeout(20)
