@@ -29,16 +29,19 @@ def main(url: str, folder: str) -> None:
 
 
 def _queries(url: str, folder: str) -> Iterator[DataFrame]:
+    # No number comes twice: a plan whose code is cached would leave Spark's compiler cold.
+    steps = itertools.count()
     for session in itertools.count():
         spark = SparkSession.builder.remote(url).create()
         spark.conf.set("spark.pythonWorkerEnv.REHEARSAL", "yes")
-        yield from itertools.islice(_small(spark), _QUERIES_PER_SESSION)
+        yield from itertools.islice(_small(spark, steps), _QUERIES_PER_SESSION)
         if session == 0:
             yield from _varied(spark, folder)
+        spark.stop()  # Its idle workers would otherwise push out those of users.
 
 
-def _small(spark: SparkSession) -> Iterator[DataFrame]:
-    for step in itertools.count():
+def _small(spark: SparkSession, steps: Iterator[int]) -> Iterator[DataFrame]:
+    for step in steps:
         add = F.udf(lambda number, step=step: number + step, LongType())
         yield spark.range(1).select(add("id"))
         yield spark.range(0, 1, 1, 1).select(add(F.col("id") + step).alias("next"))
