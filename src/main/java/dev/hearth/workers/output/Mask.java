@@ -5,14 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.hearth.variables.Environment;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Hides secret values in a text. Besides a whole value it knows each line of one, the spelling that
- * Python and JSON give its line ends and backslashes, and a part of one beside an ellipsis, which
- * is how Spark and pandas shorten text.
+ * Hides secret values in a text. Besides a whole value it knows each line of one, its spelling
+ * between quotes in Python, SQL and JSON, and a part of one beside an ellipsis, which is how Spark
+ * and pandas shorten text.
  */
 public final class Mask {
   public static final Mask NONE = new Mask(List.of());
@@ -143,10 +144,33 @@ public final class Mask {
 
   /** Printed text comes here without its carriage returns and empty lines. */
   private static Stream<String> formsOf(String value) {
-    String escaped = value.replace("\\", "\\\\").replace("\r", "\\r").replace("\n", "\\n");
+    String escaped =
+        value.replace("\\", "\\\\").replace("\r", "\\r").replace("\n", "\\n").replace("\t", "\\t");
+    String json = escaped.replace("\"", "\\\"");
     return Stream.concat(
-        Stream.of(value, value.replaceAll("(\r?\n)+", "\n"), escaped),
+        Stream.of(
+            value,
+            value.replaceAll("(?:\r?\n)++", "\n"),
+            escaped,
+            escaped.replace("'", "\\'"),
+            value.replace("'", "''"),
+            json,
+            inAscii(json)),
         value.lines().limit(MAX_LINES).map(String::strip));
+  }
+
+  /** As json.dumps writes it. */
+  private static String inAscii(String text) {
+    StringBuilder ascii = new StringBuilder();
+    for (int at = 0; at < text.length(); at++) {
+      char next = text.charAt(at);
+      if (next >= ' ' && next <= '~') {
+        ascii.append(next);
+      } else {
+        ascii.append("\\u").append(HexFormat.of().toHexDigits(next));
+      }
+    }
+    return ascii.toString();
   }
 
   private static boolean isLong(String text) {

@@ -39,6 +39,25 @@ class MaskTest {
   }
 
   @Test
+  void aValueIsKnownBetweenQuotes() {
+    Mask mask = Mask.of(List.of("it's\t\"å\\\""));
+
+    assertThat(
+            List.of(
+                "it\\'s\\t\"å\\\\\"",
+                "it''s\t\"å\\\"",
+                "it's\\t\\\"å\\\\\\\"",
+                "it's\\t\\\"\\u00e5\\\\\\\""))
+        .allSatisfy(spelling -> assertThat(mask.apply(spelling)).isEqualTo("********"));
+  }
+
+  @Test
+  void aValueMayHaveManyEmptyLines() {
+    assertThat(Mask.of(List.of("first" + "\r\n".repeat(15_000) + "last")).apply("first\nlast"))
+        .isEqualTo("********");
+  }
+
+  @Test
   void noCutShowsAnyOfAValue() {
     for (int length = 5; length < 40; length++) {
       assertThat(MASK.apply("xxxx" + KEY + "yyyy", length)).matches("[xy*.]+");
