@@ -131,6 +131,13 @@ def test_a_crash_shows_the_last_lines(spark):
         in_worker(spark, lambda: os.write(2, b"native trouble\n") and os._exit(3))
 
 
+def test_a_silent_crash_reaches_the_client_whole(server, spark):
+    with pytest.raises(PySparkException, match="exited unexpectedly") as caught:
+        in_worker(spark, lambda: os._exit(3))
+    assert "Caused by: java.io.EOFException" in caught.value.getStackTrace()
+    assert "throwableToProtoErrors" not in server.output()
+
+
 def test_a_planners_error_ends_with_its_last_lines(spark):
     @F.udtf
     class Broken:

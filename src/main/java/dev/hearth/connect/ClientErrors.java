@@ -6,6 +6,7 @@ import dev.hearth.session.SessionRefused;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.ConnectHooks;
 import jakarta.inject.Singleton;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +41,11 @@ final class ClientErrors implements SparkCustomizer {
       return call.proceedWith(DeepPlans.error(), call.argument(1));
     }
     bugs.log(error);
+    // Connect cannot send a cause without a message, such as a crashed worker's end of stream. The
+    // client would then get only the first 2,048 characters.
+    ExceptionUtils.getThrowableList(error).stream()
+        .filter(cause -> cause.getMessage() == null)
+        .forEach(cause -> ConnectHooks.ERROR_MESSAGE.set(cause, ""));
     // Clients tell by its type that a stream has failed, and its message holds the refusal.
     boolean keep = error instanceof StreamingQueryException;
     return call.proceedWith(keep ? error : Refusals.in(error).orElse(error), call.argument(1));

@@ -1,6 +1,7 @@
 package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.spark.hooks.Hook;
+import dev.hearth.spark.hooks.PrivateField;
 
 /** What gives each request and stream its snapshot, checks writes, and words errors. */
 public final class ConnectHooks {
@@ -15,6 +16,12 @@ public final class ConnectHooks {
           "org.apache.spark.sql.connect.utils.ErrorUtils$",
           "Status buildStatusFromThrowable(Throwable, Option)",
           "a refusal reaches the client wrapped in another error");
+
+  public static final PrivateField<String> ERROR_MESSAGE =
+      new PrivateField<>(
+          "java.lang.Throwable",
+          "String detailMessage",
+          "Connect fails to send an error's details if one of its causes has no message");
 
   public static final Hook CONFIG_SET =
       new Hook(
