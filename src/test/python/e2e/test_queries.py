@@ -88,6 +88,15 @@ def test_sql_is_shown_as_sent_with_its_error_and_outlives_its_session(connect, a
     assert cancel(admin, failed).json()["state"] == "failed"
 
 
+def test_sparks_redaction_covers_the_statement_that_an_error_quotes(spark, admin):
+    spark.conf.set("spark.sql.redaction.string.regex", r"pw-\w+")
+    with pytest.raises(PySparkException, match="pw-hunter"):
+        spark.sql("SELECT 'pw-hunter' FORM t t t")
+
+    (failed,) = queries_of(admin, spark)
+    assert "FORM t t t" in failed["error"] and "hunter" not in str(failed)
+
+
 def test_pages_and_grpc_give_the_same_rows(server, spark, admin):
     for number in range(5):
         spark.sql(f"SELECT {number}")

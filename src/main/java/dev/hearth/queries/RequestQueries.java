@@ -68,7 +68,7 @@ final class RequestQueries implements RequestScope {
         history.end(query, State.CANCELLED, null);
       } else {
         boolean stopped = query.wasCancelled() || secrets.closedBefore(Duration.ZERO);
-        history.end(query, stopped ? State.CANCELLED : State.FAILED, message(e));
+        history.end(query, stopped ? State.CANCELLED : State.FAILED, message(e, session));
       }
       throw e;
     }
@@ -83,9 +83,11 @@ final class RequestQueries implements RequestScope {
     }
   }
 
-  private static String message(Throwable error) {
+  private static String message(Throwable error, Session session) {
     Throwable told = Refusals.in(error).orElse(error);
-    return Objects.requireNonNullElse(told.getMessage(), told.getClass().getName());
+    return RequestText.redactError(
+        Objects.requireNonNullElse(told.getMessage(), told.getClass().getName()),
+        session.holder().session().sessionState().conf());
   }
 
   /** A client's own interrupt goes to the thread, and to no code of Hearth's. */

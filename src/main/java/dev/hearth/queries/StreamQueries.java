@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.spark.sql.execution.streaming.runtime.StreamExecution;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /** Records each stream as one query, for as long as it runs. */
@@ -57,7 +58,9 @@ final class StreamQueries implements StreamScope {
     } finally {
       queryIds.remove(stream);
       if (stream.exception().isDefined()) {
-        history.end(query, State.FAILED, stream.exception().get().getMessage());
+        String error = String.valueOf(stream.exception().get().getMessage());
+        SQLConf conf = stream.sparkSession().sessionState().conf();
+        history.end(query, State.FAILED, RequestText.redactError(error, conf));
       } else {
         history.end(query, query.wasCancelled() ? State.CANCELLED : State.FINISHED, null);
       }

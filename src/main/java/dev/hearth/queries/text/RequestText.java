@@ -15,7 +15,9 @@ import org.apache.spark.connect.proto.WriteStreamOperationStart;
 import org.apache.spark.sql.connect.service.ExecuteKey;
 import org.apache.spark.sql.connect.service.SessionHolder;
 import org.apache.spark.sql.connect.service.SparkConnectService$;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
+import org.apache.spark.util.Utils$;
 import org.sparkproject.connect.protobuf.Message;
 import scala.jdk.javaapi.OptionConverters;
 
@@ -39,6 +41,16 @@ public final class RequestText {
     return Utils.redact(
         session.session().sessionState().conf().stringRedactionPattern(),
         StringUtils.left(text, MAX_LENGTH));
+  }
+
+  /**
+   * An error quotes its statement. This applies the pattern alone, since {@link Utils#redact} would
+   * also drop all that follows the name of a variable.
+   */
+  public static String redactError(String error, SQLConf conf) {
+    return OptionConverters.toJava(conf.stringRedactionPattern())
+        .map(pattern -> pattern.replaceAllIn(error, Utils$.MODULE$.REDACTION_REPLACEMENT_TEXT()))
+        .orElse(error);
   }
 
   /** A stream's text, from that of the request which started it. */
