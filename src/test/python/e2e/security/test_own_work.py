@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import grpc
 import pytest
 from harness import eventually
+from pyspark.errors import PythonException
 from query_probes import rpc_caller
 from slot_probes import Gate
 from worker_probes import in_background, in_worker
@@ -97,6 +98,26 @@ def test_a_viewer_only_sees_and_an_admin_reads_and_cancels(call, work, tokens):
     assert not work.running.done()
     assert statuses(tokens.add("root", "admin")) == [200, 200, 200]
     assert eventually(work.running.done, 20)
+
+
+def test_a_viewer_reads_an_error_without_the_printed_lines(clients, call, tokens):
+    def fail():
+        # So much that the cut of a long error takes the heading of these lines.
+        print("a private row " * 280)
+        raise ValueError("no good")
+
+    token = tokens.add(uuid.uuid4().hex, "user")
+    spark = clients.spark(token)
+    with pytest.raises(PythonException):
+        in_worker(spark, fail)
+
+    def errors(who):
+        (row,) = call(who, "ListQueries", sessionId=spark.session_id)[1]["queries"]
+        return row["error"], call(who, "GetQuery", queryId=row["queryId"])[1]["error"]
+
+    assert all("private row" in error for error in errors(token))
+    for error in errors(tokens.add("vi", "viewer")):
+        assert "ValueError: no good" in error and "private row" not in error
 
 
 def test_a_user_lists_and_reads_only_its_own_sessions(clients, tokens):

@@ -1,5 +1,6 @@
 package dev.hearth.queries;
 
+import dev.hearth.workers.output.FunctionErrors;
 import dev.hearth.workers.output.Mask;
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -28,6 +29,9 @@ final class QueryTexts {
   private String plan = "";
   private @Nullable String error;
 
+  /** Only for an error that quotes printed lines. A cut may take the mark of where they begin. */
+  private @Nullable String errorWithoutOutput;
+
   QueryTexts(SessionSecrets secrets) {
     this.secrets = secrets;
   }
@@ -43,13 +47,9 @@ final class QueryTexts {
   }
 
   synchronized void setError(String raw) {
-    String whole = JVM_FRAME.matcher(mask().apply(raw, ERROR_READ)).replaceAll("").strip();
-    error =
-        whole.codePointCount(0, whole.length()) <= ERROR_START + ERROR_END
-            ? whole
-            : whole.substring(0, whole.offsetByCodePoints(0, ERROR_START))
-                + "...\n..."
-                + whole.substring(whole.offsetByCodePoints(whole.length(), -ERROR_END));
+    String bare = FunctionErrors.withoutOutput(raw);
+    error = shortened(raw);
+    errorWithoutOutput = bare.equals(raw) ? null : shortened(bare);
   }
 
   synchronized String text() {
@@ -60,8 +60,8 @@ final class QueryTexts {
     return mask().apply(plan);
   }
 
-  synchronized @Nullable String error() {
-    return error == null ? null : mask().apply(error);
+  synchronized @Nullable String error(boolean withOutput) {
+    return masked(withOutput || errorWithoutOutput == null ? error : errorWithoutOutput);
   }
 
   synchronized int planLength() {
@@ -77,9 +77,23 @@ final class QueryTexts {
     if (secrets != null && secrets.closedBefore(LAST_EVENTS)) {
       text = text();
       plan = plan();
-      error = error();
+      error = masked(error);
+      errorWithoutOutput = masked(errorWithoutOutput);
       secrets = null;
     }
+  }
+
+  private String shortened(String raw) {
+    String whole = JVM_FRAME.matcher(mask().apply(raw, ERROR_READ)).replaceAll("").strip();
+    return whole.codePointCount(0, whole.length()) <= ERROR_START + ERROR_END
+        ? whole
+        : whole.substring(0, whole.offsetByCodePoints(0, ERROR_START))
+            + "...\n..."
+            + whole.substring(whole.offsetByCodePoints(whole.length(), -ERROR_END));
+  }
+
+  private @Nullable String masked(@Nullable String kept) {
+    return kept == null ? null : mask().apply(kept);
   }
 
   private Mask mask() {

@@ -54,9 +54,11 @@ public final class TrackedQuery {
     return state;
   }
 
-  public synchronized QueryFacts facts() {
+  /** Without output, its error stops before the lines that a worker printed. */
+  public synchronized QueryFacts facts(boolean withOutput) {
     long millis = state == State.RUNNING ? age.elapsed().toMillis() : durationMillis;
-    return new QueryFacts(id, session, kind, state, text(), startTime, millis, cost, texts.error());
+    String error = texts.error(withOutput);
+    return new QueryFacts(id, session, kind, state, text(), startTime, millis, cost, error);
   }
 
   /** Spark's physical plan. Empty before planning, and once it has made room for newer ones. */

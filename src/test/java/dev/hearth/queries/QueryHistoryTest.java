@@ -37,8 +37,11 @@ class QueryHistoryTest {
         .isLessThanOrEqualTo(QueryHistory.PLAN_CHARACTERS);
     TrackedQuery newest = ended.get(1_004);
     assertThat(newest.plan()).hasSize(16_000);
-    assertThat(newest.facts().text()).hasSize(2_000);
-    assertThat(newest.facts().error()).startsWith("start").endsWith("end").hasSizeLessThan(4_001);
+    assertThat(newest.facts(true).text()).hasSize(2_000);
+    assertThat(newest.facts(true).error())
+        .startsWith("start")
+        .endsWith("end")
+        .hasSizeLessThan(4_001);
     assertThat(usage.entries().get(0).queries()).isEqualTo(1_006);
   }
 
@@ -89,7 +92,7 @@ class QueryHistoryTest {
               System.gc();
               return held.stream().allMatch(reference -> reference.get() == null);
             });
-    assertThat(query.facts().text()).isEqualTo("SELECT '********'");
+    assertThat(query.facts(true).text()).isEqualTo("SELECT '********'");
   }
 
   private TrackedQuery endedWithARequest(List<WeakReference<?>> held) {

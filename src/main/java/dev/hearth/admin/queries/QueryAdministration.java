@@ -59,7 +59,7 @@ public class QueryAdministration {
     return new QueryPage(
         found.stream()
             .limit(size)
-            .map(TrackedQuery::facts)
+            .map(this::factsOf)
             .filter(facts -> search.admits(facts.state()))
             .map(facts -> QueryView.of(facts, tasksOf(facts, load), null, null))
             .toList(),
@@ -100,8 +100,13 @@ public class QueryAdministration {
     return audience.sees(query.session().userId());
   }
 
+  /** The printed lines in an error are for those who may read the session's output. */
+  private QueryFacts factsOf(TrackedQuery query) {
+    return query.facts(audience.controls(query.session().userId()));
+  }
+
   private QueryView detail(TrackedQuery query) {
-    QueryFacts facts = query.facts();
+    QueryFacts facts = factsOf(query);
     Load load = slots.now();
     Tasks tasks = tasksOf(facts, load);
     Waiting waiting = facts.state() == State.RUNNING ? waitOf(query, tasks, load) : null;

@@ -46,6 +46,12 @@ public final class FunctionErrors {
     return quoting(output, use -> use.streaming() && queryIds.contains(use.queryId()), batch);
   }
 
+  /** An error's message up to the first printed line that it quotes. */
+  public static String withoutOutput(String message) {
+    int quote = message.indexOf(HEADING);
+    return quote < 0 ? message : message.substring(0, quote);
+  }
+
   private static @Nullable Object quoting(
       WorkerOutput output, Predicate<LastLines.Use> chosen, Supplier<@Nullable Object> work) {
     try {
@@ -97,11 +103,7 @@ public final class FunctionErrors {
               context);
     } else if (error.getClass() == SparkException.class) {
       Option<String> state = Option.apply(known.getSqlState());
-      // Connect cannot send a cause without a message, such as a crash's end of stream. The client
-      // would then get only the first 2,048 characters.
-      Throwable cause = error.getCause();
-      Throwable told = cause == null || cause.getMessage() == null ? null : cause;
-      copy = new SparkException(message, told, condition, parameters, context, state);
+      copy = new SparkException(message, error.getCause(), condition, parameters, context, state);
     } else {
       return error;
     }
