@@ -5,14 +5,14 @@ import re
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyspark.errors import PySparkException
+from pyspark.errors import SparkRuntimeException
 
 
 def test_the_error_says_how_to_make_the_folder_a_table_again(server, spark):
     old = pa.table({"id": [1, 2], "year": [2020, 2021]})
     pq.write_to_dataset(old, server.data_dir / "warehouse/forgotten", partition_cols=["year"])
 
-    with pytest.raises(PySparkException) as caught:
+    with pytest.raises(SparkRuntimeException) as caught:
         spark.range(1).write.mode("overwrite").saveAsTable("forgotten")
 
     assert caught.value.getCondition() == "LOCATION_ALREADY_EXISTS"
