@@ -37,6 +37,7 @@ REFUSED = {
         "1,500 MB": "a fraction or thousands",
         "1 MiB 2 KiB": "no number",
         "5 Mbit": "no unit",
+        **dict.fromkeys(["2²⁰", "10³ bytes", "1½ MiB"], "plain digits"),
         "9007199254740993": "too large",
         "9" * 500: "too long",
     },
@@ -48,7 +49,12 @@ REFUSED = {
         "none": "cannot be lifted",
         "1 KiB": "no unit",
     },
-    TIME: {"0": "least", "1:30": "no number", "1h 30": "no number", "500 ms": "no unit"},
+    TIME: {
+        **dict.fromkeys(["30.000 s", "1.500", "1 min 30.000 s"], "a fraction or thousands"),
+        **dict.fromkeys(["1:30", "1h 30"], "no number"),
+        "0": "least",
+        "500 ms": "no unit",
+    },
 }
 
 

@@ -36,6 +36,7 @@ export const TIME = {
   ),
   example: "90 s or 1 h 30 min",
   addsUp: true,
+  hasMillis: true,
   show: exactSeconds,
   spell: (value) => (value < 60 ? `${value} s` : `${exactSeconds(value)} (${number(value)} s)`),
 };
@@ -54,6 +55,8 @@ class Unreadable extends Error {}
 export function readQuantity(typed, { kind, min, max, liftable }) {
   const text = typed.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ");
   if (!text) return {};
+  // Normalizing has made 103 of 10³.
+  if (/\p{No}/u.test(typed)) return { problem: "Write it in plain digits, with no power." };
   if (LIFTED.test(text)) {
     return liftable ? { value: null } : { problem: "A limit cannot be lifted. Type a number." };
   }
@@ -86,8 +89,8 @@ function term(digits, unit, kind) {
   const factor = BigInt(kind.units.get(unit) ?? 1);
   const decimal = digits.match(DECIMAL);
   if (/^\d+$/.test(digits) || GROUPED.test(digits)) {
-    // Only a unit can make a fraction whole, so without one 256.000 has a single meaning.
-    if (decimal && factor > 1n) {
+    // Nobody counts thousandths of a byte, so 256.000 has one meaning. A log's 30.000 s has two.
+    if (decimal && (factor > 1n || (kind.hasMillis && digits.includes(".")))) {
       throw new Unreadable(`“${digits}” may be a fraction or thousands. Write it another way.`);
     }
     return BigInt(digits.replace(/\D/g, "")) * factor;
