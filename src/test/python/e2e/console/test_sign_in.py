@@ -83,3 +83,10 @@ def test_an_open_server_asks_for_no_token_and_allows_changes(visit, server):
     confirm(page, "Change")
     expect(notice(page)).to_have_text("The limits are changed.")
     expect(rows(page, "Limits").filter(has_text="Name length")).to_contain_text("64")
+
+
+def test_a_token_in_a_url_is_decoded_as_pyspark_does(visit, secured, tokens):
+    page = visit(secured)
+    escaped = "".join(f"%{byte:02X}" for byte in tokens["user"].encode())
+    sign_in(page, f"sc://localhost/;token={escaped};user_id=ada")
+    expect(button(page, "Sign out")).to_be_visible()

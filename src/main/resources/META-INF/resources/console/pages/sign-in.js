@@ -5,7 +5,7 @@ import { html, useLayoutEffect, useRef, useState } from "../core/preact.js";
 function readToken(pasted) {
   const text = pasted.trim().replace(/^(["'])(.*)\1$/s, "$2");
   const inUrl = text.match(/;token=([^;\s"']+)/);
-  if (inUrl) return { value: inUrl[1] };
+  if (inUrl) return { value: inUrl[1].replace(/%[0-7][\da-f]/gi, decodeURIComponent) };
   if (text.includes("sc://")) return { problem: "That URL holds no token. It lacks ;token=…" };
   return { value: text.replace(/^(authorization:\s*)?bearer\s+/i, "") };
 }
