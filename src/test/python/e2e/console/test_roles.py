@@ -54,9 +54,9 @@ def test_a_user_sees_their_own_work_and_meets_no_refusal(console, connect, gate,
     assert not re.search(f"mallory|{other.session_id}", said)
 
     go(page, f"session?user=mallory&id={other.session_id}")
-    expect(page.get_by_text("This session is gone")).to_be_visible()
+    expect(page.get_by_text("This link is to another user's work")).to_be_visible()
     go(page, "query?id=" + api("GET", "/queries", user="mallory")["queries"][0]["queryId"])
-    expect(page.get_by_text("This query is not known")).to_be_visible()
+    expect(page.get_by_text("Your token shows only your own")).to_be_visible()
     status = page.evaluate(
         """path => import("./console/core/api.js")
           .then(({ get }) => get(path, { user: "mallory" })).catch((error) => error.status)""",

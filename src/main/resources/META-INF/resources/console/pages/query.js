@@ -19,12 +19,14 @@ const WAITS = {
 };
 
 export function QueryPage({ parameters: { id, search = "" } }) {
+  const { seesAll } = useAccess();
   const poll = usePoll(async () => (id ? get(queryPath(id)).catch(orGone) : null));
   const show = (query) =>
     query
       ? html`<${Query} query=${query} />`
       : html`<${Empty} title="This query is not known">
           Only the last thousand that ended are kept, and none outlasts a restart.
+          ${!seesAll && " Your token shows only your own."}
         <//>`;
   return html`
     <a class="back" href="#/queries?${search}">← ${search ? "Back to the search" : "All queries"}</a>

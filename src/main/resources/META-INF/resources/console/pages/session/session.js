@@ -14,6 +14,7 @@ import { SessionPython } from "./python.js";
 import { Problems, Retained, Variables } from "./variables.js";
 
 export function SessionPage({ parameters: { user = "", id = "", search = "" } }) {
+  const access = useAccess();
   const path = `sessions/${encodeURIComponent(id)}`;
   const list = `#/sessions?${search}`;
   const poll = usePoll(async () => {
@@ -23,10 +24,12 @@ export function SessionPage({ parameters: { user = "", id = "", search = "" } })
     return environment ? { session, environment } : null;
   });
   const sought = sessionSearch(Object.fromEntries(new URLSearchParams(search)));
+  const missing =
+    access.seesAll || user === access.user
+      ? html`<${Empty} title="This session is gone">It was closed, or it expired.<//>`
+      : html`<${Empty} title="This link is to another user's work">Your token shows your own.<//>`;
   const show = (found) =>
-    found
-      ? html`<${Session} ...${found} path=${path} list=${list} sought=${sought} />`
-      : html`<${Empty} title="This session is gone">It was closed, or it expired.<//>`;
+    found ? html`<${Session} ...${found} path=${path} list=${list} sought=${sought} />` : missing;
   return html`
     <a class="back" href=${list}>← ${search ? "Back to the search" : "All sessions"}</a>
     <${Loaded} poll=${poll} show=${show} />`;
