@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.spark.hooks.inventory.CoreHooks;
-import java.io.Serializable;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.apache.spark.util.ClosureCleaner$;
 import org.junit.jupiter.api.Test;
+import scala.Function1;
 import scala.Option;
 
 class KnownClosuresTest {
@@ -31,7 +30,9 @@ class KnownClosuresTest {
                   return call.proceed();
                 }))) {
       for (String captured : new String[] {"first", "second"}) {
-        Object closure = (Supplier<String> & Serializable) () -> captured;
+        Function1<String, String> step = text -> text + captured;
+        // Spark knows only Scala's lambdas, and this makes one.
+        Object closure = step.andThen(step);
         assertThat(clean(closure)).isEqualTo(Option.apply(closure));
       }
     }
