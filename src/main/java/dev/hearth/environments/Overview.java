@@ -62,7 +62,7 @@ public final class Overview {
         if (!id.isEmpty()) {
           List<SessionId> users =
               rows.computeIfAbsent(id, unused -> rowOf(id, preparation)).sessions();
-          if (!users.contains(session.id())) {
+          if (!session.id().isInternal() && !users.contains(session.id())) {
             users.add(session.id());
           }
         }
