@@ -14,7 +14,7 @@ TYPES = {
     f"deep {DEEP}": "NULL",
     "m map<string, array<struct<`x,y`:string>>>": "map('k', array(struct('z')))",
     f"`Odd, Name:é.` int COMMENT '{LONG}'": "1",
-    "MixedCase binary": "X'00ff'",
+    "MixedCase binary": "X'007f'",
 }
 PLACES = ["a", "A", "a ", "a.b", "axb", "a_b", "50%", "x/y=z", "東京", "it\\'s"]
 
