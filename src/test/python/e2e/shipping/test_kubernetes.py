@@ -71,7 +71,8 @@ class Kubelet:
         container, image = pod["spec"]["containers"][0], self.image
         volumes = {volume["name"]: volume for volume in pod["spec"]["volumes"]}
         for mount in container["volumeMounts"]:
-            folder = image.root / mount["mountPath"][1:]
+            # An executor's paths were moved already, with the text of its template.
+            folder = image.root / mount["mountPath"].removeprefix(str(image.root))[1:]
             if not folder.exists():
                 self.account.writable(folder.relative_to(self.account.folder))
             if source := volumes[mount["name"]].get("configMap"):
