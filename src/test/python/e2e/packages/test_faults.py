@@ -43,8 +43,9 @@ def server(start_server, index):
         *("--master", "local[1]"),
         *("--conf", "hearth.packages.build-timeout=6s"),
         *("--conf", "hearth.packages.max-disk=26M"),
+        *("--conf", f"hearth.packages.indexes={index.url}"),
         env={
-            "HEARTH_PACKAGES_INDEXES": index.url,
+            "HEARTH_PACKAGES_INDEXES": index.url.replace("/simple", "/overruled"),
             "PIP_EXTRA_INDEX_URL": index.url,
             "UV_HTTP_RETRIES": 0,
         },
@@ -101,6 +102,16 @@ def test_an_index_that_is_down_is_named_without_its_password(spark, server, inde
     assert not [text for text in shown if PASSWORD in text]
     files = [one for one in server.data_dir.rglob("*") if one.is_file()]
     assert not [one for one in files if PASSWORD.encode() in one.read_bytes()]
+
+
+def test_sql_reads_the_servers_settings_but_no_password_of_an_index(spark):
+    def read(name):
+        return spark.sql("SELECT '${" + name + "}'").first()[0]
+
+    assert (read("env:UV_HTTP_RETRIES"), read("system:hearth.packages.max-disk")) == ("0", "26M")
+    assert PASSWORD not in read("env:HEARTH_PACKAGES_INDEXES")
+    assert PASSWORD not in read("env:PIP_EXTRA_INDEX_URL")
+    assert PASSWORD not in read("system:hearth.packages.indexes")
 
 
 def test_an_index_that_hangs_meets_the_time_limit_and_delays_nobody(connect, server, index):

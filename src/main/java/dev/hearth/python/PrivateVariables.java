@@ -19,9 +19,10 @@ public final class PrivateVariables {
                   + CONNECT_TOKEN)
           .asMatchPredicate();
 
-  /** How a machine names its package indexes to pip and uv, and signs in to them. */
+  /** How package indexes are named to pip, uv and the server, and signed in to. */
   private static final Predicate<String> INDEX =
-      Pattern.compile("(PIP|UV)_.*(INDEX|FIND_LINKS|PROXY).*").asMatchPredicate();
+      Pattern.compile("(PIP|UV)_.*(INDEX|FIND_LINKS|PROXY).*|(?i:.*HEARTH.PACKAGES.*)")
+          .asMatchPredicate();
 
   private PrivateVariables() {}
 
@@ -44,9 +45,11 @@ public final class PrivateVariables {
         Maps.filterEntries(variables, one -> !PRIVATE.test(one.getKey()) && !opensAnIndex(one)));
   }
 
+  public static boolean opensAnIndex(String name, String value) {
+    return INDEX.test(name) && (name.matches(".*_(USERNAME|PASSWORD)") || Credentials.areIn(value));
+  }
+
   private static boolean opensAnIndex(Map.Entry<String, String> variable) {
-    String name = variable.getKey();
-    return INDEX.test(name)
-        && (name.matches(".*_(USERNAME|PASSWORD)") || Credentials.areIn(variable.getValue()));
+    return opensAnIndex(variable.getKey(), variable.getValue());
   }
 }

@@ -4,7 +4,12 @@ import java.util.regex.Pattern;
 
 /** The user, password and query of a URL, any of which may let one into an index. */
 public final class Credentials {
-  private static final Pattern USER = Pattern.compile("://[^/\\s]*@");
+  /**
+   * The first form is for a password whose slashes are not escaped, which uv quotes in its error.
+   */
+  private static final Pattern USER =
+      Pattern.compile("://(?:[^/\\s:@\\[]*+:(?!\\d++/)\\S*|[^/\\s]*)@");
+
   private static final Pattern QUERY = Pattern.compile("(://[^?\\s]*+\\?)[^\\s)`]+");
 
   private Credentials() {}

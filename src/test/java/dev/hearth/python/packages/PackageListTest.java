@@ -115,6 +115,15 @@ class PackageListTest {
   }
 
   @Test
+  void hidesAPasswordThatIsNotEscapedAndKeepsAPort() {
+    for (String password : List.of("se/cret", "se#cret", "se?cret", "s@e/cret", "1234")) {
+      assertThat(Credentials.hiddenIn("'http://ci:" + password + "@a.invalid:1/simple'"))
+          .isEqualTo("'http://****@a.invalid:1/simple'");
+    }
+    assertThat(Credentials.areIn("git+https://a.invalid:8443/a@v1")).isFalse();
+  }
+
+  @Test
   @Timeout(20)
   void takesALargeExportAndRefusesWhatIsPastTheLimits() {
     String hashes = (" \\\n    --hash=" + HASH).repeat(40);
