@@ -51,6 +51,11 @@ def _spark_files() -> Any:
     return importlib.import_module("pyspark.core.files").SparkFiles
 
 
+def _is_installed(wheel: str) -> bool:
+    """An environment keeps the uploaded wheels that it was built from."""
+    return os.path.exists(os.path.join(os.path.dirname(sys.prefix), "wheels", wheel))
+
+
 class _LatestFirst:
     """No order of sys.path can put an archive between two modules of one folder."""
 
@@ -64,11 +69,24 @@ class _LatestFirst:
             return None
         if name in _THE_SERVERS:
             return PathFinder.find_spec(name, self._installed)
+        unnamed = None
         for entry in self._entries:
-            spec = self._find_in(entry[1:], entry[0] == "+", name)
+            upload = entry[1:]
+            is_wheel = entry[0] == "=" and upload.endswith(".whl")
+            spec = self._find_in(upload, entry[0] == "+" or is_wheel, name)
             # A folder without __init__.py is a namespace package, which sys.path puts together.
-            if spec and spec.loader:
-                return spec
+            if not (spec and spec.loader):
+                continue
+            if is_wheel and not _is_installed(upload):
+                unnamed = unnamed or upload
+                continue
+            if unnamed:
+                print(
+                    f"{name} comes from {upload}. To use the later upload {unnamed}, "
+                    "name it in spark.hearth.python.packages.",
+                    file=sys.stderr,
+                )
+            return PathFinder.find_spec(name, self._installed) if is_wheel else spec
         return None
 
     def _find_in(self, upload: str, is_archive: bool, name: str) -> ModuleSpec | None:

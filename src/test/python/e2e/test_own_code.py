@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from file_probes import clone_of, holding, in_tasks, on_disk, write, write_zip
 from harness import eventually
+from package_index import wheel
 from pyspark import SparkFiles
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
@@ -114,6 +115,19 @@ def test_a_later_upload_shadows_an_earlier_one(spark, tmp_path):
     assert text_of(spark, "second") == {"b"}
 
 
+def test_a_wheel_shadows_an_earlier_module_once_it_is_named(server, spark, tmp_path):
+    upload_module(spark, tmp_path, "module")
+    later = wheel(tmp_path, "mine", "7.0", source="TEXT = 'wheel'")
+    spark.addArtifacts(str(later), file=True)
+    assert text_of(spark, "mine") == {"module"}
+    eventually(lambda: f"To use the later upload {later.name}" in server.output())
+
+    spark.conf.set("spark.hearth.python.packages", later.name)
+    assert text_of(spark, "mine") == {"wheel"}
+    upload_module(spark, tmp_path, "again")
+    assert text_of(spark, "mine") == {"again"}
+
+
 def test_planning_follows_an_upload_and_cached_rows_stay(spark, tmp_path):
     @F.udtf
     class Named:
@@ -142,21 +156,22 @@ def test_a_clone_replaces_only_its_own(spark, tmp_path):
         assert (text_of(spark, "mine"), text_of(clone, "mine")) == ({"both"}, {"clone"})
 
 
-def test_a_jvm_reader_finds_an_upload(spark, tmp_path):
-    def valid_rows(element):
+def test_a_jvm_reader_finds_its_sessions_latest_upload(connect, tmp_path):
+    def valid_rows(spark, element):
         schema = (
             f'<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="{element}"/></schema>'
         )
-        spark.addArtifacts(write(tmp_path, f"{element}.xsd", schema), file=True)
+        spark.addArtifacts(write(tmp_path, "my rows.xsd", schema), file=True)
         options = {
             "rowTag": "row",
-            "rowValidationXSDPath": f"{element}.xsd",
+            "rowValidationXSDPath": "my rows.xsd",
             "mode": "DROPMALFORMED",
         }
         rows = write(tmp_path, "rows.xml", "<rows><row><a>1</a></row></rows>")
         return len(spark.read.options(**options).schema("a long").xml(rows).collect())
 
-    assert (valid_rows("row"), valid_rows("other")) == (1, 0)
+    ada, bob = connect(), connect("bob")
+    assert (valid_rows(ada, "row"), valid_rows(bob, "other"), valid_rows(ada, "other")) == (1, 0, 0)
 
 
 @pytest.mark.extended

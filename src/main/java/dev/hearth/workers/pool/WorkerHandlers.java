@@ -64,7 +64,8 @@ public final class WorkerHandlers {
         WorkerHooks.DESTROY_WORKER, call -> handBack(call, pool::destroy),
         WorkerHooks.FACTORY_MONITOR, call -> null,
         WorkerHooks.FUNCTION_VARIABLES, WorkerHandlers::withVersion,
-        WorkerHooks.FIND_FILE, this::findFile);
+        WorkerHooks.FIND_FILE, this::findFile,
+        WorkerHooks.XML_SCHEMA, this::findSchema);
   }
 
   private Object create(Call call) {
@@ -103,19 +104,29 @@ public final class WorkerHandlers {
 
   /** A JVM function, or a reader's option, finds an upload in the folder that workers have. */
   private Object findFile(Call call) throws IOException, InterruptedException {
+    Optional<String> upload = upload(call.argument(0));
+    return upload.isPresent() ? upload.get() : call.proceed();
+  }
+
+  private Object findSchema(Call call) throws IOException, InterruptedException {
+    Optional<String> upload = upload(call.argument(0));
+    return upload.isPresent() ? call.proceedWith("file:" + upload.get()) : call.proceed();
+  }
+
+  private Optional<String> upload(String name) throws IOException, InterruptedException {
     UploadList uploads =
         Optional.ofNullable(snapshotId())
             .flatMap(snapshots)
             .map(snapshot -> snapshot.spec().uploads())
             .orElse(UploadList.NONE);
     if (uploads.version().isEmpty()) {
-      return call.proceed();
+      return Optional.empty();
     }
     // The snapshot's request keeps the folder from being superseded.
     Path folder = pool.folders().hold(uploads);
     pool.folders().release(folder);
-    File file = new File(folder.toFile(), call.<String>argument(0));
-    return file.exists() ? file.getPath() : call.proceed();
+    File file = new File(folder.toFile(), name);
+    return file.exists() ? Optional.of(file.getPath()) : Optional.empty();
   }
 
   private Object acquire(WorkerRequest request) {

@@ -39,6 +39,8 @@ public final class UploadFolders {
     Path folder = session.resolve(uploads.version());
     synchronized (this) {
       held.add(folder);
+      // A session may return to a version, and a fork server may then stand in its folder.
+      superseded.remove(folder);
     }
     try {
       if (!Files.isDirectory(folder)) {

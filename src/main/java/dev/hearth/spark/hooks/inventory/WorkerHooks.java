@@ -48,6 +48,12 @@ public final class WorkerHooks {
           "String get(String)",
           "a JVM function does not find its session's uploads, which lie in a folder for each version");
 
+  public static final Hook XML_SCHEMA =
+      new Hook(
+          "org.apache.spark.sql.catalyst.xml.ValidatorUtil$",
+          "Schema getSchema(String)",
+          "an uploaded XSD is cached by its name, so the first upload serves every session for ever");
+
   public static final Hook DEFAULT_INTERPRETER =
       new Hook(
           "org.apache.spark.api.python.PythonUtils$",
