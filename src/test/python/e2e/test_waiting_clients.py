@@ -5,7 +5,8 @@ import uuid
 
 import grpc
 import pytest
-from harness import READY, eventually
+from harness import QUICK_JVM, READY, eventually
+from pyspark.sql import SparkSession
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.client.retries import extract_retry_delay
 
@@ -51,6 +52,26 @@ def test_a_call_is_held_through_the_start_and_advised_during_the_stop(start_serv
         assert "shutting down" in refusal.details()
         assert 1000 < extract_retry_delay(refusal) <= 10_000
     assert server.process.wait(30) == 0
+
+
+def test_the_metastore_opens_while_a_client_waits(start_server, tmp_path):
+    first = start_server()
+    spark = SparkSession.builder.remote(first.connect_url).create()
+    spark.sql("CREATE TABLE kept (id int)")
+    spark.stop()
+    assert first.stop() == 0
+
+    loaded = tmp_path / "classes.txt"
+    java = f"{QUICK_JVM} -Xlog:class+load:file={loaded}::filecount=0"
+    env = {"HEARTH_DATA_DIR": first.data_dir, "HEARTH_JAVA_OPTS": java}
+    second = start_server(wait=False, env=env)
+    with channel_once_bound(second) as channel:
+        call(channel).result()
+    eventually(lambda: "hive.metastore.api.Table " in loaded.read_text())
+    spark = SparkSession.builder.remote(second.connect_url).create()
+    assert spark.table("kept").columns == ["id"]
+    spark.stop()
+    assert second.stop() == 0
 
 
 def test_a_start_that_fails_lets_its_calls_go(start_server):

@@ -2,9 +2,9 @@ package dev.hearth.catalog;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.hearth.catalog.metastore.DerbyMetastore;
 import dev.hearth.catalog.metastore.Metastore;
 import dev.hearth.catalog.metastore.TableState;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -27,8 +27,8 @@ import scala.collection.immutable.Seq;
  * opens for every query, refuses some types, names and properties, and loses letter case.
  */
 final class DurableCatalog extends LoadingCatalog {
-  DurableCatalog(Path folder, SparkConf conf, Configuration hadoop) {
-    super(folder, conf, hadoop);
+  DurableCatalog(DerbyMetastore derby, SparkConf conf, Configuration hadoop) {
+    super(derby, conf, hadoop);
   }
 
   @Override

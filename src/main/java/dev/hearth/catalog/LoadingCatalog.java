@@ -3,13 +3,13 @@ package dev.hearth.catalog;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 import static scala.jdk.javaapi.CollectionConverters.asScala;
 
+import dev.hearth.catalog.metastore.DerbyMetastore;
 import dev.hearth.catalog.metastore.Metastore;
 import dev.hearth.catalog.metastore.TableState;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.CatalogHooks;
 import java.net.URI;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,17 +44,17 @@ abstract class LoadingCatalog extends InMemoryCatalog {
   /** Spark gives no table another name, but asks for parquet.`/a/path` as one. */
   private static final Pattern TABLE_NAME = Pattern.compile("\\w+");
 
-  private final Path folder;
+  private final DerbyMetastore derby;
   private final String globalTemporary;
   private final CatalogDatabase defaultDatabase;
   private final Map<String, Set<String>> unreadTables = new HashMap<>();
   private final Set<String> withFunctionsRead = new HashSet<>();
-  private volatile @Nullable Metastore metastore;
+  private @Nullable Metastore metastore;
   private boolean databasesRead;
 
-  LoadingCatalog(Path folder, SparkConf conf, Configuration hadoop) {
+  LoadingCatalog(DerbyMetastore derby, SparkConf conf, Configuration hadoop) {
     super(conf, hadoop);
-    this.folder = folder;
+    this.derby = derby;
     this.globalTemporary = conf.get(StaticSQLConf.GLOBAL_TEMP_DATABASE());
     URI warehouse = CatalogUtils.stringToURI(conf.get(StaticSQLConf.WAREHOUSE_PATH()));
     super.createDatabase(
@@ -139,7 +139,7 @@ abstract class LoadingCatalog extends InMemoryCatalog {
 
   /** Opens it, or creates it. */
   final synchronized Metastore metastore() {
-    Metastore open = metastore == null ? new Metastore(folder, defaultDatabase) : metastore;
+    Metastore open = metastore == null ? new Metastore(derby, defaultDatabase) : metastore;
     metastore = open;
     if (!databasesRead) {
       List<CatalogDatabase> databases = open.databases();
@@ -158,16 +158,9 @@ abstract class LoadingCatalog extends InMemoryCatalog {
     databasesRead = false;
   }
 
-  final void close() {
-    Metastore open = metastore;
-    if (open != null) {
-      open.close();
-    }
-  }
-
   /** A metastore that nothing has been saved in is not created just to be read. */
   private boolean readDatabases() {
-    if (!databasesRead && Files.exists(folder)) {
+    if (!databasesRead && Files.exists(derby.folder())) {
       metastore();
     }
     return databasesRead;
@@ -243,7 +236,7 @@ abstract class LoadingCatalog extends InMemoryCatalog {
   }
 
   private URI home() {
-    return folder.resolve("..").normalize().toUri();
+    return derby.folder().resolve("..").normalize().toUri();
   }
 
   private static <T> Seq<T> seq(List<T> list) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 import static scala.jdk.javaapi.CollectionConverters.asScala;
 
+import dev.hearth.catalog.metastore.DerbyMetastore;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -31,18 +32,20 @@ import scala.collection.immutable.Seq;
 
 class DurableCatalogTest {
   @TempDir Path data;
+  private DerbyMetastore derby;
   private DurableCatalog catalog;
 
   @BeforeEach
   void open() {
     System.getProperties().putIfAbsent("derby.stream.error.file", "target/derby.log");
     SparkConf conf = new SparkConf(false).set("spark.sql.warehouse.dir", "file:" + data + "/w");
-    catalog = new DurableCatalog(data.resolve("metastore/db"), conf, new Configuration());
+    derby = new DerbyMetastore(data.resolve("metastore/db"));
+    catalog = new DurableCatalog(derby, conf, new Configuration());
   }
 
   @AfterEach
   void close() {
-    catalog.close();
+    derby.close();
   }
 
   private void restart() {
@@ -52,6 +55,7 @@ class DurableCatalogTest {
 
   @Test
   void nothingIsCreatedUntilSomethingIsSaved() {
+    derby.openAhead();
     assertThat(asJava(catalog.listTables("default"))).isEmpty();
     assertThat(catalog.databaseExists("other")).isFalse();
     catalog.dropTable("default", "none", true, false);

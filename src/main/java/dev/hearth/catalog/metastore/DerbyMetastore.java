@@ -18,6 +18,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -36,7 +37,7 @@ import org.slf4j.LoggerFactory;
  * Opens the metastore's storage layer. Hive's client and server above it would add seconds to the
  * first use, and their own ideas of which names, types and folders a table may have.
  */
-final class DerbyMetastore {
+public final class DerbyMetastore {
   private static final Logger LOG = LoggerFactory.getLogger(DerbyMetastore.class);
 
   private final Path folder;
@@ -51,11 +52,34 @@ final class DerbyMetastore {
             return made;
           });
 
+  private volatile boolean used;
   private @Nullable ObjectStore objects;
   private @Nullable ObjectStore bulk;
 
-  DerbyMetastore(Path folder) {
+  /** Touches nothing until it is used. */
+  public DerbyMetastore(Path folder) {
     this.folder = folder;
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  /** Pays for the first use now, in the background. That use reports what is wrong, if anything. */
+  public void openAhead() {
+    if (Files.exists(folder)) {
+      var unused = submit(this::readOneTable);
+    }
+  }
+
+  private boolean readOneTable() throws Exception {
+    for (String database : objects().getAllDatabases()) {
+      objects().getDatabase(database);
+      for (String table : objects().getAllTables(database)) {
+        return objects().getTable(database, table) != null;
+      }
+    }
+    return false;
   }
 
   <T> T read(FailableFunction<ObjectStore, T, Exception> query) {
@@ -88,14 +112,21 @@ final class DerbyMetastore {
   }
 
   /** Spares the next start Derby's recovery. */
-  void close() {
-    run(Executors.callable(() -> shutDown(folder), true));
+  public void close() {
+    if (used) {
+      run(Executors.callable(() -> shutDown(folder), true));
+    }
     thread.shutdown();
+  }
+
+  private <T> Future<T> submit(Callable<T> work) {
+    used = true;
+    return thread.submit(() -> timed(work));
   }
 
   private <T> T run(Callable<T> work) {
     try {
-      return requireNonNull(Uninterruptibles.getUninterruptibly(thread.submit(() -> timed(work))));
+      return requireNonNull(Uninterruptibles.getUninterruptibly(submit(work)));
     } catch (ExecutionException e) {
       LOG.warn("The metastore in {} failed", folder, e.getCause());
       throw SparkErrors.rethrow(

@@ -4,7 +4,6 @@ import static dev.hearth.catalog.metastore.StoredNames.decode;
 import static dev.hearth.catalog.metastore.StoredNames.encode;
 import static dev.hearth.catalog.metastore.StoredParameters.OURS;
 
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,8 +40,8 @@ public final class Metastore {
   private final DerbyMetastore derby;
   private final CatalogDatabase defaultDatabase;
 
-  public Metastore(Path folder, CatalogDatabase defaultDatabase) {
-    this.derby = new DerbyMetastore(folder);
+  public Metastore(DerbyMetastore derby, CatalogDatabase defaultDatabase) {
+    this.derby = derby;
     this.defaultDatabase = defaultDatabase;
   }
 
@@ -134,10 +133,6 @@ public final class Metastore {
             store.alterFunction(encode(database), encode(before), write(database, after));
           }
         });
-  }
-
-  public void close() {
-    derby.close();
   }
 
   private Database write(CatalogDatabase database) {

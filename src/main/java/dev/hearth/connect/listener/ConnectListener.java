@@ -17,6 +17,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.PreDestroy;
 import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -65,7 +66,7 @@ final class ConnectListener {
   private final Tls tls;
   private final MeterRegistry meters;
   private final HealthStatusManager health = new HealthStatusManager();
-  private final HeldCalls calls = new HeldCalls();
+  private final HeldCalls calls;
   private final RetryAdvice advice = new RetryAdvice();
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(
@@ -75,10 +76,12 @@ final class ConnectListener {
   private volatile boolean executorsMissing;
   private volatile long startMillis;
 
-  ConnectListener(ServerConfig config, Tls tls, MeterRegistry meters) {
+  ConnectListener(
+      ServerConfig config, Tls tls, MeterRegistry meters, Event<ClientWaiting> waiting) {
     this.config = config;
     this.tls = tls;
     this.meters = meters;
+    this.calls = new HeldCalls(() -> waiting.fire(new ClientWaiting()));
   }
 
   /** Right after the checks of the settings. Calls wait until {@link #serve}. */

@@ -28,7 +28,12 @@ final class HeldCalls extends HandlerRegistry implements Executor {
   private final Executor threads =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setNameFormat("hearth-call-%d").setDaemon(true).build());
+  private final Runnable onHold;
   private volatile ClassLoader loader = HeldCalls.class.getClassLoader();
+
+  HeldCalls(Runnable onHold) {
+    this.onHold = onHold;
+  }
 
   /** Calls get this thread's class loader: a session finds the operator's jars through it. */
   void release(ServerServiceDefinition... served) {
@@ -40,8 +45,11 @@ final class HeldCalls extends HandlerRegistry implements Executor {
   @Override
   public @Nullable ServerMethodDefinition<?, ?> lookupMethod(
       String method, @Nullable String authority) {
-    if (ready.getCount() > 0 && !room.tryAcquire()) {
-      throw Status.UNAVAILABLE.withDescription("The server is starting.").asRuntimeException();
+    if (ready.getCount() > 0) {
+      if (!room.tryAcquire()) {
+        throw Status.UNAVAILABLE.withDescription("The server is starting.").asRuntimeException();
+      }
+      onHold.run();
     }
     Uninterruptibles.awaitUninterruptibly(ready);
     Thread.currentThread().setContextClassLoader(loader);
