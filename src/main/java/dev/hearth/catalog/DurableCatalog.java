@@ -27,8 +27,11 @@ import scala.collection.immutable.Seq;
  * opens for every query, refuses some types, names and properties, and loses letter case.
  */
 final class DurableCatalog extends LoadingCatalog {
+  private final Configuration hadoop;
+
   DurableCatalog(DerbyMetastore derby, SparkConf conf, Configuration hadoop) {
     super(derby, conf, hadoop);
+    this.hadoop = hadoop;
   }
 
   @Override
@@ -77,7 +80,18 @@ final class DurableCatalog extends LoadingCatalog {
   @Override
   public synchronized void renameTable(String db, String from, String to) {
     TableState before = state(db, from);
-    change(() -> super.renameTable(db, from, to), store -> store.change(before, state(db, to)));
+    Moves moves = new Moves(hadoop);
+    try {
+      super.renameTable(db, from, to);
+      TableState after = state(db, to);
+      moves.add(Objects.requireNonNull(before).table().storage(), getTable(db, to).storage());
+      metastore().change(before, after);
+    } catch (Throwable e) {
+      // Spark changes the name in memory even if it cannot move the folder.
+      forgetAll();
+      moves.undo(e);
+      throw e;
+    }
   }
 
   @Override
@@ -123,7 +137,24 @@ final class DurableCatalog extends LoadingCatalog {
   @Override
   public synchronized void renamePartitions(
       String db, String table, Seq<Map<String, String>> from, Seq<Map<String, String>> to) {
-    changeTable(db, table, () -> super.renamePartitions(db, table, from, to));
+    List<CatalogTablePartition> before =
+        asJava(from).stream().map(spec -> getPartition(db, table, spec)).toList();
+    Moves moves = new Moves(hadoop);
+    try {
+      changeTable(
+          db,
+          table,
+          () -> {
+            super.renamePartitions(db, table, from, to);
+            for (int index = 0; index < before.size(); index++) {
+              moves.add(
+                  before.get(index).storage(), getPartition(db, table, to.apply(index)).storage());
+            }
+          });
+    } catch (Throwable e) {
+      moves.undo(e);
+      throw e;
+    }
   }
 
   @Override

@@ -6,9 +6,12 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 import static scala.jdk.javaapi.CollectionConverters.asScala;
 
 import dev.hearth.catalog.metastore.DerbyMetastore;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
@@ -97,6 +100,32 @@ class DurableCatalogTest {
     catalog.dropDatabase("Shop", false, true);
     restart();
     assertThat(asJava(catalog.listDatabases())).containsExactly("default");
+  }
+
+  @Test
+  void aRefusedRenamingLeavesTheFilesWhereTheTableIs() throws IOException {
+    catalog.createTable(table("default", "sales"), false);
+    catalog.createPartitions("default", "sales", seq(List.of(partition("1"))), false);
+    Path rows = Files.createFile(data.resolve("w/sales/Day=1/rows"));
+
+    assertThatThrownBy(() -> catalog.renameTable("default", "sales", "T".repeat(100)))
+        .hasMessageContaining("METASTORE_FAILED");
+
+    assertThat(asJava(catalog.listTables("default"))).containsExactly("sales");
+    assertThat(rows).exists();
+
+    var one = seq(List.of(map(Map.of("Day", "1"))));
+    catalog.renamePartitions("default", "sales", one, seq(List.of(map(Map.of("Day", "2")))));
+    // Now the metastore refuses every change.
+    derby.close();
+    var two = seq(List.of(map(Map.of("Day", "2"))));
+    assertThatThrownBy(() -> catalog.renamePartitions("default", "sales", two, one))
+        .isInstanceOf(RejectedExecutionException.class);
+    open();
+
+    assertThat(asJava(catalog.listPartitionNames("default", "sales", Option.empty())))
+        .containsExactly("Day=2");
+    assertThat(data.resolve("w/sales/Day=2/rows")).exists();
   }
 
   private CatalogDatabase database(String name) {
