@@ -2,6 +2,7 @@ package dev.hearth.cli;
 
 import dev.hearth.common.StartFailure;
 import dev.hearth.connect.listener.ConnectSocket;
+import dev.hearth.spark.hooks.inventory.Inventory;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.util.List;
@@ -46,6 +47,7 @@ public final class Main {
     } catch (StartFailure e) {
       exit(1, e);
     }
+    Inventory.loadAhead();
     Quarkus.run(Server.class, Main::exit);
   }
 

@@ -2,14 +2,16 @@ package dev.hearth.spark.hooks;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.UUID;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.asm.AsmVisitorWrapper;
 import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.dynamic.scaffold.MethodGraph;
 import net.bytebuddy.dynamic.scaffold.TypeValidation;
 import net.bytebuddy.implementation.Implementation;
+import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.Opcodes;
 
 /** The two things that hooks and checkpoints ask of Byte Buddy. */
 final class Bytecode {
@@ -19,6 +21,8 @@ final class Bytecode {
   static byte[] advised(Class<?> type, byte[] bytes, List<AsmVisitorWrapper> advice) {
     return new ByteBuddy()
         .with(TypeValidation.DISABLED)
+        // The default walks every supertype, which is slow for Scala's classes.
+        .with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE)
         .with(Implementation.Context.Disabled.Factory.INSTANCE)
         .decorate(type, ClassFileLocator.Simple.of(type.getName(), bytes))
         .visit(new AsmVisitorWrapper.Compound(advice))
@@ -32,15 +36,13 @@ final class Bytecode {
    */
   static Field fieldBeside(Class<?> neighbour, Class<?> type) throws ReflectiveOperationException {
     String suffix = UUID.randomUUID().toString().replace("-", "");
-    byte[] bytes =
-        new ByteBuddy()
-            .subclass(Object.class)
-            .name(neighbour.getPackageName() + ".HearthHook" + suffix)
-            .defineField("hook", type, Modifier.PUBLIC | Modifier.STATIC | Modifier.VOLATILE)
-            .make()
-            .getBytes();
+    String name = neighbour.getPackageName().replace('.', '/') + "/HearthHook" + suffix;
+    int access = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC | Opcodes.ACC_VOLATILE;
+    ClassWriter writer = new ClassWriter(0);
+    writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC, name, null, "java/lang/Object", null);
+    writer.visitField(access, "hook", type.descriptorString(), null, null);
     return MethodHandles.privateLookupIn(neighbour, MethodHandles.lookup())
-        .defineClass(bytes)
+        .defineClass(writer.toByteArray())
         .getField("hook");
   }
 }
