@@ -82,7 +82,8 @@ def test_all_that_a_session_keeps_counts_against_one_bound(spark):
         for settings in range(20):
             configure(spark, settings, os.urandom(10 << 20))
     kept = float(re.search(r"Your sessions keep ([\d.]+) MiB", str(refusal.value))[1])
-    assert 0 <= kept - 10 * settings - 3 * len(kinds) < 3
+    # A function and a session's view also keep the definition from which a restart restores them.
+    assert 0 <= kept - 10 * settings - 3 * (len(kinds) + 2) < 3
     for keep in kinds:
         with lacks_memory():
             keep(spark, "large", os.urandom(24 << 20))
