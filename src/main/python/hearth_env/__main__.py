@@ -22,7 +22,8 @@ def main() -> None:
         answer = _run(sys.argv[1], request, variables)
     except Exception as error:
         reason = str(error) if isinstance(error, BuildError) else f"{type(error).__name__}: {error}"
-        answer = {"error": indexes.without_secrets(reason, variables)}
+        configured = [*request["indexes"], request["channel"] or ""]
+        answer = {"error": indexes.without_secrets(reason, variables, configured)}
     print("\n" + json.dumps(answer), flush=True)
     # Nothing that a source build has left running may outlive it.
     os.killpg(0, signal.SIGKILL)

@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote
 
+# uv has only an option for this.
+NO_INDEX = "HEARTH_NO_INDEX"
+
 _SOURCES = re.compile(r"UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL|FIND_LINKS|CONFIG_FILE)")
 
 
@@ -32,13 +35,20 @@ def variables(indexes: list[str]) -> dict[str, str]:
             "UV_DEFAULT_INDEX": pip.get("index-url"),
             "UV_INDEX": " ".join(pip.get("extra-index-url", "").split()),
             "UV_FIND_LINKS": ",".join(links),
-            "UV_OFFLINE": "1" if pip.get("no-index", "").lower() in ("1", "true", "yes") else None,
+            NO_INDEX: "1" if pip.get("no-index", "").lower() in ("1", "true", "yes") else None,
         }
     return {name: value for name, value in wanted.items() if value} | result
 
 
-def without_secrets(text: str, variables: dict[str, str]) -> str:
-    """The JVM hides what a URL holds. This hides a password that an index's answer repeats."""
+def without_secrets(text: str, variables: dict[str, str], configured: list[str]) -> str:
+    """Hides a password that an index's answer repeats, and a token in a configured URL's path.
+
+    The JVM hides the user and the query of every URL.
+    """
+    for url in configured:
+        path = re.sub(r"^.*@|^.*://", "", url).partition("?")[0].partition("/")[2].strip("/")
+        if "/" in path:
+            text = text.replace(path, "****")
     for name, value in variables.items():
         secrets = re.findall(r"://(?:[^/\s:]*:)?([^/\s]+)@", value)
         if re.fullmatch("UV_.*_PASSWORD", name):

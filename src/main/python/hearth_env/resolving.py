@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from hearth_env import BuildError, interpreters, server_packages
 from hearth_env.uv import Uv
@@ -19,9 +20,9 @@ _SUPPORTED = ["numpy>=1.21", "pandas>=2.2.0", "pyarrow>=18.0.0"]
 def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> list[str]:
     """Returns the lines of a Lock."""
     version, requirements = wanted["python"], wanted["requirements"]
-    uploaded = {one["name"]: one["wheel"] for one in requirements if one["wheel"]}
+    uploaded = [one["wheel"] for one in requirements if one["wheel"]]
     if not allow_urls:
-        for wheel in uploaded.values():
+        for wheel in uploaded:
             _refuse_urls_in(folder / "wheels" / wheel)
     python = interpreters.find(uv, version)
     own = server_packages.read(uv.root)
@@ -47,7 +48,13 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
         return re.findall(r"^\w.*", output.read_text(), re.MULTILINE)
 
     needed = _WORKERS & own.keys()
-    compiled = {name for name, one in own.items() if not one.runs_on(version)} - needed
+    decided = needed | {one["name"] for one in requirements}
+    # By its name alone, an index might answer with a stranger's package, or another build.
+    compiled = {
+        f"{name}=={one.version}"
+        for name, one in own.items()
+        if name not in decided and not one.runs_on(version)
+    }
 
     def choose() -> list[str]:
         # Uploaded wheels that need only the server's packages work without an index.
@@ -64,11 +71,20 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
 
     lines = []
     for pin in choose():
-        name = re.split("[ =]", pin)[0]
-        hashes = {h for one in requirements if one["name"] == name for h in one["hashes"]}
-        source = uploaded[name] if name in uploaded and " @ file:" in pin else pin
+        source = next((one for one in uploaded if unquote(pin).endswith(f"/wheels/{one}")), pin)
+        hashes = {h for one in requirements if _asks_for(one, pin, source) for h in one["hashes"]}
         lines.append(" --hash=".join([source, *sorted(hashes)]))
     return lines
+
+
+def _asks_for(requirement: dict[str, Any], pin: str, source: str) -> bool:
+    """A line whose marker is false may name another version or wheel of the same package."""
+    name = re.split("[ =]", pin)[0]
+    if requirement["wheel"]:
+        return bool(requirement["wheel"] == source)
+    exact = re.fullmatch(r"==[\w.+!]+", requirement["versions"] or "")
+    is_another = requirement["marker"] and exact and name + exact[0] != pin
+    return requirement["name"] == name and not is_another
 
 
 def _line(requirement: dict[str, Any], folder: Path) -> str:

@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from hearth_env import BuildError
+from hearth_env import BuildError, indexes
 
 # As in requirements.txt.
 UV = "uv==0.13.15"
@@ -29,6 +29,8 @@ class Uv:
 
     def pip(self, command: str, python: str | Path, *arguments: str | Path, **more: str) -> None:
         rules = [] if self.source_builds else ["--no-build"]
+        if indexes.NO_INDEX in self.variables and "--no-index" not in arguments:
+            rules.append("--no-index")
         self.run("pip", command, "--quiet", "--python", python, *rules, *arguments, **more)
 
     def _program(self) -> Path:

@@ -2,12 +2,14 @@
 
 import os
 import subprocess
+import sys
 import sysconfig
 
 import pytest
 from harness import ROOT
 from hearth_env import BuildError, indexes, interpreters, server_packages
 from hearth_env.uv import UV, Uv
+from package_index import PackageIndex
 
 OTHER = "3.12" if server_packages.VERSION == "3.13" else "3.13"
 
@@ -41,8 +43,26 @@ def test_pips_settings_reach_uv_but_the_operators_indexes_replace_the_machines(b
 
 def test_a_password_is_hidden_in_both_spellings():
     variables = {"UV_INDEX": "http://me:p%40ss@a http://token@b", "UV_INDEX_A_PASSWORD": "third"}
-    hidden = indexes.without_secrets("p%40ss p@ss token third me", variables)
+    hidden = indexes.without_secrets("p%40ss p@ss token third me", variables, [])
     assert hidden == "**** **** **** **** me"
+
+
+def test_a_token_in_the_path_of_a_configured_index_is_hidden():
+    configured = ["https://me:pw@a/TOKEN/simple/", "https://b/simple"]
+    hidden = indexes.without_secrets("https://a/TOKEN/simple/x/ https://b/simple", {}, configured)
+    assert hidden == "https://a/****/x/ https://b/simple"
+
+
+def test_pips_no_index_still_lets_uv_read_links_over_http(bare, tmp_path):
+    with PackageIndex() as index:
+        index.add("linked")
+        bare.setenv("PIP_NO_INDEX", "1")
+        bare.setenv("PIP_INDEX_URL", f"{index.url}/unused")
+        bare.setenv("PIP_FIND_LINKS", f"{index.url}/linked/")
+        uv = Uv(tmp_path, indexes.variables([]), False, None)
+        uv.pip("install", sys.executable, "--target", tmp_path / "site", "linked")
+    assert (tmp_path / "site/linked").is_dir()
+    assert not [path for path in index.requests if "unused" in path]
 
 
 def test_a_missing_interpreter_names_both_versions_and_the_remedy(bare, tmp_path):

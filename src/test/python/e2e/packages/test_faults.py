@@ -10,6 +10,7 @@ import requests
 from harness import eventually
 from package_index import PackageIndex, wheel
 from pyspark.errors import PySparkException
+from pyspark.sql.datasource import DataSource
 
 from packages.steps import (
     PACKAGES,
@@ -212,6 +213,30 @@ def test_the_cap_evicts_the_least_recently_used_that_nobody_holds(connect, serve
     assert "hearth.packages.max-disk" in str(failure_of(other))
     assert version_of(holder, "big0") == "1.0"
     assert_clean(server)
+
+
+def test_a_failure_while_planning_has_the_same_condition(spark):
+    class Source(DataSource):
+        def schema(self):
+            return "id long"
+
+    spark.dataSource.register(Source)
+    spark.conf.set(PACKAGES, "bsae")
+    with pytest.raises(PySparkException, match="PYTHON_ENVIRONMENT_UNAVAILABLE.*bsae"):
+        spark.read.format("Source").load().collect()
+
+
+def test_markers_choose_among_wheels_and_among_hashes(spark, tmp_path):
+    files = [wheel(tmp_path, "twice", version) for version in ("1.0+mine", "2.0")]
+    spark.addArtifacts(*map(str, files), file=True)
+    lines = [
+        f'{files[0].name} ; python_version >= "3"',
+        f'{files[1].name} ; python_version < "3"',
+        "needy",
+        'base==2.0 ; python_version < "3" --hash=sha256:' + "0" * 64,
+    ]
+    spark.conf.set(PACKAGES, "\n".join(lines))
+    assert [version_of(spark, name) for name in ("twice", "base")] == ["1.0+mine", "1.0"]
 
 
 def test_no_url_is_followed(spark, index, tmp_path):

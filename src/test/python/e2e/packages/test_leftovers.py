@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
@@ -93,9 +94,15 @@ def test_a_full_disk_fails_the_build_and_leaves_room_for_the_next(
     )
     index.add("large", padding=12 << 20)
     index.add("small", padding=3 << 20)
-    spark = session_with(server, "large")
+    index.add("cached", padding=7 << 20)
+    stall = index.stall("/files/large-1.0-py3-none-any.whl")
+    spark = session_with(server, "cached large")
+    cache = Path(f"/proc/{server.process.pid}/root{small}/uv")
+    eventually(lambda: list(cache.glob("archive-*/*/cached")))
+    stall.released.set()
     with pytest.raises(PySparkException, match="No space left on device"):
         version_of(spark, "large")
+    eventually(lambda: not list(cache.iterdir()))
     spark.conf.set(PACKAGES, "small")
     assert version_of(spark, "small") == "1.0"
     assert len(environments(server)) == 1

@@ -3,6 +3,7 @@ package dev.hearth.connect;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.environments.SessionEnvironments;
+import dev.hearth.python.env.Environments;
 import dev.hearth.python.env.HeldEnvironment;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.SnapshotRegistry;
@@ -12,7 +13,6 @@ import dev.hearth.spark.hooks.inventory.ConnectHooks;
 import dev.hearth.variables.Refusal;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.util.Map;
 import org.apache.spark.SparkException;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 final class UseCheck implements SparkCustomizer {
-  private static final String UNAVAILABLE = "PYTHON_ENVIRONMENT_UNAVAILABLE";
-  private static final String SQL_STATE = "58000";
-
   private final SnapshotRegistry snapshots;
   private final SessionEnvironments environments;
 
@@ -70,8 +67,7 @@ final class UseCheck implements SparkCustomizer {
     try {
       return environments.hold(snapshot.session(), snapshot.spec().python()).orElse(null);
     } catch (IOException e) {
-      String message = "[%s] %s SQLSTATE: %s".formatted(UNAVAILABLE, e.getMessage(), SQL_STATE);
-      throw SparkErrors.of(message, UNAVAILABLE, Map.of(), SQL_STATE);
+      throw Environments.unavailable(e);
     }
   }
 }

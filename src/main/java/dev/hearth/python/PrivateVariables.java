@@ -19,10 +19,13 @@ public final class PrivateVariables {
                   + CONNECT_TOKEN)
           .asMatchPredicate();
 
-  /** How package indexes are named to pip, uv and the server, and signed in to. */
+  /** How package indexes are named to pip and uv, and signed in to. */
   private static final Predicate<String> INDEX =
-      Pattern.compile("(PIP|UV)_.*(INDEX|FIND_LINKS|PROXY).*|(?i:.*HEARTH.PACKAGES.*)")
-          .asMatchPredicate();
+      Pattern.compile("(PIP|UV)_.*(INDEX|FIND_LINKS|PROXY).*").asMatchPredicate();
+
+  /** Any part of these URLs may be a token. */
+  private static final Predicate<String> CONFIGURED_INDEX =
+      Pattern.compile("(?i).*HEARTH.PACKAGES.(INDEXES|INTERPRETER.CHANNEL)").asMatchPredicate();
 
   private PrivateVariables() {}
 
@@ -46,7 +49,9 @@ public final class PrivateVariables {
   }
 
   public static boolean opensAnIndex(String name, String value) {
-    return INDEX.test(name) && (name.matches(".*_(USERNAME|PASSWORD)") || Credentials.areIn(value));
+    return CONFIGURED_INDEX.test(name)
+        || (INDEX.test(name)
+            && (name.matches(".*_(USERNAME|PASSWORD)") || Credentials.areIn(value)));
   }
 
   private static boolean opensAnIndex(Map.Entry<String, String> variable) {

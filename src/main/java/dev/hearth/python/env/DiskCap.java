@@ -18,6 +18,7 @@ final class DiskCap {
   private final long maxBytes;
   private final Object evicting = new Object();
   private int running;
+  private volatile boolean diskWasFull;
 
   DiskCap(Path root, Shelf shelf, long maxBytes) {
     this.root = root;
@@ -32,6 +33,11 @@ final class DiskCap {
 
   synchronized void stepEnds() {
     running--;
+  }
+
+  /** The wheels that the failed step has cached would otherwise keep the disk full. */
+  void diskIsFull() {
+    diskWasFull = true;
   }
 
   /** Evicts until a new environment fits, or fails if those in use leave no room for it. */
@@ -64,9 +70,10 @@ final class DiskCap {
     synchronized (evicting) {
       discard(root.resolve("uv"), path -> path.getFileName().toString().startsWith(".tmp"));
       discard(root.resolve("interpreters"), path -> !Files.exists(path.resolve("complete")));
-      if (fits() || !discard(root.resolve("uv"), path -> true)) {
+      if ((!diskWasFull && fits()) || !discard(root.resolve("uv"), path -> true)) {
         return;
       }
+      diskWasFull = false;
       for (Shelf.Built oldest : shelf.all()) {
         discardUnusedInterpreters();
         if (fits()) {

@@ -140,6 +140,11 @@ public final class EnvironmentStore {
       T result = work.call();
       goesOn = !isLast;
       return result;
+    } catch (IOException e) {
+      if (String.valueOf(e.getMessage()).contains("No space left on device")) {
+        cap.diskIsFull();
+      }
+      throw e;
     } finally {
       cap.stepEnds();
       if (!goesOn) {

@@ -2,8 +2,11 @@ package dev.hearth.python.env;
 
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Wait;
+import dev.hearth.spark.hooks.SparkErrors;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.SparkException;
 
 /** Where the workers of one JVM get the Python that their session asks for. */
 public interface Environments {
@@ -15,6 +18,14 @@ public interface Environments {
    */
   Optional<HeldEnvironment> hold(SessionId session, PythonChoice choice)
       throws IOException, InterruptedException;
+
+  /** What the session's user gets for a failure of {@link #hold}. */
+  static SparkException unavailable(IOException failure) {
+    String condition = "PYTHON_ENVIRONMENT_UNAVAILABLE";
+    String state = "58000";
+    String message = "[%s] %s SQLSTATE: %s".formatted(condition, failure.getMessage(), state);
+    return SparkErrors.of(message, condition, Map.of(), state);
+  }
 
   /** Shows the calling thread's query as waiting for a build. */
   static Wait beginWait() {

@@ -23,16 +23,23 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /** Installs exactly the locks that the driver has resolved. It does nothing until it is used. */
 public final class ExecutorEnvironments implements Environments {
   private static final Duration POLL_PAUSE = Duration.ofMillis(250);
 
+  private record Use(String environment, @Nullable Integer stage) {}
+
   private final String python;
   private final Function<Serializable, @Nullable Object> driver;
   private final Cache<LockWanted, Resolution> resolved =
       CacheBuilder.newBuilder().maximumSize(64).expireAfterAccess(Duration.ofMinutes(5)).build();
+
+  /** Spark retries a task, and each try would hold its slot for another build. */
+  private final Cache<Use, IOException> failed = CacheBuilder.newBuilder().maximumSize(64).build();
+
   private volatile @Nullable Terms terms;
   private @Nullable EnvironmentStore store;
   private @Nullable FileChannel claim;
@@ -53,11 +60,22 @@ public final class ExecutorEnvironments implements Environments {
     if (lock == null) {
       return Optional.empty();
     }
+    TaskContext task = TaskContext.get();
+    Use use = new Use(lock.id(), task == null ? null : task.stageId());
+    IOException earlier = failed.getIfPresent(use);
+    if (earlier != null) {
+      throw earlier;
+    }
     try {
       return Optional.of(store().hold(lock, (name, target) -> fetch(lock, name, target)));
     } catch (IOException e) {
-      throw new IOException(
-          "An executor could not build the session's Python environment. " + e.getMessage(), e);
+      IOException failure =
+          new IOException(
+              "An executor could not build the session's Python environment. " + e.getMessage(), e);
+      if (task != null) {
+        failed.put(use, failure);
+      }
+      throw failure;
     }
   }
 

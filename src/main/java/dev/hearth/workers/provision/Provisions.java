@@ -61,7 +61,7 @@ public final class Provisions {
           ? Optional.empty()
           : environments.hold(session, spec.python());
     } catch (IOException e) {
-      throw Failures.raise(String.valueOf(e.getMessage()));
+      throw SparkErrors.rethrow(Environments.unavailable(e));
     }
   }
 }
