@@ -2,7 +2,7 @@
 
 import pytest
 from test_own_code import (  # noqa: F401
-    test_a_jvm_reader_finds_an_upload,
+    test_a_jvm_reader_finds_its_sessions_latest_upload,
     test_a_running_query_keeps_the_old_and_then_it_goes,
     test_the_next_query_runs_what_was_uploaded_again,
 )
