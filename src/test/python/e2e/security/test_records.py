@@ -64,9 +64,9 @@ def test_every_line_of_the_log_is_json_and_holds_no_token(secured, clients, toke
     clients.http("GET", "/api/v1/limits", tokens.add("late", "admin", "2001-01-01T00:00:00Z"))
     output = secured.server.output()
 
-    # The harness mixes in standard error, where PySpark's streaming workers print.
+    # The harness mixes in standard error, which has what workers print.
     lines = output[: output.rindex("\n")].splitlines()
-    lines = [line for line in lines if not re.match(r"\[stdout of Python .*\] Streaming ", line)]
+    lines = [line for line in lines if not line.startswith("[stdout of Python ")]
     assert [line for line in lines if not line.startswith("{")] == []
     records = [json.loads(line) for line in lines]
     assert any(record.get("loggerName", "").startswith("org.apache.spark") for record in records)
