@@ -34,6 +34,7 @@ class Frames:
     def __init__(self) -> None:
         self._arrivals = Arrivals()
         self._eval_type: int | None = None
+        self._answers = 0
 
     def beginning_a_task(self, read: Function) -> Function:
         def begin(pickler: Any, infile: Any, eval_type: int, *confs: Any) -> Any:
@@ -50,7 +51,9 @@ class Frames:
             zone = options.get("timezone")
             if zone not in _NO_REPEATS:
                 self._arrivals.reading()
-                if isinstance(data_type, StructType) and options.get("df_for_struct"):
+                self._answers = 0
+                as_columns = options.get("df_for_struct") or self._in_udtf()
+                if isinstance(data_type, StructType) and as_columns:
                     for part, field in zip(array.flatten(), data_type, strict=True):
                         self._note(part, field.dataType, field.name, zone)
                 else:
@@ -95,9 +98,11 @@ class Frames:
         return create
 
     def batch_from_pandas(self, stock: Function) -> Function:
-        def convert(*arguments: Any, **options: Any) -> Any:
+        def convert(data: Any, *arguments: Any, **options: Any) -> Any:
             self._arrivals.answering()
-            return stock(*arguments, **options)
+            # An answer is a list of columns. PySpark comes back for each frame among them.
+            self._answers += isinstance(data, list)
+            return stock(data, *arguments, **options)
 
         return convert
 
@@ -128,9 +133,10 @@ class Frames:
                 in_window = self._eval_type == PythonEvalType.SQL_WINDOW_AGG_PANDAS_UDF
                 repeats_one = in_window and not labels.is_unique
                 rows = [None] * len(repeated) if repeats_one else labels[repeated]
-                # A table function yields tuples, so its columns' names say nothing of their source.
-                in_udtf = self._eval_type == PythonEvalType.SQL_ARROW_TABLE_UDF
-                column = None if in_udtf else series.name
+                column = series.name
+                if self._in_udtf():
+                    # It answers each row with a frame of its own, made from nameless tuples.
+                    column, rows, renumbered = None, [self._answers - 1] * len(repeated), False
                 times = microseconds(series.to_numpy()[repeated])
                 first_passes = np.zeros(len(series), bool)
                 for at, row, time in zip(repeated, rows, times, strict=True):
@@ -140,6 +146,9 @@ class Frames:
             return instants.dt.tz_convert("UTC")
 
         return convert
+
+    def _in_udtf(self) -> bool:
+        return self._eval_type == PythonEvalType.SQL_ARROW_TABLE_UDF
 
     def _note(self, array: Any, data_type: DataType, name: str | None, zone: Any) -> None:
         if isinstance(data_type, TimestampType):
