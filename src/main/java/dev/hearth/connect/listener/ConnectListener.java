@@ -158,7 +158,8 @@ final class ConnectListener {
   @PreDestroy
   void close() {
     Server open = server;
-    if (open != null) {
+    // It would cancel held calls. Clients retry only those whose connection ends.
+    if (open != null && ready) {
       open.shutdownNow();
     }
     var unused = loops.shutdownGracefully();
