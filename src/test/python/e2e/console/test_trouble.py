@@ -40,6 +40,14 @@ def test_low_disk_and_low_heap_are_shown_until_there_is_room(console):
     expect(warnings).to_have_count(0)
 
 
+def test_a_failing_data_folder_hides_no_other_warning(console):
+    page = console("overview")
+    failure = {"detail": "Input/output error"}
+    page.route("**/api/v1/data-folder*", lambda route: route.fulfill(status=500, json=failure))
+    page.route("**/api/v1/status*", lambda route: route.fulfill(json={"state": "draining"}))
+    expect(page.locator(".banner")).to_contain_text(["is draining", "folder cannot be read"])
+
+
 @pytest.mark.extended
 def test_a_server_that_is_short_frozen_draining_gone_and_back(visit, start_server, tmp_path):
     server = start_server("--conf", "hearth.workers.min-free-memory=100000G")

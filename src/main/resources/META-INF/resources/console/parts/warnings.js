@@ -23,7 +23,7 @@ export function useServer() {
   return usePoll(async () => {
     const [status, folder] = await Promise.all([
       get("status", {}, PROMPT),
-      seesAll && get("data-folder", {}, PROMPT),
+      seesAll && get("data-folder", {}, PROMPT).catch((error) => ({ error })),
     ]);
     return { status, folder };
   });
@@ -40,6 +40,7 @@ function warningsOf({ status, folder }) {
       "The machine's memory is low.",
       "If it runs out, the largest Python worker is killed.",
     ],
+    folder?.error && ["The data folder cannot be read.", explain(folder.error)],
     folder?.nearlyFull && [
       "The data folder is nearly full:",
       `${bytes(folder.usableBytes)} of ${bytes(folder.totalBytes)} is free. When it is full, queries fail and changes cannot be stored.`,
