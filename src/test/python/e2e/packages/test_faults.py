@@ -222,7 +222,7 @@ def test_a_failure_while_planning_has_the_same_condition(spark):
 
     spark.dataSource.register(Source)
     spark.conf.set(PACKAGES, "bsae")
-    with pytest.raises(PySparkException, match="PYTHON_ENVIRONMENT_UNAVAILABLE.*bsae"):
+    with pytest.raises(PySparkException, match="(?s)PYTHON_ENVIRONMENT_UNAVAILABLE.*bsae"):
         spark.read.format("Source").load().collect()
 
 

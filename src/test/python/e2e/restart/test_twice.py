@@ -88,7 +88,8 @@ def a_jar_that_is_sent_again_keeps_its_place(server, folder):
     for name in ("first", "second", "first"):
         spark.addArtifact(jars[name])
     for _ in range(3):
-        assert one(spark, "reflect('Same', 'f')") == "first"
+        # The driver computes this. Spark's executors take new jars in no fixed order.
+        assert rows(spark.sql("SELECT reflect('Same', 'f') FROM VALUES (1)")) == [("first",)]
         yield
 
 

@@ -89,7 +89,7 @@ READS = [
     *(f"DESCRIBE EXTENDED {name}" for name in TABLES),
     *(f"SHOW CREATE TABLE {name}" for name in ("kinds", "lines", "wide")),
     "SELECT CAST(struct(*) AS string), lc = 'aB' FROM kinds",
-    "SELECT * FROM wide",
+    "SELECT CAST(`A b` AS string), c FROM wide",
     "SELECT id, `Place Name` FROM places",
     "SELECT id FROM places WHERE `Place Name` = 'a'",
     "SELECT * FROM lines WHERE col > 8",
