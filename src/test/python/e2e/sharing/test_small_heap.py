@@ -92,7 +92,7 @@ def test_all_that_a_session_keeps_counts_against_one_bound(spark):
     for number in range(settings):
         spark.conf.unset(f"model{number}")
     assert spark.catalog.dropGlobalTempView("viewsmall")
-    view(spark, "large", os.urandom(24 << 20))
+    global_view(spark, "large", os.urandom(24 << 20))
 
 
 def test_a_stream_into_memory_stops_at_the_bound(spark):
