@@ -26,7 +26,7 @@ def install() -> None:
     Member.WRAP_MEMORY_PROFILER.patch(profiling.requiring_the_library)
     Member.NEW_MEMORY_PROFILER.patch(profiling.requiring_the_library)
 
-    Member.READ_COMMAND.patch(init_message.ending_the_message)
+    Member.READ_COMMAND.patch(lambda stock: init_message.ending_the_message(frames.command(stock)))
     Member.READ_UDTF.patch(reading_a_task)
     Member.READ_UDFS.patch(lambda stock: reading_a_task(row_udf.reader(stock)))
 

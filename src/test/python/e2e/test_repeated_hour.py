@@ -34,6 +34,18 @@ def frame(spark):
     return moments(spark)
 
 
+@pytest.fixture
+def legacy(connect, monkeypatch):
+    """PySpark runs a table function in the active session, whichever one its table is from."""
+
+    def open_session(kind):
+        session = connect(options={**ZONES, LEGACY.format(kind): "true"})
+        monkeypatch.setattr(type(session), "active", lambda: session)
+        return session
+
+    return open_session
+
+
 def moments(spark):
     values = ", ".join("null" if one is None else f"{one}.25" for one in SECONDS)
     moment = f"timestamp_seconds(array({values})[int(id)]) AS t"
@@ -126,9 +138,41 @@ def test_each_family_returns_what_it_was_given(frame, family):
 @pytest.mark.parametrize(
     ("family", "kind"), [("optimized", "pythonUDF"), ("optimized_udtf", "pythonUDTF")]
 )
-def test_under_the_legacy_pandas_conversion(connect, family, kind):
-    frame = moments(connect(options={**ZONES, LEGACY.format(kind): "true"}))
+def test_under_the_legacy_pandas_conversion(legacy, family, kind):
+    frame = moments(legacy(kind))
     assert instants(families()[family](frame)) == instants(frame)
+
+
+@pytest.mark.extended
+def test_a_legacy_table_function_that_answers_late(legacy):
+    frame = moments(legacy("pythonUDTF"))
+    frame.sparkSession.conf.set("spark.sql.shuffle.partitions", 1)
+
+    @F.udtf(returnType="t timestamp", useArrow=True)
+    class Previous:
+        kept = None
+
+        def eval(self, row):
+            if self.kept is not None:
+                yield (self.kept,)
+            self.kept = row["t"]
+
+    @F.udtf(returnType="t timestamp", useArrow=True)
+    class Last:
+        def eval(self, row):
+            self.kept = row["t"]
+
+        def terminate(self):
+            yield (self.kept,)
+
+    def rows(*ids):
+        return frame.where(F.col("id").isin(*ids)).select("id", "t").asTable()
+
+    moment = F.col("t")
+    assert seconds(Previous(rows(1, 4)), moment) == [FIRST]
+    assert seconds(Last(rows(1, 4).partitionBy("id")), moment) == [FIRST, SECOND + 60]
+    with pytest.raises(PythonException, match="nothing tells which is meant"):
+        Last(rows(1, 2).partitionBy("id")).collect()
 
 
 @pytest.mark.parametrize("use_arrow", [False, True])

@@ -78,13 +78,17 @@ class Input:
 class Arrivals:
     """One task's.
 
-    `row_for_row` says that each result stands for the argument in its row, and `reads_ahead` that
-    the function may answer one input after it has read the next.
+    `row_for_row` says that each result stands for the argument in its row, `reads_ahead` that the
+    function may answer one input after it has read the next, and `keeps_values` that it may answer
+    a row with a value that it kept from another.
     """
 
-    def __init__(self, row_for_row: bool = False, reads_ahead: bool = True) -> None:
+    def __init__(
+        self, row_for_row: bool = False, reads_ahead: bool = True, keeps_values: bool = False
+    ) -> None:
         self._row_for_row = row_for_row
         self._reads_ahead = reads_ahead
+        self._keeps_values = keeps_values
         self._latest = Input()
         self._earlier = Input()
         self._answered = False
@@ -111,6 +115,13 @@ class Arrivals:
                 latest.unchanged(result, any_column=True)
                 or own_row
                 or _with_value(result, latest.by_time)
+            )
+        elif self._keeps_values:
+            passes = (
+                latest.unchanged(result, any_column=True)
+                or _with_value(result, latest.by_time)
+                or _with_value(result, earlier.by_time)
+                or own_row
             )
         else:
             # A frame's new column may be a copy of another one, or that column shifted.

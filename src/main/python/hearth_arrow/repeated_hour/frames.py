@@ -35,16 +35,27 @@ class Frames:
         self._arrivals = Arrivals()
         self._eval_type: int | None = None
         self._answers = 0
+        self._terminates = False
 
     def beginning_a_task(self, read: Function) -> Function:
         def begin(pickler: Any, infile: Any, eval_type: int, *confs: Any) -> Any:
             self._arrivals = Arrivals(
-                eval_type in _ROW_FOR_ROW, eval_type not in _ONE_INPUT_AT_A_TIME
+                row_for_row=eval_type in _ROW_FOR_ROW,
+                reads_ahead=eval_type not in _ONE_INPUT_AT_A_TIME,
+                keeps_values=eval_type == PythonEvalType.SQL_ARROW_TABLE_UDF,
             )
             self._eval_type = eval_type
             return read(pickler, infile, eval_type, *confs)
 
         return begin
+
+    def command(self, stock: Function) -> Function:
+        def read(*arguments: Any, **options: Any) -> Any:
+            function = stock(*arguments, **options)
+            self._terminates = self._in_udtf() and hasattr(function, "terminate")
+            return function
+
+        return read
 
     def column_to_pandas(self, stock: Function) -> Function:
         def convert(array: Any, data_type: DataType, **options: Any) -> Any:
@@ -136,7 +147,9 @@ class Frames:
                 column = series.name
                 if self._in_udtf():
                     # It answers each row with a frame of its own, made from nameless tuples.
-                    column, rows, renumbered = None, [self._answers - 1] * len(repeated), False
+                    # What `terminate` yields joins the answer to the next partition's first row.
+                    answered = None if self._terminates else self._answers - 1
+                    column, rows, renumbered = None, [answered] * len(repeated), False
                 times = microseconds(series.to_numpy()[repeated])
                 first_passes = np.zeros(len(series), bool)
                 for at, row, time in zip(repeated, rows, times, strict=True):
