@@ -15,10 +15,12 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -62,6 +64,7 @@ class SessionStoreTest {
 
   /** The property hearth.changes raises the count. Each change waits for the disk. */
   @Test
+  @Timeout(value = 12, unit = TimeUnit.MINUTES)
   void changesOfOneValueTakeNoRoom() throws IOException {
     int changes = Integer.getInteger("hearth.changes", 2000);
     for (int round = 0; round < changes; round++) {
