@@ -149,7 +149,13 @@ public class AdminPortGuard {
   private static void refuse(RoutingContext routing, Throwable failure) {
     if (!(failure instanceof AccessDeniedException denied)) {
       routing.fail(failure);
-    } else if (isGrpc(routing.request()) && routing.request().version() == HttpVersion.HTTP_2) {
+      return;
+    }
+    // Writing to a stream that the client has reset would close its whole connection.
+    if (routing.response().closed()) {
+      return;
+    }
+    if (isGrpc(routing.request()) && routing.request().version() == HttpVersion.HTTP_2) {
       routing.request().resume();
       routing
           .response()
