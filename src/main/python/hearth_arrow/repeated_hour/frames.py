@@ -39,12 +39,12 @@ class Frames:
 
     def beginning_a_task(self, read: Function) -> Function:
         def begin(pickler: Any, infile: Any, eval_type: int, *confs: Any) -> Any:
+            self._eval_type = eval_type
             self._arrivals = Arrivals(
                 row_for_row=eval_type in _ROW_FOR_ROW,
                 reads_ahead=eval_type not in _ONE_INPUT_AT_A_TIME,
-                keeps_values=eval_type == PythonEvalType.SQL_ARROW_TABLE_UDF,
+                keeps_values=self._in_udtf(),
             )
-            self._eval_type = eval_type
             return read(pickler, infile, eval_type, *confs)
 
         return begin
