@@ -42,6 +42,7 @@ class ArchitectureTest {
               "dev.hearth.python..",
               "dev.hearth.session.snapshot..",
               "dev.hearth.spark..",
+              "dev.hearth.tables.staging",
               "dev.hearth.variables..",
               "dev.hearth.workers..")
           .and(not(resideInAPackage("dev.hearth..setup")));

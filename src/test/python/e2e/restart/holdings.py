@@ -250,8 +250,12 @@ def views_of_tables_and_a_function_of_a_jar(server, folder):
     spark.sql(f"CREATE TEMPORARY FUNCTION seven AS 'Seven' USING JAR '{jar}'")
     frame = spark.sql("SELECT *, (SELECT seven() FROM range(1)) FROM of_table, of_parts")
     before = rows(frame)
+    spark.range(2).write.saveAsTable("replaced")
+    spark.table("replaced").createTempView("of_replaced")
     yield
+    server.connect("bob").sql("INSERT OVERWRITE replaced VALUES (7)")
     assert rows(frame) == before
+    assert rows(spark.table("of_replaced")) == [(7,)]
 
 
 def a_view_never_comes_back_different(server, folder):

@@ -1,5 +1,9 @@
 """SQL that a Hive metastore is known to refuse or to bend. One that begins with ! must fail."""
 
+import re
+
+from pyspark.errors import PySparkException
+
 LONG = "注释 тест 🙂 " * 5000
 DEEP = "struct<`a b`:" * 40 + "int" + ">" * 40
 TYPES = {
@@ -23,19 +27,20 @@ CHANGES = [
     f"INSERT INTO kinds VALUES ({', '.join(TYPES.values())})",
     "ALTER TABLE kinds ADD COLUMN later interval hour DEFAULT INTERVAL '2' HOUR",
     "ALTER TABLE kinds ALTER COLUMN c COMMENT 'شرح'",
-    f"""ALTER TABLE kinds SET TBLPROPERTIES ('spark.sql.x' = '1', numRows = '9', 'k ' = '', k = '2',
-        transient_lastDdlTime = '5', '{"k" * 300}' = '{LONG}')""",
+    f"ALTER TABLE kinds SET TBLPROPERTIES ('k ' = '', k = '2', '{'k' * 300}' = '{LONG}')",
+    "CREATE TABLE sums AS SELECT sum(x), max(x) AS `a,b` FROM VALUES (1), (2) AS t(x)",
     "!CREATE TABLE kinds (id int)",
     "CREATE TABLE nothing (id int, n void) USING json DEFAULT COLLATION UNICODE",
-    "CREATE TABLE texts (id int, col int) USING csv OPTIONS (sep '\\t') PARTITIONED BY (col)",
+    "CREATE TABLE texts (id int, n int) USING csv OPTIONS (sep '\\t', comment '#')"
+    " PARTITIONED BY (n)",
     "INSERT INTO texts VALUES (1, 9), (2, 10)",
     "CREATE TABLE places (id int, `Place Name` string, Stay interval day)"
     " PARTITIONED BY (`Place Name`, Stay)",
     "INSERT INTO places VALUES (0, NULL, NULL), "
     + ", ".join(f"({n}, '{place}', INTERVAL '1' DAY)" for n, place in enumerate(PLACES)),
-    "ALTER TABLE texts ADD PARTITION (col = 3) LOCATION '{data}/elsewhere'",
-    "ALTER TABLE texts PARTITION (col = 9) RENAME TO PARTITION (col = 8)",
-    "ANALYZE TABLE texts PARTITION (col = 8) COMPUTE STATISTICS",
+    "ALTER TABLE texts ADD PARTITION (n = 3) LOCATION '{data}/elsewhere'",
+    "ALTER TABLE texts PARTITION (n = 9) RENAME TO PARTITION (n = 8)",
+    "ANALYZE TABLE texts PARTITION (n = 8) COMPUTE STATISTICS",
     "CREATE TABLE buckets CLUSTERED BY (Id) SORTED BY (Id) INTO 2 BUCKETS AS SELECT 1 AS Id",
     "ANALYZE TABLE buckets COMPUTE STATISTICS FOR ALL COLUMNS",
     "CREATE TABLE outside (id int) USING parquet LOCATION '{data}/out side'",
@@ -54,11 +59,20 @@ CHANGES = [
     f"CREATE FUNCTION Twice(x int DEFAULT 2) RETURNS int COMMENT '{LONG[:9000]}' RETURN 2 * x",
     "CREATE FUNCTION shop.rows() RETURNS TABLE (N int) RETURN SELECT 1",
     "!CREATE TABLE serde (id int) STORED AS TEXTFILE",
+]
+
+# The release of commit 601cd9d took these, and Hive's catalog does not.
+RELEASED_CHANGES = [
+    "CREATE TABLE odd (id int, col int) USING json PARTITIONED BY (col)"
+    " TBLPROPERTIES ('spark.sql.x' = '1', numRows = '9')",
+    "INSERT INTO odd VALUES (1, 2)",
     "SET spark.sql.caseSensitive = true",
     "CREATE DATABASE Upper",
-    "CREATE TABLE Upper.T (a int, A int, p int, P int) PARTITIONED BY (p, P)",
-    "ALTER TABLE Upper.T ADD PARTITION (p = 1, P = 2)",
-    "CREATE TABLE Upper.t (id int)",
+    "CREATE TABLE Upper.Pair (a int, A int, p int, P int) PARTITIONED BY (p, P)",
+    "INSERT INTO Upper.Pair VALUES (1, 2, 3, 4)",
+    "CREATE FUNCTION Upper.One() RETURNS int RETURN 1",
+    "CREATE TABLE Upper.T AS SELECT 'capital' AS kind",
+    "CREATE TABLE Upper.t AS SELECT 'small' AS kind",
     "SET spark.sql.caseSensitive = false",
 ]
 
@@ -77,10 +91,11 @@ LATER_CHANGES = [
     "DROP TABLE shop.before",
 ]
 
-TABLES = ["kinds", "nothing", "lines", "places", "buckets", "outside", "wide", "shop.after"]
+TABLES = ["kinds", "sums", "nothing", "lines", "places", "buckets", "outside", "wide", "shop.after"]
 READS = [
-    "SHOW DATABASES",
-    "SHOW TABLES",
+    "SHOW DATABASES LIKE 'default|shop|old'",
+    "SHOW TABLES LIKE 'kinds|sums|nothing|lines|texts|gone|wide'",
+    "SELECT * FROM sums",
     "SHOW TABLES IN shop",
     "SHOW TABLES IN old",
     "SHOW VIEWS",
@@ -92,18 +107,34 @@ READS = [
     "SELECT CAST(`A b` AS string), c FROM wide",
     "SELECT id, `Place Name` FROM places",
     "SELECT id FROM places WHERE `Place Name` = 'a'",
-    "SELECT * FROM lines WHERE col > 8",
+    "SELECT * FROM lines WHERE n > 8",
     "SHOW PARTITIONS places",
-    "DESCRIBE EXTENDED lines PARTITION (col = 8)",
-    "DESCRIBE EXTENDED lines PARTITION (col = 3)",
+    "DESCRIBE EXTENDED lines PARTITION (n = 8)",
+    "DESCRIBE EXTENDED lines PARTITION (n = 3)",
     "DESCRIBE EXTENDED buckets id",
     "SELECT twice(), * FROM shop.rows()",
     "!SELECT * FROM gone",
     "!SELECT * FROM texts",
     "!SELECT * FROM `no such`.`table!`",
-    "SET spark.sql.caseSensitive = true",
-    "SHOW TABLES IN Upper",
-    "DESCRIBE EXTENDED Upper.T",
-    "SHOW PARTITIONS Upper.T",
-    "SET spark.sql.caseSensitive = false",
 ]
+
+# Only Hive's catalog has the first four, and the last differs by the run.
+NOT_COMPARED = re.compile(
+    r"\('(Serde Library|InputFormat|OutputFormat|Partition Parameters|Created Time)'"
+)
+
+
+def answers(spark, data, statements):
+    """Each statement's columns and rows, or its error's condition."""
+
+    def answer(statement):
+        try:
+            frame = spark.sql(statement.lstrip("!").replace("{data}", str(data)))
+            rows = [str(tuple(row)).replace(str(data), "") for row in frame.collect()]
+        except PySparkException as error:
+            return error.getCondition() if statement.startswith("!") else f"Failed: {error}"[:400]
+        if statement.startswith("!"):
+            return "Failed to fail"
+        return [*frame.columns, *sorted(row for row in rows if not NOT_COMPARED.match(row))]
+
+    return [[statement[:90], answer(statement)] for statement in statements]

@@ -1,4 +1,4 @@
-"""The default catalog outlives its server, and answers as Spark's in-memory one does."""
+"""The default catalog outlives its server, and holds all that the last release's held."""
 
 import os
 import re
@@ -9,8 +9,9 @@ from file_probes import write_jar
 from harness import QUICK_JVM, eventually
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
+from released import tables as released_tables
 
-from tables.statements import CHANGES, LATER_CHANGES, READS
+from tables.statements import CHANGES, LATER_CHANGES, READS, answers
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(400)]
 
@@ -48,48 +49,12 @@ def kill(server):
         server.sessions.pop().stop()
 
 
-def answers(spark, data, statements):
-    """Each statement's columns and rows, or its error's condition."""
-
-    def answer(statement):
-        try:
-            frame = spark.sql(statement.lstrip("!").replace("{data}", str(data)))
-            rows = [str(tuple(row)).replace(str(data), "") for row in frame.collect()]
-        except PySparkException as error:
-            return error.getCondition() if statement.startswith("!") else f"Failed: {error}"[:400]
-        if statement.startswith("!"):
-            return "Failed to fail"
-        return [*frame.columns, *sorted(re.sub("'Created Time'.*", "", row) for row in rows)]
-
-    return [(statement[:90], answer(statement)) for statement in statements]
-
-
-def difference(one, other):
-    if isinstance(one, str) or isinstance(other, str):
-        return str(one)[:400], str(other)[:400]
-    return [row[:200] for row in set(one) ^ set(other)]
-
-
-def folders(data):
-    found = [data / "warehouse", *(data / "warehouse").rglob("*"), *data.glob("moved/*")]
-    return sorted(str(path.relative_to(data)) for path in found if path.is_dir())
-
-
-def test_answers_are_those_of_the_in_memory_catalog_through_three_kills(start, tmp_path):
-    data, reference = tmp_path / "data", tmp_path / "reference"
-
-    def in_memory():
-        server, spark = start(reference, "--conf=spark.sql.catalogImplementation=in-memory")
-        found = answers(spark, reference, CHANGES + LATER_CHANGES + READS)
-        kill(server)
-        return found
-
-    with ThreadPoolExecutor(2) as pool:
-        expected = pool.submit(in_memory)
-
-        # One crash has left half a database, and the next comes while its schema is being made.
-        (data / "metastore/metastore_db.new/seg0").mkdir(parents=True)
-        server, spark = start(data)
+def test_answers_are_those_of_the_release_through_three_kills(start, tmp_path):
+    data = tmp_path / "data"
+    # One crash has left half a database, and the next comes while its schema is being made.
+    (data / "metastore/metastore_db.new/seg0").mkdir(parents=True)
+    server, spark = start(data)
+    with ThreadPoolExecutor(1) as pool:
         creation = pool.submit(spark.sql, "CREATE DATABASE IF NOT EXISTS default_too")
         files = data / "metastore/metastore_db/seg0"
         eventually(files.exists)
@@ -98,21 +63,14 @@ def test_answers_are_those_of_the_in_memory_catalog_through_three_kills(start, t
         kill(server)
         assert creation.exception(60)
 
-        actual = []
-        for statements in (CHANGES, LATER_CHANGES, READS):
-            server, spark = start(data)
-            actual += answers(spark, data, statements)
-            kill(server)
+    actual = []
+    for statements in (CHANGES, LATER_CHANGES, READS):
+        server, spark = start(data)
+        actual += answers(spark, data, statements)
+        kill(server)
 
-    assert [one for one in expected.result() if str(one[1]).startswith("Failed")] == []
-    assert [
-        f"{statement}: {difference(one, wanted)}"
-        for (statement, one), (_, wanted) in zip(actual, expected.result(), strict=True)
-        if one != wanted
-    ] == []
-    assert folders(data) == folders(reference)
+    assert released_tables.differences(actual) == []
     assert os.listdir(server.log.parent) == ["server.log"], "written outside the data folder"
-    assert not (reference / "metastore/metastore_db").exists()
 
 
 SERDE = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"

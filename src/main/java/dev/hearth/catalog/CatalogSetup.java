@@ -1,6 +1,7 @@
 package dev.hearth.catalog;
 
 import dev.hearth.catalog.metastore.DerbyMetastore;
+import dev.hearth.commit.Commits;
 import dev.hearth.connect.listener.ClientWaiting;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
@@ -12,18 +13,25 @@ import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.hive.client.IsolatedClientLoader;
 import org.apache.spark.sql.internal.NonClosableMutableURLClassLoader;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
-/** Gives Spark the durable catalog, unless the operator has chosen another. */
+/** Gives Spark Hearth's catalog, unless the operator has chosen another metastore. */
 @Singleton
 final class CatalogSetup implements SparkCustomizer {
   private static final String IMPLEMENTATION = "spark.sql.catalogImplementation";
 
+  private final Commits commits;
   private final CompletableFuture<Boolean> awaited = new CompletableFuture<>();
   private volatile @Nullable DerbyMetastore metastore;
+
+  CatalogSetup(Commits commits) {
+    this.commits = commits;
+  }
 
   @Override
   public void customize(SparkSetup setup) {
@@ -35,10 +43,26 @@ final class CatalogSetup implements SparkCustomizer {
       setup.setDefault(IMPLEMENTATION, "hive");
     }
     String chosen = setup.get(IMPLEMENTATION).orElse(null);
-    if (chosen == null) {
-      useOwn(setup);
-    } else if (chosen.equals("hive")) {
+    if ("hive".equals(chosen)) {
       setup.hook(CatalogHooks.WhereUsed.HIVE_CLASS_LOADER, CatalogSetup::callersLoader);
+    } else if (chosen != null) {
+      return;
+    }
+    // Where Spark's Hive catalog would put it.
+    Path folder = Path.of(System.getProperty("derby.system.home"), "metastore_db");
+    DerbyMetastore derby = new DerbyMetastore(folder.toAbsolutePath());
+    metastore = derby;
+    setup.hook(
+        CatalogHooks.NEW_CATALOG,
+        call -> {
+          SparkConf conf = call.argument(1);
+          Configuration hadoop = call.argument(2);
+          return chosen != null && namesAnotherMetastore(conf, hadoop)
+              ? call.proceed()
+              : new HearthCatalog(derby, commits, conf, hadoop, setup.classLoader());
+        });
+    if (chosen == null) {
+      var unused = awaited.thenRun(derby::openAhead);
     }
   }
 
@@ -55,15 +79,10 @@ final class CatalogSetup implements SparkCustomizer {
     }
   }
 
-  /** Where Spark's Hive catalog has its metastore too. */
-  private void useOwn(SparkSetup setup) {
-    Path folder = Path.of(System.getProperty("derby.system.home"), "metastore_db");
-    DerbyMetastore derby = new DerbyMetastore(folder.toAbsolutePath());
-    metastore = derby;
-    setup.hook(
-        CatalogHooks.NEW_CATALOG,
-        call -> new DurableCatalog(derby, call.argument(1), call.argument(2)));
-    var unused = awaited.thenRun(derby::openAhead);
+  private static boolean namesAnotherMetastore(SparkConf conf, Configuration hadoop) {
+    return !hadoop.getTrimmed("hive.metastore.uris", "").isEmpty()
+        || hadoop.get("javax.jdo.option.ConnectionURL") != null
+        || !conf.get("spark.sql.hive.metastore.jars", "builtin").equals("builtin");
   }
 
   /** Hive's jars from elsewhere need Spark's own loader, which keeps them apart from these. */

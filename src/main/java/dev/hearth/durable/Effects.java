@@ -11,6 +11,10 @@ import org.apache.spark.sql.execution.command.SetCommand;
 /** Tells what only reads from what must not run twice. What is unknown counts as the latter. */
 final class Effects {
   private static final Pattern CATALOG_READ = Pattern.compile("(LIST|GET|CURRENT|IS)_.*|.*_EXISTS");
+
+  /** These run as commands, and on a full disk they make room only just before that. */
+  private static final Pattern CATALOG_DROP = Pattern.compile("(DROP|TRUNCATE)_(TABLE|DATABASE)");
+
   private static final Pattern SQL_READ = Pattern.compile("(Show|Describe|Explain).*");
 
   /** How PySpark names a frame in {@code spark.sql("... {frame}")}, for that request alone. */
@@ -24,8 +28,10 @@ final class Effects {
       // The JVM client asks for the first row of the call's result.
       Relation call =
           plan.getRoot().hasLimit() ? plan.getRoot().getLimit().getInput() : plan.getRoot();
+      String kind = call.getCatalog().getCatTypeCase().name();
       return call.hasCatalog()
-          && !CATALOG_READ.matcher(call.getCatalog().getCatTypeCase().name()).matches();
+          && !CATALOG_READ.matcher(kind).matches()
+          && !CATALOG_DROP.matcher(kind).matches();
     }
     Command command = plan.getCommand();
     return switch (command.getCommandTypeCase()) {

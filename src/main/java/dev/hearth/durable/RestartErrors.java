@@ -1,7 +1,7 @@
 package dev.hearth.durable;
 
-import dev.hearth.spark.hooks.SparkErrors;
-import java.util.Map;
+import static dev.hearth.spark.hooks.SparkErrors.of;
+
 import org.apache.spark.SparkException;
 
 /** What clients are told about a restart, and about a change that could not be stored. */
@@ -86,10 +86,5 @@ public final class RestartErrors {
                 + " were taken back, because the server could not store them: %s.")
             .formatted(cause),
         "58030");
-  }
-
-  private static SparkException of(String condition, String text, String sqlState) {
-    return SparkErrors.of(
-        "[%s] %s SQLSTATE: %s".formatted(condition, text, sqlState), condition, Map.of(), sqlState);
   }
 }

@@ -1,2 +1,2 @@
-/** Hive's metastore, embedded on Derby, and the records in which Spark keeps its tables there. */
+/** Hive's metastore, embedded on Derby in the data folder. */
 package dev.hearth.catalog.metastore;

@@ -37,15 +37,20 @@ final class DataCacheOwners implements SparkCustomizer {
   private final Map<LogicalPlan, SessionId> owners = new MapMaker().weakKeys().makeMap();
 
   private final PersistedPlans persisted;
+  private final PlanFreshness freshness;
   private final Event<FrameCaching> caching;
 
   private final SnapshotRegistry snapshots;
 
   DataCacheOwners(
-      SnapshotRegistry snapshots, PersistedPlans persisted, Event<FrameCaching> caching) {
+      SnapshotRegistry snapshots,
+      PersistedPlans persisted,
+      PlanFreshness freshness,
+      Event<FrameCaching> caching) {
     this.caching = caching;
     this.snapshots = snapshots;
     this.persisted = persisted;
+    this.freshness = freshness;
   }
 
   @Override
@@ -110,7 +115,10 @@ final class DataCacheOwners implements SparkCustomizer {
     // Spark looks a rebuilt entry's own key up before it stores the entry.
     SessionId asker = owners.get(plan);
     Function1<CachedData, Object> usableAndVisible =
-        entry -> isVisible(entry.plan(), asker) && (Boolean) usable.apply(entry);
+        entry ->
+            isVisible(entry.plan(), asker)
+                && freshness.hasCurrentRows(entry.plan())
+                && (Boolean) usable.apply(entry);
     return call.proceedWith(plan, usableAndVisible);
   }
 

@@ -30,6 +30,7 @@ final class PlanCache implements SparkCustomizer {
   private static final int DIGEST_FIELD = (1 << 29) - 1;
 
   private final PersistedPlans persisted;
+  private final PlanFreshness freshness;
   private final Event<PlanCacheLookup> lookups;
 
   private final Sessions sessions;
@@ -39,10 +40,12 @@ final class PlanCache implements SparkCustomizer {
       Sessions sessions,
       SnapshotRegistry snapshots,
       PersistedPlans persisted,
+      PlanFreshness freshness,
       Event<PlanCacheLookup> lookups) {
     this.sessions = sessions;
     this.snapshots = snapshots;
     this.persisted = persisted;
+    this.freshness = freshness;
     this.lookups = lookups;
   }
 
@@ -63,11 +66,16 @@ final class PlanCache implements SparkCustomizer {
     }
     AtomicBoolean missed = new AtomicBoolean();
     Function1<Relation, LogicalPlan> onMiss =
-        key -> {
+        unused -> {
           missed.set(true);
           return transform.apply(relation);
         };
-    LogicalPlan plan = call.proceedWith(key(relation, spec), wholeQuery, onMiss);
+    Relation key = key(relation, spec);
+    LogicalPlan plan = call.proceedWith(key, wholeQuery, onMiss);
+    if (!missed.get() && !freshness.hasCurrentDefinitions(plan)) {
+      session.holder().getPlanCache().get().invalidate(key);
+      plan = call.proceedWith(key, wholeQuery, onMiss);
+    }
     // A query's inner relations are looked up too, but seldom stored, so their misses say nothing.
     if ((wholeQuery || !missed.get()) && !session.id().isInternal()) {
       lookups.fire(new PlanCacheLookup(!missed.get()));

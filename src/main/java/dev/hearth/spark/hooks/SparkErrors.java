@@ -34,6 +34,12 @@ public final class SparkErrors {
         message.substring(message.indexOf("] ") + 2, message.lastIndexOf(" SQLSTATE: ")));
   }
 
+  /** An error of Hearth's own, worded as Spark words its own. */
+  public static SparkException of(String condition, String text, String sqlState) {
+    return of(
+        "[%s] %s SQLSTATE: %s".formatted(condition, text, sqlState), condition, Map.of(), sqlState);
+  }
+
   /**
    * An error whose condition need not be in Spark's catalogue. It must be a plain SparkException
    * from this constructor: the others look the condition up, as the JVM client does for subclasses.

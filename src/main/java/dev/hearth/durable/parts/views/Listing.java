@@ -4,6 +4,7 @@ import com.google.common.hash.Hashing;
 import dev.hearth.common.Weighed;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -12,6 +13,7 @@ import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.FileStatusCache;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -33,6 +35,20 @@ record Listing(long digest, long newest) implements Weighed {
 
   static List<Listing> allIn(LogicalPlan plan) {
     return PlanWalk.files(plan).stream().map(files -> of(files.location())).toList();
+  }
+
+  /** Whether the plan reads the files of these listings. */
+  static boolean stillHold(List<Listing> old, LogicalPlan plan) {
+    List<LogicalRelation> leaves = PlanWalk.fileLeaves(plan);
+    List<Listing> now = allIn(plan);
+    return now.size() == old.size()
+        && IntStream.range(0, now.size())
+            .allMatch(index -> isTable(leaves.get(index)) || now.get(index).equals(old.get(index)));
+  }
+
+  /** A view follows each write to a table, so only the listing of a path is kept. */
+  static boolean isTable(LogicalRelation leaf) {
+    return leaf.catalogTable().isDefined();
   }
 
   /** An index without the files that have come since. Others may have been changed or removed. */

@@ -2,6 +2,7 @@ package dev.hearth.durable.parts.views;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
@@ -46,11 +47,15 @@ final class PlanWalk {
   }
 
   static List<HadoopFsRelation> files(LogicalPlan plan) {
-    List<HadoopFsRelation> found = new ArrayList<>();
+    return fileLeaves(plan).stream().map(leaf -> (HadoopFsRelation) leaf.relation()).toList();
+  }
+
+  static List<LogicalRelation> fileLeaves(LogicalPlan plan) {
+    List<LogicalRelation> found = new ArrayList<>();
     mapFiles(
         plan,
-        files -> {
-          found.add(files);
+        (leaf, files) -> {
+          found.add(leaf);
           return files;
         });
     return found;
@@ -61,14 +66,15 @@ final class PlanWalk {
    * each goes in with a wrapper, which is then taken off.
    */
   @SuppressWarnings("ReferenceEquality")
-  static LogicalPlan mapFiles(LogicalPlan plan, UnaryOperator<HadoopFsRelation> change) {
+  static LogicalPlan mapFiles(
+      LogicalPlan plan, BiFunction<LogicalRelation, HadoopFsRelation, HadoopFsRelation> change) {
     LogicalPlan wrapped =
         map(
             plan,
             node -> {
               if (node instanceof LogicalRelation leaf
                   && leaf.relation() instanceof HadoopFsRelation files) {
-                HadoopFsRelation changed = change.apply(files);
+                HadoopFsRelation changed = change.apply(leaf, files);
                 return changed == files
                     ? node
                     : SubqueryAlias$.MODULE$.apply(WRAPPER, with(leaf, changed));

@@ -71,7 +71,7 @@ final class Rebuild {
     }
     RestoredView view = named.get(saved);
     return view != null
-            && Listing.allIn(plan).equals(recipe.listings())
+            && Listing.stillHold(recipe.listings(), plan)
             && PlanWalk.seeds(plan).equals(recipe.seeds())
             && Fingerprint.of(plan).matches(recipe.fingerprint())
         ? view.offer(plan)
@@ -86,9 +86,10 @@ final class Rebuild {
     Iterator<Listing> listings = recipe.listings().iterator();
     return PlanWalk.mapFiles(
         PlanWalk.mapSeeds(plan, fresh -> seeds.hasNext() ? seeds.next() : fresh),
-        files -> {
+        (leaf, files) -> {
+          Listing old = listings.hasNext() ? listings.next() : null;
           FileIndex index =
-              listings.hasNext() ? listings.next().impose(files, replica) : files.location();
+              old == null || Listing.isTable(leaf) ? files.location() : old.impose(files, replica);
           return index == files.location() && files.sparkSession() == spark
               ? files
               : new HadoopFsRelation(

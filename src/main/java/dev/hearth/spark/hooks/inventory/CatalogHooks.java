@@ -1,8 +1,6 @@
 package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.spark.hooks.Hook;
-import dev.hearth.spark.hooks.PrivateField;
-import scala.collection.mutable.HashMap;
 
 /** What the default catalog, and the owners of its tables, need of Spark. */
 public final class CatalogHooks {
@@ -11,12 +9,6 @@ public final class CatalogHooks {
           "org.apache.spark.sql.internal.SharedState$",
           "Object org$apache$spark$sql$internal$SharedState$$reflect(String, Object, Object, ClassTag, ClassTag)",
           "a restart forgets every table. Spark's setting names only its own two catalogs");
-
-  public static final PrivateField<HashMap<String, ?>> DATABASES =
-      new PrivateField<>(
-          "org.apache.spark.sql.catalyst.catalog.InMemoryCatalog",
-          "HashMap catalog",
-          "a change that the metastore has refused seems to hold until the next restart");
 
   public static final Hook EXECUTION_OR_FAILED_ANALYSIS =
       new Hook(

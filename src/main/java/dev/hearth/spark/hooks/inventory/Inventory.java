@@ -27,6 +27,7 @@ public final class Inventory {
           SecrecyHooks.class,
           SessionHooks.class,
           StateHooks.class,
+          TableHooks.class,
           WorkerHooks.class);
 
   private Inventory() {}

@@ -1,0 +1,205 @@
+package dev.hearth.catalog;
+
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import dev.hearth.catalog.metastore.DerbyMetastore;
+import dev.hearth.catalog.metastore.MetastoreEdits;
+import dev.hearth.commit.CatalogEdits;
+import dev.hearth.commit.Commit;
+import dev.hearth.commit.Commits;
+import dev.hearth.commit.Places;
+import dev.hearth.spark.hooks.SparkErrors;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.errors.QueryCompilationErrors;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Seq;
+
+/**
+ * The default catalog: Spark's Hive catalog on the embedded metastore. Each change locks its table
+ * against writes, and one that also moves or deletes files is a {@link Commit}, which {@link
+ * TableChanges} and {@link PartitionChanges} plan.
+ */
+public final class HearthCatalog extends PartitionCatalog implements CatalogEdits {
+  /** The longest name that a folder can have. The metastore takes one more. */
+  private static final int MAX_NAME = 255;
+
+  private final Commits commits;
+  private final TableChanges tableChanges = new TableChanges(this);
+  private final PartitionChanges partitionChanges = new PartitionChanges(this);
+
+  HearthCatalog(
+      DerbyMetastore metastore,
+      Commits commits,
+      SparkConf conf,
+      Configuration hadoop,
+      ClassLoader loader) {
+    super(metastore, conf, hadoop, loader);
+    this.commits = commits;
+  }
+
+  /** A hidden name for a table that is about to replace another. */
+  public static String draftName() {
+    return DRAFT + UUID.randomUUID().toString().replace("-", "");
+  }
+
+  /** For a name that reaches the metastore only after its change is committed. */
+  public static void requireValidName(String table) {
+    if (!TABLE_NAME.matcher(table).matches() || table.length() > MAX_NAME) {
+      throw SparkErrors.rethrow(QueryCompilationErrors.invalidNameForTableOrDatabaseError(table));
+    }
+  }
+
+  /** What a drop of the table would delete. */
+  public List<Path> ownedFolders(CatalogTable table) {
+    return TableFolders.isManaged(table)
+        ? TableFolders.of(table, all(table.database(), table.identifier().table()))
+        : List.of();
+  }
+
+  /** Like {@link #renameTable}, but in the same commit it drops the table that has the name. */
+  public void replaceTable(String db, String draft, String table) {
+    tableChanges.replace(db, draft, table);
+  }
+
+  @Override
+  public void dropDatabase(String db, boolean ignoreIfMissing, boolean cascade) {
+    tableChanges.dropDatabase(db, ignoreIfMissing, cascade);
+  }
+
+  @Override
+  public void createTable(CatalogTable table, boolean ignoreIfExists) {
+    commit(
+        TableFolders.places(table, List.of()),
+        commit ->
+            commit.first(() -> metastore.run(() -> super.createTable(table, ignoreIfExists))));
+  }
+
+  @Override
+  public void dropTable(String db, String table, boolean ignoreIfMissing, boolean purge) {
+    tableChanges.drop(db, table, ignoreIfMissing);
+  }
+
+  @Override
+  public void renameTable(String db, String from, String to) {
+    tableChanges.rename(db, from, to);
+  }
+
+  @Override
+  public void alterTable(CatalogTable table) {
+    alter(table.database(), table.identifier().table(), () -> super.alterTable(table));
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Other catalogs, such as Delta's, still call it.
+  public void alterTableDataSchema(String db, String table, StructType schema) {
+    alter(db, table, () -> super.alterTableDataSchema(db, table, schema));
+  }
+
+  @Override
+  public void alterTableSchema(String db, String table, StructType schema) {
+    alter(db, table, () -> super.alterTableSchema(db, table, schema));
+  }
+
+  @Override
+  public void createPartitions(
+      String db, String table, Seq<CatalogTablePartition> partitions, boolean ignoreIfExists) {
+    partitionChanges.add(db, table, asJava(partitions), ignoreIfExists);
+  }
+
+  @Override
+  public void alterPartitions(String db, String table, Seq<CatalogTablePartition> partitions) {
+    partitionChanges.alter(db, table, asJava(partitions));
+  }
+
+  @Override
+  public void dropPartitions(
+      String db,
+      String table,
+      Seq<Map<String, String>> specs,
+      boolean ignoreIfMissing,
+      boolean purge,
+      boolean retainData) {
+    partitionChanges.drop(db, table, asJava(specs), ignoreIfMissing, retainData);
+  }
+
+  @Override
+  public void renamePartitions(
+      String db, String table, Seq<Map<String, String>> from, Seq<Map<String, String>> to) {
+    for (int index = 0; index < from.size(); index++) {
+      partitionChanges.rename(db, table, from.apply(index), to.apply(index));
+    }
+  }
+
+  // Only tables in Hive's own formats are loaded, and Hive moves their files itself.
+
+  @Override
+  public void loadPartition(
+      String db,
+      String table,
+      String path,
+      Map<String, String> spec,
+      boolean overwrite,
+      boolean inherit,
+      boolean local) {
+    changingWhole(
+        db, table, () -> super.loadPartition(db, table, path, spec, overwrite, inherit, local));
+  }
+
+  @Override
+  public void loadDynamicPartitions(
+      String db, String table, String path, Map<String, String> spec, boolean replace, int count) {
+    changingWhole(
+        db, table, () -> super.loadDynamicPartitions(db, table, path, spec, replace, count));
+  }
+
+  @Override
+  public void loadTable(String db, String table, String path, boolean overwrite, boolean local) {
+    changing(db, table, () -> super.loadTable(db, table, path, overwrite, local));
+  }
+
+  @Override
+  public void forgetTable(String db, String table) {
+    changingWhole(
+        db, table, () -> metastore.edit(store -> MetastoreEdits.dropTable(store, db, table)));
+  }
+
+  @Override
+  public void forgetDatabase(String db) {
+    if (databaseExists(db)) {
+      changingDatabase(() -> metastore.edit(store -> MetastoreEdits.dropDatabase(store, db)));
+    }
+  }
+
+  @Override
+  public void relabelTable(String db, String from, String to, @Nullable String folder) {
+    Runnable relabel =
+        () -> metastore.edit(store -> MetastoreEdits.relabel(store, db, from, to, folder));
+    changingWhole(db, from, () -> changingWhole(db, to, relabel));
+  }
+
+  /** Locks the places, plans the change and makes it. */
+  void commit(List<String> places, IOConsumer<Commit> plan) {
+    try (Commit commit = commits.begin(places, commits.folders())) {
+      plan.accept(commit);
+      commit.apply();
+    } catch (IOException e) {
+      throw SparkErrors.rethrow(e);
+    }
+  }
+
+  private void alter(String db, String table, Runnable change) {
+    commit(
+        List.of(Places.ofTable(db, table)),
+        commit -> commit.first(() -> changing(db, table, change)));
+  }
+}

@@ -1,0 +1,191 @@
+package dev.hearth.tables.write;
+
+import static scala.jdk.javaapi.CollectionConverters.asScala;
+
+import dev.hearth.catalog.TableFolders;
+import dev.hearth.commit.Commit;
+import dev.hearth.commit.Commits;
+import dev.hearth.commit.Folders;
+import dev.hearth.commit.Places;
+import dev.hearth.commit.Step;
+import dev.hearth.commit.TableErrors;
+import dev.hearth.commit.Versions;
+import dev.hearth.tables.staging.StagedFile;
+import dev.hearth.tables.staging.StagingProtocol;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.FileFormatWriter;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.execution.datasources.WriteJobStatsTracker;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.util.SchemaUtils;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Map$;
+
+/**
+ * One write to a table or a path. Its tasks write into a hidden staging folder, with no lock held.
+ * Then one commit moves their files in, and deletes what an overwrite replaces. Spark's own command
+ * deletes before it writes, and changes the catalog after it has moved the files.
+ */
+final class FileWrite {
+  private final Writes writes;
+  private final SparkSession session;
+  private final InsertIntoHadoopFsRelationCommand command;
+  private final Configuration hadoop;
+  private final Folders folders;
+  private final Path root;
+  private final @Nullable CatalogTable table;
+  private final Destination destination;
+  private final String jobId = UUID.randomUUID().toString();
+
+  FileWrite(Writes writes, SparkSession session, InsertIntoHadoopFsRelationCommand command)
+      throws IOException {
+    this.writes = writes;
+    this.session = session;
+    this.command = command;
+    this.hadoop = session.sessionState().newHadoopConfWithOptions(command.options());
+    this.folders = new Folders(hadoop);
+    this.root = folders.fileSystem(command.outputPath()).makeQualified(command.outputPath());
+    this.table = command.catalogTable().getOrElse(() -> null);
+    this.destination =
+        table != null && NewTable.isPlanned(table)
+            ? new NewTable(command, table, root, folders)
+            : new ExistingFiles(command, table, root, folders);
+  }
+
+  void run(SparkPlan rows) throws IOException {
+    SQLConf conf = session.sessionState().conf();
+    if (!command.fileFormat().allowDuplicatedColumnNames()) {
+      SchemaUtils.checkColumnNameDuplication(
+          command.outputColumnNames(), conf.caseSensitiveAnalysis());
+    }
+    if (!conf.allowCollationsInMapKeys()) {
+      SchemaUtils.checkNoCollationsInMapKeys(command.query().schema());
+    }
+    List<String> places = destination.places(List.of());
+    try (var unused = writes.commits.read(places)) {
+      if (!destination.wantsRows()) {
+        return;
+      }
+    }
+    Path staging = new Path(stagingParent(), Folders.HIDDEN + jobId);
+    Path open = new Path(staging, StagingProtocol.OPEN);
+    try (Commits.Cleanup unused =
+        writes.commits.cleanUpAfterwards(
+            places, folders, Step.Delete.of(open), Step.Delete.of(staging))) {
+      folders.create(open);
+      List<StagedFile> files = stage(rows, staging);
+      try (Commit commit = writes.commits.begin(destination.places(files), folders)) {
+        if (!destination.wantsRows()) {
+          return;
+        }
+        requireKept(staging);
+        Publication publication = new Publication(commit, root, staging, files);
+        destination.plan(commit, publication);
+        if (hadoop.getBoolean("mapreduce.fileoutputcommitter.marksuccessfuljobs", true)
+            && !command.dynamicPartitionOverwrite()) {
+          publication.markSuccess();
+        }
+        publication.planDeletions();
+        refuseLostUpdate(publication);
+        commit.apply();
+      }
+    }
+    if (table == null && command.fileIndex().isDefined()) {
+      command.fileIndex().get().refresh(); // That of a temporary view on a path.
+    }
+    writes.afterCommit(session, root, table);
+  }
+
+  /**
+   * Inside a folder that exists, since the server may not be allowed to write beside it. But a
+   * managed table's folder can be dropped or renamed meanwhile, and a new folder must not appear
+   * before its commit.
+   */
+  private Path stagingParent() throws IOException {
+    boolean followsItsName =
+        table != null
+            && TableFolders.isManaged(table)
+            && root.getName().equalsIgnoreCase(table.identifier().table());
+    if (root.isRoot() || (!followsItsName && folders.isFolder(root))) {
+      return root;
+    }
+    Path parent = root.getParent();
+    while (Folders.isLocal(parent) && !folders.exists(parent)) {
+      parent = parent.getParent();
+    }
+    return parent;
+  }
+
+  private List<StagedFile> stage(SparkPlan rows, Path staging) throws IOException {
+    StagingProtocol protocol = new StagingProtocol(jobId, staging);
+    try {
+      FileFormatWriter.write(
+          session,
+          rows,
+          command.fileFormat(),
+          protocol,
+          new FileFormatWriter.OutputSpec(
+              root.toString(), Map$.MODULE$.empty(), command.outputColumns()),
+          hadoop,
+          command.partitionColumns(),
+          command.bucketSpec(),
+          asScala(List.<WriteJobStatsTracker>of(command.basicWriteJobStatsTracker(hadoop))).toSeq(),
+          command.options(),
+          command.staticPartitions().size());
+    } catch (Exception e) {
+      if (!(e instanceof InterruptedException)) {
+        requireKept(staging);
+      }
+      throw e;
+    }
+    if (Folders.isLocal(staging)) {
+      for (StagedFile file : protocol.files()) {
+        java.nio.file.Path local = Folders.file(new Path(staging, file.stagedName())).toPath();
+        Folders.sync(local);
+        Folders.sync(local.resolveSibling("." + file.stagedName() + ".crc"));
+      }
+    }
+    return protocol.files();
+  }
+
+  private void requireKept(Path staging) throws IOException {
+    if (!folders.exists(new Path(staging, StagingProtocol.OPEN))) {
+      throw TableErrors.changed(root, "it was removed during this write, so nothing was written.");
+    }
+  }
+
+  /** A write that reads its own destination must not undo or repeat what came in between. */
+  private void refuseLostUpdate(Publication publication) {
+    String id = session.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
+    QueryExecution execution =
+        id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
+    if (execution == null) {
+      if (id != null) {
+        // Adaptive execution runs a write on a thread of its own, which a cancel does not stop.
+        throw new CancellationException("The query has ended, so nothing was written.");
+      }
+      return;
+    }
+    Optional<Long> read = writes.listings.firstRead(execution.normalized(), root);
+    Versions versions = writes.commits.versions();
+    if (read.isPresent()
+        && (versions.lastRemoval(Places.of(root)) > read.get()
+            || publication.replaced().stream()
+                .anyMatch(folder -> versions.lastChange(Places.of(folder)) > read.get()))) {
+      throw TableErrors.changed(
+          table == null ? root : table.identifier(),
+          "another write came after this one had read it, so nothing was written. Run it again.");
+    }
+  }
+}

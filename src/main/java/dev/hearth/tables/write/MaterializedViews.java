@@ -1,0 +1,130 @@
+package dev.hearth.tables.write;
+
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import dev.hearth.catalog.TableCopy;
+import dev.hearth.commit.TableErrors;
+import dev.hearth.engine.SparkCustomizer;
+import dev.hearth.engine.SparkSetup;
+import dev.hearth.spark.hooks.Call;
+import dev.hearth.spark.hooks.inventory.TableHooks;
+import dev.hearth.tables.read.Definitions;
+import jakarta.inject.Singleton;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.pipelines.graph.BatchTableWrite;
+import org.apache.spark.sql.pipelines.graph.PipelineUpdateContext;
+import org.apache.spark.sql.pipelines.graph.PipelinesTableProperties;
+import org.apache.spark.sql.pipelines.graph.Table;
+import org.apache.spark.sql.pipelines.util.SparkSessionUtils;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.concurrent.Future;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Refreshes a pipeline's materialized view by replacing its table, rows and columns at once. Spark
+ * truncates and alters all of them when the run begins, and appends to each when its turn comes.
+ */
+@Singleton
+final class MaterializedViews implements SparkCustomizer {
+  /** Stands for the path of a table that was left as it is, and that its flow must replace. */
+  private static final String TO_REPLACE = "hearth:replace";
+
+  private final Writes writes;
+
+  MaterializedViews(Writes writes) {
+    this.writes = writes;
+  }
+
+  @Override
+  public void customize(SparkSetup setup) {
+    setup.hook(TableHooks.PREPARE_PIPELINE_TABLE, this::prepare);
+    setup.hook(TableHooks.RUN_PIPELINE_FLOW, this::run);
+  }
+
+  private Object prepare(Call call) {
+    Table view = call.argument(1);
+    SparkSession session = call.<PipelineUpdateContext>argument(3).spark();
+    CatalogTable old =
+        view.isStreamingTable()
+                || Writes.useSparks(session)
+                || !view.identifier().catalog().contains("spark_catalog")
+            ? null
+            : stored(view).orElse(null);
+    List<String> partitioning =
+        view.partitionCols().isEmpty() ? List.of() : asJava(view.partitionCols().get());
+    // Spark refuses other partition columns before it truncates.
+    if (old == null
+        || !new TableCreation(writes, session).isFiles(old)
+        || !partitioning.equals(asJava(old.partitionColumnNames()))) {
+      return call.proceed();
+    }
+    return view.copy(
+        view.identifier(),
+        view.specifiedSchema(),
+        view.partitionCols(),
+        view.clusterCols(),
+        Option.apply(TO_REPLACE),
+        view.properties(),
+        view.comment(),
+        view.origin(),
+        false,
+        view.format());
+  }
+
+  private Object run(Call call) {
+    BatchTableWrite flow = call.self();
+    if (!flow.destination().normalizedPath().contains(TO_REPLACE)) {
+      return call.proceed();
+    }
+    Dataset<Row> rows =
+        SparkSessionUtils.withSqlConf(
+            flow.spark(),
+            flow.sqlConf().toSeq(),
+            () -> {
+              flow.updateContext().flowProgressEventLogger().recordRunning(flow.flow());
+              return flow.graph().reanalyzeFlow(flow.flow()).df();
+            });
+    return Future.apply(
+        () ->
+            flow.spark()
+                .withActive(
+                    () -> {
+                      replace(flow.spark(), flow.destination(), rows);
+                      return BoxedUnit.UNIT;
+                    }),
+        flow.executionContext());
+  }
+
+  private static Optional<CatalogTable> stored(Table view) {
+    return Definitions.current(view.identifier().database().get(), view.identifier().table());
+  }
+
+  private void replace(SparkSession session, Table view, Dataset<Row> rows) {
+    CatalogTable old =
+        stored(view)
+            .orElseThrow(
+                () -> TableErrors.changed(view.identifier(), "it was dropped or renamed."));
+    Map<String, String> properties = new HashMap<>(asJava(old.properties()));
+    properties.putAll(
+        asJava(
+            PipelinesTableProperties.validateAndCanonicalize(
+                view.properties(), warning -> BoxedUnit.UNIT)));
+    CatalogTable table =
+        new TableCopy(old)
+            .schema(new StructType())
+            .properties(TableCopy.toScala(properties))
+            .comment(view.comment().orElse(old::comment))
+            .build();
+    Dataset<Row> typed =
+        view.specifiedSchema().isEmpty() ? rows : rows.to(view.specifiedSchema().get());
+    new TableCreation(writes, session).createTable(table, typed.queryExecution().analyzed());
+  }
+}

@@ -1,0 +1,144 @@
+package dev.hearth.tables.write;
+
+import dev.hearth.commit.Commit;
+import dev.hearth.commit.Folders;
+import dev.hearth.commit.Places;
+import dev.hearth.commit.Step;
+import dev.hearth.tables.staging.StagedFile;
+import dev.hearth.tables.staging.StagingProtocol;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Plans the part of a commit that concerns files. The new files move in beside the old ones, whose
+ * names all differ, and the old ones are deleted after the commit.
+ */
+final class Publication {
+  private final Commit commit;
+  private final Folders folders;
+  private final Path root;
+  private final Path staging;
+  private final List<StagedFile> files;
+  private final Set<Path> replaced = new LinkedHashSet<>();
+  private final Set<Path> dropped = new LinkedHashSet<>();
+  private final Set<Path> keptFiles = new HashSet<>();
+
+  /** The {@link Places} of the folders that get new files, and of those around them. */
+  private final Set<String> keptFolders = new HashSet<>();
+
+  Publication(Commit commit, Path root, Path staging, List<StagedFile> files) {
+    this.commit = commit;
+    this.folders = commit.folders();
+    this.root = root;
+    this.staging = staging;
+    this.files = files;
+  }
+
+  /** Such as {@code year=2020/month=1}. It is empty for a table without partitions. */
+  static Set<String> partitionsOf(List<StagedFile> files) {
+    Set<String> partitions = new TreeSet<>();
+    files.forEach(file -> partitions.add(file.partition()));
+    return partitions;
+  }
+
+  static Path folder(Path root, String partition) {
+    return partition.isEmpty() ? root : new Path(root, partition);
+  }
+
+  Set<String> partitions() {
+    return partitionsOf(files);
+  }
+
+  /** Moves each file into its partition's folder. Call {@link #replace} first. */
+  void publish(Function<String, Path> folderOfPartition) throws IOException {
+    if (replaced.contains(root) && folders.exists(root) && !folders.isFolder(root)) {
+      commit.move(root, new Path(staging, "_replaced"));
+    }
+    keep(root);
+    for (StagedFile file : files) {
+      Path staged = new Path(staging, file.stagedName());
+      if (Folders.isLocal(staged) && !folders.exists(staged)) {
+        throw StagingProtocol.notShared(root);
+      }
+      Path folder = folderOfPartition.apply(file.partition());
+      keep(folder);
+      commit.changes(folder);
+      moveIn(staged, new Path(folder, file.name()));
+    }
+  }
+
+  /** Makes sure that a folder exists after the commit. */
+  void keep(Path folder) throws IOException {
+    commit.createFolder(folder);
+    Path around = folder;
+    while (around != null && keptFolders.add(Places.of(around))) {
+      around = around.getParent();
+    }
+  }
+
+  /** Deletes all that the folder held before this write. */
+  void replace(Path folder) {
+    replaced.add(folder);
+  }
+
+  /** Like {@link #replace}, and the folder goes too unless it gets new files. */
+  void drop(Path folder) {
+    replaced.add(folder);
+    dropped.add(folder);
+  }
+
+  Set<Path> replaced() {
+    return replaced;
+  }
+
+  /** Other tools wait for this file, and some for a newer one. */
+  void markSuccess() throws IOException {
+    Path marker = new Path(root, "_SUCCESS");
+    keptFiles.add(marker);
+    if (folders.exists(marker)) {
+      if (Folders.isLocal(marker)) {
+        commit.first(() -> Folders.file(marker).setLastModified(System.currentTimeMillis()));
+      }
+    } else {
+      Path staged = new Path(staging, marker.getName());
+      folders.fileSystem(staged).create(staged).close();
+      moveIn(staged, marker);
+    }
+  }
+
+  /** Call it last, when all that stays is known. */
+  void planDeletions() throws IOException {
+    for (Path folder : replaced) {
+      commit.removesRowsFrom(folder);
+      if (dropped.contains(folder) && !keptFolders.contains(Places.of(folder))) {
+        commit.then(Step.Delete.of(folder));
+      } else if (folders.isFolder(folder)) {
+        deleteInside(folder);
+      }
+    }
+  }
+
+  private void deleteInside(Path folder) throws IOException {
+    for (FileStatus child : folders.list(folder)) {
+      Path path = child.getPath();
+      if (child.isDirectory() && keptFolders.contains(Places.of(path))) {
+        if (!replaced.contains(path)) {
+          deleteInside(path);
+        }
+      } else if (!keptFiles.contains(path)) {
+        commit.then(Step.Delete.of(path));
+      }
+    }
+  }
+
+  private void moveIn(Path staged, Path target) {
+    commit.first(() -> folders.move(staged, target), Step.Delete.of(target));
+  }
+}
