@@ -11,9 +11,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from bench import chart, crowd, records, report, session_python, starts
+from bench import chart, crowd, partitions, records, report, session_python, starts
 from bench.data import Data
-from bench.engines import HEARTH, ROOT, TITLES, Engine
+from bench.engines import EARLIER, HEARTH, ROOT, TITLES, Engine
 from bench.results import Check, Results, Samples
 from bench.runner import Runner, progress
 from bench.workloads import COLD, FIRST, NEXT, REPEATED
@@ -52,8 +52,8 @@ def _measure(options: argparse.Namespace) -> Results:
             return made
 
         engines = [engine(name, name, options.conf) for name in options.engines]
+        earlier = [engine(EARLIER, EARLIER, (), options.earlier)] if options.earlier else []
         if "launch" in chosen:
-            earlier = [engine(HEARTH, "earlier", (), options.earlier)] if options.earlier else []
             _launch(results, engines, earlier, options.rounds or 3)
         if "records" in chosen:
             keeping = engine(HEARTH, "keeping", [*options.conf, *records.UNREHEARSED])
@@ -64,7 +64,9 @@ def _measure(options: argparse.Namespace) -> Results:
             bare.stop()
         if set(chosen) - {"launch", "records"}:
             _start(results, engines, COLD.name in chosen)
-            _query(results, engines, chosen, Runner(Data(WORK, options.rows), options.rounds))
+            runner = Runner(Data(WORK, options.rows), options.rounds)
+            _repeat(results, engines, earlier if HEARTH in options.engines else [], chosen, runner)
+            _singly(results, engines, options, runner)
     return results
 
 
@@ -103,13 +105,32 @@ def _start(results: Results, engines: list[Engine], timed: bool) -> None:
         engine.settle()
 
 
-def _query(results: Results, engines: list[Engine], chosen: list[str], runner: Runner) -> None:
-    for workload in (each for each in REPEATED if each.name in chosen):
+def _repeat(
+    results: Results,
+    engines: list[Engine],
+    earlier: list[Engine],
+    chosen: list[str],
+    runner: Runner,
+) -> None:
+    workloads = [each for each in REPEATED if each.name in chosen]
+    if any(workload.of_earlier for workload in workloads):
+        _start(results, earlier, timed=False)
+    for workload in workloads:
         if workload is FIRST:
             samples, results.leftovers = runner.first_and_leftovers(engines)
         else:
-            samples = runner.compare(workload, engines)
+            samples = runner.compare(workload, engines + (earlier if workload.of_earlier else []))
+        if before := samples.pop(EARLIER, None):
+            results.checks.append(report.against_earlier(workload, samples[HEARTH], before))
         results.samples[workload.name] = samples
+    for engine in earlier:
+        engine.stop()
+
+
+def _singly(
+    results: Results, engines: list[Engine], options: argparse.Namespace, runner: Runner
+) -> None:
+    chosen = options.workloads
     for engine in engines:
         if "crowd" in chosen:
             with _attempt(results, engine):
@@ -122,6 +143,9 @@ def _query(results: Results, engines: list[Engine], chosen: list[str], runner: R
             for check in (session_python.build, session_python.preload):
                 with _attempt(results, engine):
                     results.checks.append(check(engine))
+        if engine.name == HEARTH and "partitions" in chosen:
+            with _attempt(results, engine):
+                results.checks += partitions.measure(engine, options.partitions, options.rounds)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -129,18 +153,28 @@ def _parser() -> argparse.ArgumentParser:
         prog="bench/run", description="Times whole queries on Hearth and on its peers."
     )
     workloads = ["launch", COLD.name, *(workload.name for workload in REPEATED)]
-    workloads += ["crowd", "scale", "python", "records"]
-    for flag, names in (("--engines", list(TITLES)), ("--workloads", workloads)):
+    workloads += ["crowd", "scale", "python", "partitions", "records"]
+    engines = [name for name in TITLES if name != EARLIER]
+    for flag, names in (("--engines", engines), ("--workloads", workloads)):
         parser.add_argument(
             flag, type=_some_of(names), default=names, help=f"some of {','.join(names)}"
         )
     parser.add_argument("--rounds", type=_positive, help="measured rounds of each workload")
     parser.add_argument("--rows", type=_positive, default=8_000_000, help="rows of the table")
     parser.add_argument(
+        "--partitions",
+        type=_positive,
+        default=10_000,
+        help="partitions of the larger table in the workload of that name",
+    )
+    parser.add_argument(
         "--conf", action="append", default=[], metavar="KEY=VALUE", help="a setting for Hearth"
     )
     parser.add_argument(
-        "--earlier", type=Path, metavar="FOLDER", help="a checkout whose start is the target"
+        "--earlier",
+        type=Path,
+        metavar="FOLDER",
+        help="a checkout whose start and small queries are the target",
     )
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     return parser

@@ -22,7 +22,15 @@ HEARTH = "hearth"
 SAME_SPARK = "spark-4.2.0"
 NEWEST_SPARK = "spark-4.3.0"
 SAIL = "sail"
-TITLES = {HEARTH: "Hearth", NEWEST_SPARK: "Spark 4.3.0", SAIL: "Sail", SAME_SPARK: "Spark 4.2.0"}
+EARLIER = "earlier"
+"""The Hearth of another checkout. It sets targets, and has no column of its own."""
+TITLES = {
+    HEARTH: "Hearth",
+    NEWEST_SPARK: "Spark 4.3.0",
+    SAIL: "Sail",
+    SAME_SPARK: "Spark 4.2.0",
+    EARLIER: "The earlier checkout",
+}
 PACKAGES_CONF = "spark.hearth.python.packages"
 
 _PACKAGES = {
@@ -51,11 +59,12 @@ class Engine:
     ) -> None:
         self.name = name
         self.folder = folder
+        self._is_hearth = name in (HEARTH, EARLIER)
         self._port, self._admin_port = _free_port(), _free_port()
         self._log = folder / "server.log"
         folder.mkdir(parents=True)
         self._command, self._variables = (
-            self._hearth(checkout, hearth_confs) if name == HEARTH else _peer(name, self._port)
+            self._hearth(checkout, hearth_confs) if self._is_hearth else _peer(name, self._port)
         )
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -121,7 +130,7 @@ class Engine:
         self._child = None
 
     def _is_ready(self) -> bool:
-        if self.name != HEARTH:
+        if not self._is_hearth:
             with socket.socket() as probe:
                 return probe.connect_ex(("127.0.0.1", self._port)) == 0
         # Hearth's Connect port opens early, and holds calls.

@@ -4,7 +4,7 @@ The functions are nested so that they are pickled by value: no server has this m
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -26,6 +26,8 @@ class Query:
     frame: Callable[[], DataFrame]
     """Builds the query anew, as a user's program would."""
     answer: tuple[object, ...]
+    """Its first row, which is mostly the only one."""
+    later_rows: Sequence[tuple[object, ...]] = ()
 
 
 def plus_one(column: Column) -> Column:

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 
 from bench.engines import HEARTH, NEWEST_SPARK, SAME_SPARK, TITLES
-from bench.results import Results, Samples
-from bench.workloads import COMPARED, Workload
+from bench.results import Check, Results, Samples
+from bench.workloads import COMPARED, Repeated, Workload
 
 BEGIN = "<!-- bench/run --write replaces what follows -->"
 END = "<!-- end of the results -->"
@@ -39,6 +39,15 @@ def markdown(results: Results, rows: int, command: str) -> str:
 def replace_results(page: Path, text: str) -> None:
     before, rest = page.read_text().split(BEGIN)
     page.write_text(f"{before}{BEGIN}\n\n{text}\n{END}{rest.split(END)[1]}")
+
+
+def against_earlier(workload: Repeated, ours: Samples, earlier: Samples) -> Check:
+    """A checkout that has no time sets no target that could be met."""
+    now, before = (one.verdict or f"{one.whole:,.1f} ms" for one in (ours, earlier))
+    factor = workload.of_earlier or 1
+    met = not (ours.verdict or earlier.verdict) and ours.whole <= factor * earlier.whole
+    times = "" if factor == 1 else f"{factor} times "
+    return Check(workload.title, now, f"≤ {times}the earlier checkout's {before}", met)
 
 
 def _whole(results: Results) -> str:

@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, wait
+from dataclasses import dataclass
 
 from pyspark.sql.connect.session import SparkSession
 
@@ -11,6 +13,17 @@ from bench.queries import Query
 
 _LIMIT_SECONDS = 300
 _IDLE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two measurements of the same work, each in milliseconds."""
+
+    python: Callable[[], float]
+    plain: Callable[[], float] | None = None
+
+
+Rounds = Generator[Pair, None, None]
 
 
 class NoResult(Exception):
@@ -22,7 +35,7 @@ class NoResult(Exception):
 
 
 class WrongAnswer(NoResult):
-    def __init__(self, answer: list[tuple[object, ...]], expected: tuple[object, ...]) -> None:
+    def __init__(self, answer: list[tuple[object, ...]], expected: object) -> None:
         super().__init__("wrong answer", f"{answer} instead of {expected}")
         self.answer = answer
 
@@ -34,19 +47,34 @@ def time_query(query: Query) -> float:
     start = time.perf_counter()
     rows = query.frame().collect()
     elapsed = time.perf_counter() - start
-    answer = [tuple(row) for row in rows]
-    if answer != [query.answer]:
-        raise WrongAnswer(answer, query.answer)
+    answer, expected = [tuple(row) for row in rows], [query.answer, *query.later_rows]
+    if answer != expected:
+        raise WrongAnswer(answer, expected)
     return elapsed * 1000
 
 
 def milliseconds(engine: Engine, query: Query) -> float:
     """The same, unless the engine hangs or crashes."""
+    return _watched(engine, lambda: time_query(query))
+
+
+def time_command(engine: Engine, command: Callable[[], object]) -> float:
+    """The milliseconds until a command is answered, unless the engine hangs or crashes."""
+
+    def measure() -> float:
+        start = time.perf_counter()
+        command()
+        return (time.perf_counter() - start) * 1000
+
+    return _watched(engine, measure)
+
+
+def _watched(engine: Engine, measure: Callable[[], float]) -> float:
     outcome: Future[float] = Future()
 
     def run() -> None:
         try:
-            outcome.set_result(time_query(query))
+            outcome.set_result(measure())
         except Exception as failure:
             outcome.set_exception(failure)
 

@@ -2,30 +2,19 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from bench import queries
+from bench import queries, saved
 from bench.data import Data
 from bench.engines import HEARTH, PACKAGES_CONF, Engine, pins
 from bench.queries import Function, Query
 from bench.table import Table
-from bench.timing import NoResult, WrongAnswer, milliseconds, time_query
-
-
-@dataclass(frozen=True)
-class Pair:
-    """Two measurements of the same work, each in milliseconds."""
-
-    python: Callable[[], float]
-    plain: Callable[[], float] | None = None
-
-
-Rounds = Generator[Pair, None, None]
+from bench.timing import NoResult, Pair, Rounds, WrongAnswer, milliseconds, time_query
 
 
 @dataclass(frozen=True)
@@ -46,6 +35,8 @@ class Repeated(Workload):
     """Gives a pair for each round, for as long as it is asked, and cleans up when closed."""
     warm_up: int = 1
     rounds: int = 3
+    of_earlier: float | None = None
+    """Hearth takes at most this many times as long as the earlier checkout."""
 
 
 def _pair(engine: Engine, python: Query, plain: Query) -> Pair:
@@ -153,6 +144,7 @@ def _json(engine: Engine, data: Data) -> Rounds:
 
 _pandas = functools.partial(totals, queries.plus_one_pandas_udf)
 _udf = functools.partial(totals, queries.plus_one_udf)
+_on_a_saved_table = functools.partial(Repeated, warm_up=20, rounds=40, of_earlier=1.15)
 
 COLD = Workload("cold", "The server's first one-row `@udf`", Fraction(1, 8))
 NEXT = Workload("next", "The next twenty, each a new plan", Fraction(1, 3))
@@ -169,6 +161,7 @@ REPEATED = (
         pairs=_again,
         warm_up=20,
         rounds=40,
+        of_earlier=1,
     ),
     FIRST,
     Repeated(
@@ -187,6 +180,13 @@ REPEATED = (
         pairs=_changed,
         warm_up=3,
         rounds=20,
+    ),
+    _on_a_saved_table(
+        "table", "A new small query on a saved table", Fraction(1, 2), pairs=saved.new_queries
+    ),
+    _on_a_saved_table("table-again", "The same small query again", pairs=saved.same_query),
+    _on_a_saved_table(
+        "append", "A small append to a saved table", Fraction(1), pairs=saved.appends
     ),
     Repeated(
         "pandas",

@@ -12,6 +12,7 @@ from pyspark.sql.connect.session import SparkSession
 from bench import chart, report, timing
 from bench.queries import Query
 from bench.results import Results, Samples
+from bench.workloads import REPEATED
 
 
 @pytest.fixture
@@ -29,6 +30,30 @@ def test_only_the_right_answer_gets_a_time(idle_engine):
     assert timing.milliseconds(idle_engine, query(lambda: [(1,)])) > 0
     with pytest.raises(timing.WrongAnswer):
         timing.milliseconds(idle_engine, query(lambda: [(2,)]))
+
+
+def test_every_row_of_an_answer_counts(idle_engine):
+    def two_rows(found):
+        return Query(None, lambda: SimpleNamespace(collect=lambda: found), (1,), [(2,)])
+
+    assert timing.milliseconds(idle_engine, two_rows([(1,), (2,)])) > 0
+    with pytest.raises(timing.WrongAnswer):
+        timing.milliseconds(idle_engine, two_rows([(1,), (3,)]))
+
+
+@pytest.mark.parametrize(
+    ("name", "ours", "earlier", "met"),
+    [
+        ("append", Samples([114, 114, 9000]), Samples([100]), True),
+        ("append", Samples([116]), Samples([100]), False),
+        ("again", Samples([101]), Samples([100]), False),
+        ("append", Samples([1], verdict="wrong answer"), Samples([100]), False),
+        ("append", Samples([1]), Samples(verdict="fails"), False),
+    ],
+)
+def test_the_earlier_checkout_sets_a_target(name, ours, earlier, met):
+    (workload,) = (one for one in REPEATED if one.name == name)
+    assert report.against_earlier(workload, ours, earlier).met is met
 
 
 def test_a_query_is_built_with_its_own_session_active(idle_engine):
