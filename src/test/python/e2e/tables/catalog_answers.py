@@ -77,7 +77,8 @@ def _comparable(row):
     if IGNORED_LINES.fullmatch(label):
         return None
     if label in ("Statistics", "Partition Statistics"):
-        counted = re.search(r"\d+ rows", row[1])
+        # Hive itself notes the size, and 0 rows for a table that nobody has analyzed.
+        counted = re.search(r"[1-9]\d* rows", row[1])
         return counted and (label, counted.group())
     if label in PROPERTY_LINES:
         pairs = row[1][1:-1].split(", ")

@@ -65,8 +65,9 @@ class Choices:
             return dict([self.one(*values.items())])
         return values
 
-    def spec(self, values):
-        pairs = (f"{self.one(key, key, key.upper())} = {value}" for key, value in values.items())
+    def spec(self, values, dynamic=()):
+        pairs = [f"{self.one(key, key, key.upper())} = {value}" for key, value in values.items()]
+        pairs += dynamic
         return f"PARTITION ({', '.join(pairs)})"
 
     def rows(self, table, static=None):
@@ -84,6 +85,5 @@ class Choices:
         return f"SELECT /*+ COALESCE(1) */ * FROM VALUES {', '.join(rows)} AS t({columns})"
 
     def look(self, name, table):
-        self.sql(f"SELECT * FROM {name}")
-        if table.keys:
+        if self.sql(f"SELECT * FROM {name}") and table.keys:
             self.sql(f"SHOW PARTITIONS {name}")

@@ -10,11 +10,13 @@ from tables.catalog_choices import CITIES, FORMATS, LAYOUTS, Choices, Table
 class Episode(Choices):
     """A run of commands. It learns from their success what exists."""
 
-    def play(self, steps):
+    def play(self):
+        """Takes each step as often as STEPS says, in a random order."""
         self.create_database()
-        for _ in range(steps):
-            step = self.random.choices(list(STEPS), list(STEPS.values()))[0]
-            (step if len(self.tables) > 1 else Episode.create_table)(self)
+        for step in self.random.sample(list(STEPS), sum(STEPS.values()), counts=STEPS.values()):
+            if len(self.tables) < 3:
+                self.create_table()
+            step(self)
         self.sql(f"SHOW DATABASES LIKE '*_{self.number}'")
         for database in self.live_databases:
             self.sql(f"SHOW TABLES IN {database} LIKE '*_{self.number}'")
@@ -31,12 +33,14 @@ class Episode(Choices):
 
     def alter_database(self):
         name = self.one(*self.live_databases[1:] * 4, *self.databases[1:])
-        change = self.one(f"DBPROPERTIES ('Team' = '{next(self.ids)}')", "DBPROPERTIES ('a' = '')")
+        change = self.one(
+            f"DBPROPERTIES ('Team' = '{next(self.ids)}')", f"LOCATION '{self.place()}'"
+        )
         self.sql(f"ALTER DATABASE {name} SET {change}")
         self.sql(f"DESCRIBE DATABASE EXTENDED {name}")
 
     def drop_database(self):
-        name = self.one(*self.databases[1:])
+        name = self.one(*self.live_databases[1:] * 4, *self.databases[1:])
         if self.sql(f"DROP DATABASE {self.maybe('IF EXISTS')} {name} {self.maybe('CASCADE', 0.7)}"):
             self.live_databases = [one for one in self.live_databases if one != name]
             self.tables = {k: v for k, v in self.tables.items() if not k.startswith(name)}
@@ -90,7 +94,7 @@ class Episode(Choices):
 
     def rename_table(self):
         old, table = self.table()
-        new = self.any_name(database=self.maybe(old.split(".")[0], 0.9))
+        new = self.any_name(("orders", "Old", "new"), self.maybe(old.split(".")[0], 0.9))
         self.rename(old, new)
         self.look(new, table)
 
@@ -111,11 +115,11 @@ class Episode(Choices):
         static = self.partition(table, True) if table.keys and self.random.random() < 0.5 else {}
         if static and table.keys[0] not in static:
             static = self.new_partition(table)
-        verb = self.one("INTO", "OVERWRITE")
+        verb = self.one("INTO", "OVERWRITE", "OVERWRITE")
         dynamic = verb == "OVERWRITE" and self.random.random() < 0.5
         if dynamic:
             self.sql("SET spark.sql.sources.partitionOverwriteMode = dynamic")
-        clause = self.spec(static) if static else ""
+        clause = self.spec(static, table.keys[len(static) :]) if static else ""
         if verb == "OVERWRITE" and static and len(static) == len(table.keys):
             clause += self.maybe(" IF NOT EXISTS", 0.3)
         self.sql(f"INSERT {verb} {name} {clause} {self.rows(table, static)}")
@@ -234,23 +238,23 @@ STEPS = {
     Episode.create_database: 1,
     Episode.alter_database: 1,
     Episode.drop_database: 1,
-    Episode.create_table: 2,
+    Episode.create_table: 1,
     Episode.adopt_folder: 2,
     Episode.save_as_table: 2,
     Episode.drop_table: 1,
-    Episode.rename_table: 3,
-    Episode.swap_tables: 2,
-    Episode.insert: 7,
+    Episode.rename_table: 2,
+    Episode.swap_tables: 1,
+    Episode.insert: 6,
     Episode.truncate: 2,
-    Episode.add_partitions: 4,
-    Episode.drop_partitions: 4,
-    Episode.rename_partition: 3,
+    Episode.add_partitions: 3,
+    Episode.drop_partitions: 3,
+    Episode.rename_partition: 2,
     Episode.set_location: 2,
-    Episode.repair: 2,
+    Episode.repair: 1,
     Episode.add_column: 1,
     Episode.annotate: 2,
     Episode.analyze: 2,
     Episode.create_view: 1,
     Episode.change_view: 2,
-    Episode.inspect: 3,
+    Episode.inspect: 2,
 }

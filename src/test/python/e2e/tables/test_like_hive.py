@@ -19,8 +19,7 @@ from tables.client_logs import silence_client_errors
 from tables.stock_hive import stock_server
 
 SEED = int(os.environ.get("HIVE_SEED", "13"))
-EPISODES = int(os.environ.get("HIVE_EPISODES", "6"))
-STEPS = 22
+EPISODES = int(os.environ.get("HIVE_EPISODES", "3"))
 CONFS = {"spark.master": "local[2]", "spark.sql.shuffle.partitions": 1}
 # The JVM encodes file names as its locale says.
 ENV = {"LC_ALL": "C.UTF-8"}
@@ -55,7 +54,7 @@ def record(ask, number):
         script.append((command, ask(command)))
         return script[-1][1].error is None
 
-    Episode(number, random.Random(f"{SEED} {number}"), send).play(STEPS)
+    Episode(number, random.Random(f"{SEED} {number}"), send).play()
     return script
 
 
@@ -79,7 +78,7 @@ def replay(ask, script, transcript):
 
 
 @pytest.mark.extended
-@pytest.mark.timeout(240 + 60 * EPISODES)
+@pytest.mark.timeout(240 + 120 * EPISODES)
 def test_commands_are_answered_as_by_stock_spark_with_hive(tmp_path, monkeypatch):
     silence_client_errors(monkeypatch)
     with asking(stock_server, tmp_path / "stock") as ask:
