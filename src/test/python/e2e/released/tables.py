@@ -84,7 +84,7 @@ def record(checkout):
     shutil.rmtree(DATA, ignore_errors=True)
     found = run(checkout, CHANGES + RELEASED_CHANGES + RENAMES)
     with tarfile.open(ARCHIVE, "w:xz") as archive:
-        for name in ("metastore/metastore_db", "warehouse", "elsewhere", "out side"):
+        for name in ("metastore/metastore_db", "warehouse", "elsewhere"):
             archive.add(DATA / name, name)
         found += run(checkout, LATER_CHANGES + READS)
         (DATA / "answers.json").write_text(json.dumps(found))

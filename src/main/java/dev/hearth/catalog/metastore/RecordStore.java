@@ -13,6 +13,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.StatsSetupConst;
 import org.apache.hadoop.hive.metastore.ObjectStore;
 import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.InvalidObjectException;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
@@ -149,6 +150,12 @@ public final class RecordStore extends ObjectStore {
       table.setViewOriginalText(viewText);
     }
     table.setParameters(parameters);
+    // Version 1 gave each table a stand-in column, even beside a partition column of that name.
+    for (FieldSchema column : table.getSd().getCols()) {
+      if (table.getPartitionKeys().stream().anyMatch(key -> key.getName().equals(column.getName()))) {
+        column.setName("hearth__" + column.getName());
+      }
+    }
     SerDeInfo options = table.getSd().getSerdeInfo();
     options.setParameters(decode(options.getParameters(), PATH::equals));
     return table;
