@@ -24,6 +24,8 @@
 
     <quarkus.version>3.33.2</quarkus.version>
     <spark.version>4.2.0</spark.version>
+    <delta.version>4.4.1</delta.version>
+    <unitycatalog.version>0.6.0</unitycatalog.version>
     <byte-buddy.version>1.18.17</byte-buddy.version>
 
     <skipTests>false</skipTests>
@@ -404,10 +406,87 @@
           </systemPropertyVariables>
         </configuration>
       </plugin>
+      <!-- Delta's jars are no dependencies, so that only its flag puts them on the class path.
+           The server already has the libraries that they need. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.7.0</version>
+        <executions>
+          <execution>
+            <id>delta-jars</id>
+            <phase>package</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/quarkus-app/delta</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-spark_4.2_2.13</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-storage</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-kernel-api</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-kernel-defaults</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-kernel-unitycatalog</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <!-- Delta has no Connect plugin for Spark 4.2, and the one for 4.1 works. -->
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-connect-server_4.1_2.13</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-connect-common_4.1_2.13</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.unitycatalog</groupId>
+                  <artifactId>unitycatalog-client</artifactId>
+                  <version>${unitycatalog.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.unitycatalog</groupId>
+                  <artifactId>unitycatalog-hadoop</artifactId>
+                  <version>${unitycatalog.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.2.0</version>
         <executions>
+          <execution>
+            <id>delta-licenses</id>
+            <phase>package</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <target>
+                <unzip dest="${project.build.directory}/licenses/from-jars/delta">
+                  <fileset dir="${project.build.directory}/quarkus-app/delta"/>
+                  <patternset includes="**/LICENSE*,**/NOTICE*"/>
+                </unzip>
+              </target>
+            </configuration>
+          </execution>
           <!-- bin/hearth takes this jar's time for that of the last complete build. -->
           <execution>
             <id>executor-jar</id>
@@ -594,7 +673,6 @@
           </plugin>
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.7.0</version>
             <executions>
               <execution>
                 <id>collect-licenses</id>

@@ -27,6 +27,13 @@ def test_the_licences_cover_every_bundled_jar(release):
     assert list((release / "licenses/from-jars").glob("spark-core*/META-INF/NOTICE"))
 
 
+def test_deltas_jars_lie_apart_from_the_class_path_and_have_their_notices(release):
+    names = {jar.name.rpartition("-")[0] for jar in (release / "lib/delta").glob("*.jar")}
+    assert names >= {"delta-spark_4.2_2.13", "delta-storage", "delta-connect-server_4.1_2.13"}
+    assert list((release / "lib/lib").rglob("*delta*")) == []
+    assert "Delta Lake" in (release / "licenses/from-jars/delta/NOTICE.txt").read_text()
+
+
 def test_the_archive_serves_the_readme(account, release, python_environment, start_server):
     server = account.start(start_server, release / "bin/hearth", cwd=release).wait_until_ready(600)
     account.check_readme_example(python_environment / "bin/python", server)
