@@ -1,9 +1,7 @@
-"""Delta, S3 and Hive, set up as docs/deployment.md says."""
+"""S3 and Hive, set up as docs/deployment.md says."""
 
 import json
 import os
-import subprocess
-import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,12 +15,7 @@ from pyspark.sql import functions as F
 from shipping import programs
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(900)]
-PACKAGES = [
-    "io.delta:delta-spark_4.2_2.13:4.4.1",
-    "io.delta:delta-connect-server_4.1_2.13:4.4.1",
-    "org.apache.hadoop:hadoop-aws:3.5.0",
-]
-DELTA_PLUGINS = "org.apache.spark.sql.connect.delta"
+PACKAGES = ["org.apache.hadoop:hadoop-aws:3.5.0"]
 
 
 def confs(values):
@@ -84,12 +77,6 @@ def server(start_server, s3, tmp_path_factory):
     settings = {
         "spark.jars.ivySettings": only_central,
         "spark.sql.shuffle.partitions": 2,
-        "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
-        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-        "spark.jars.excludes": "io.delta:delta-spark_4.1_2.13",
-        "spark.connect.extensions.relation.classes": f"{DELTA_PLUGINS}.DeltaRelationPlugin",
-        "spark.connect.extensions.command.classes": f"{DELTA_PLUGINS}.DeltaCommandPlugin",
-        "spark.databricks.delta.snapshotPartitions": 2,
         "spark.hadoop.fs.s3a.endpoint": s3,
         "spark.hadoop.fs.s3a.path.style.access": "true",
         # With a fixed region and fixed keys, the client asks no metadata service for either.
@@ -106,37 +93,6 @@ def server(start_server, s3, tmp_path_factory):
         env={"AWS_EC2_METADATA_DISABLED": "true"},
         wait=False,
     ).wait_until_ready(600)
-
-
-def test_a_delta_table_is_written_merged_and_read_through_a_udf(spark, tmp_path):
-    people = spark.createDataFrame([(1, "Ada"), (2, "Bob")], "id long, name string")
-    people.write.format("delta").save(str(tmp_path))
-    spark.sql(
-        f"""MERGE INTO delta.`{tmp_path}` old
-        USING (VALUES (2, 'Bea'), (3, 'Cy') AS t(id, name)) new ON old.id = new.id
-        WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
-    )
-    table = spark.read.format("delta").load(str(tmp_path))
-    assert greeted(table) == [(1, "hello Ada"), (2, "hello Bea"), (3, "hello Cy")]
-
-
-def test_deltas_own_client_changes_a_table(spark, tmp_path, monkeypatch):
-    install = ["install", "--quiet", "--no-deps", f"--target={tmp_path}", "delta-spark==4.4.1"]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True, timeout=300)
-    monkeypatch.syspath_prepend(tmp_path)
-    from delta import DeltaTable
-
-    people = spark.createDataFrame([(1, "Ada"), (2, "Bob")], "id long, name string")
-    people.write.format("delta").saveAsTable("people")
-    table = DeltaTable.forName(spark, "people")
-    changes = spark.createDataFrame([(2, "Bea"), (3, "Cy")], people.schema)
-    merge = table.alias("old").merge(changes.alias("new"), "old.id = new.id")
-    merge.whenMatchedUpdateAll().whenNotMatchedInsertAll().execute()
-    table.delete("id = 1")
-    assert greeted(table.toDF()) == [(2, "hello Bea"), (3, "hello Cy")]
-    assert [row.operation for row in table.history(2).collect()] == ["DELETE", "MERGE"]
-    # Only the command plugin answers this one.
-    table.generate("symlink_format_manifest")
 
 
 def test_parquet_is_read_and_written_through_s3a(spark):

@@ -39,6 +39,11 @@ final class LaunchOptions {
     fromFlags.put("spark.jars.packages", coordinates);
   }
 
+  @Option(names = "--delta")
+  void delta(boolean enabled) {
+    fromFlags.put("hearth.delta.enabled", String.valueOf(enabled));
+  }
+
   static LaunchOptions parse(List<String> arguments) {
     try {
       return Arguments.parse(new LaunchOptions(), arguments);

@@ -2,8 +2,6 @@ package dev.hearth.engine;
 
 import dev.hearth.common.StartFailure;
 import jakarta.inject.Singleton;
-import java.net.URISyntaxException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.spark.util.Utils;
 
@@ -37,26 +35,9 @@ final class ClusterSetup implements SparkCustomizer {
           "The master '%s' is not supported. Give local[N], spark://HOST:PORT or k8s://URL."
               .formatted(master));
     }
-    setup.append("spark.jars", executorJar().toUri().toString());
+    Path jar = ShippedFiles.find(EXECUTOR_JAR, "remote executors need it");
+    setup.append("spark.jars", jar.toUri().toString());
     setup.set(
         EXECUTOR_OPTIONS, (SELF_ATTACH + " " + setup.get(EXECUTOR_OPTIONS).orElse("")).strip());
-  }
-
-  /** The build puts it beside the folder that holds the server's own jar. */
-  private static Path executorJar() {
-    Path server;
-    try {
-      server =
-          Path.of(ClusterSetup.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    } catch (URISyntaxException e) {
-      throw new IllegalStateException("The server's own jar has no path", e);
-    }
-    Path jar = server.resolve("../..").resolve(EXECUTOR_JAR).normalize();
-    if (!Files.isRegularFile(jar)) {
-      throw new StartFailure(
-          "%s is missing, and remote executors need it. Run ./mvnw package, or unpack the release again."
-              .formatted(jar));
-    }
-    return jar;
   }
 }

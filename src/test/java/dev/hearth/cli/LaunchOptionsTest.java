@@ -92,6 +92,12 @@ class LaunchOptionsTest {
   }
 
   @Test
+  void theDeltaFlagTakesNoValueAndBeatsItsSetting() {
+    assertThat(parse("--delta", "--conf", "hearth.delta.enabled=false"))
+        .isEqualTo(Map.of("hearth.delta.enabled", "true"));
+  }
+
+  @Test
   void aLaterFileWinsKeyByKeyAndSoDoesALaterFlag() throws IOException {
     Map<String, String> settings =
         parse(
