@@ -1,4 +1,4 @@
-# One image for the server and for Spark's Kubernetes executors. See docs/deployment.md.
+# One image for the server and for Spark's Kubernetes executors. See docs/operating/deployment.md.
 
 # Clients on this minor version need no other interpreter to be fetched.
 ARG PYTHON_VERSION=3.11

@@ -22,6 +22,7 @@
     </fileSet>
     <fileSet>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>requirements.txt</include>

@@ -1,1 +1,1 @@
-"""The Python side of Hearth's worker pool. docs/workers.md describes the processes."""
+"""The Python side of Hearth's worker pool. docs/internals/workers.md describes the processes."""

@@ -1,4 +1,4 @@
-"""Spark's JDBC driver connects as docs/clients.md says."""
+"""Spark's JDBC driver connects as docs/using/tools.md says."""
 
 import os
 import re
@@ -15,7 +15,6 @@ import java.sql.*;
 class Client {
   public static void main(String[] arguments) throws SQLException {
     %s
-    ResultSet rows = connection.createStatement().executeQuery("SELECT sum(id) FROM range(5)");
     rows.next();
     System.out.println(rows.getLong(1));
     connection.close();
@@ -26,11 +25,11 @@ class Client {
 
 @pytest.mark.extended
 def test_the_documented_connection_runs_a_query(server, tmp_path):
-    (connect,) = re.findall(r"```java\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)
+    (connect,) = re.findall(r"```java\n(.*?)```", (ROOT / "docs/using/tools.md").read_text(), re.S)
     source = tmp_path / "Client.java"
     source.write_text(PROGRAM % connect.replace("sc://localhost:15002", server.connect_url))
     jars = Path(pyspark.__file__).parent / "jars"
     classpath = f"{jars}/connect-repl/*{os.pathsep}{jars}/*"
-    command = ["java", f"@{ROOT}/bin/jvm.options", "-cp", classpath, source]
+    command = ["java", "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", classpath, source]
     ran = subprocess.run(command, capture_output=True, text=True, timeout=100)
     assert ran.stdout.split() == ["10"], ran.stderr

@@ -1,4 +1,4 @@
-"""The commands of docs/operations.md print what that page says."""
+"""The commands of docs/operating/admin.md print what that page says."""
 
 import re
 import shutil
@@ -8,7 +8,7 @@ import pytest
 from harness import ROOT
 from probes import PREFIX, seen
 
-PAGE = (ROOT / "docs" / "operations.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "operating" / "admin.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?", PAGE, re.DOTALL)
 SEPARATOR = "-- end of example --\n"
 MISSING = [tool for tool in ("curl", "jq", "grpcurl") if not shutil.which(tool)]
@@ -38,7 +38,4 @@ def test_each_example_prints_what_the_page_shows(server, connect):
     outputs = result.stdout.split(SEPARATOR)[:-1]
     assert len(outputs) == PAGE.count("```sh")
     for (commands, shown), output in zip(EXAMPLES, outputs, strict=True):
-        if "/workers" in commands:
-            assert spark.session_id in output
-        else:
-            assert output == shown, commands
+        assert output == shown, commands

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds the lines between packages that docs/architecture.md draws. */
+/** Holds the lines between packages that docs/internals/architecture.md draws. */
 class ArchitectureTest {
   private static final JavaClasses MAIN =
       new ClassFileImporter()

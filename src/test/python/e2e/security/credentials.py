@@ -54,7 +54,7 @@ class Authority:
 
 
 class TokenFile:
-    """Edits a token file by hand, in the format that docs/security.md gives."""
+    """Edits a token file by hand, in the format that docs/operating/security.md gives."""
 
     def __init__(self, path):
         self.path = path

@@ -1,4 +1,4 @@
-"""Runs the console examples of docs/security.md in order, as one person at one shell would."""
+"""Runs the console examples of docs/operating/security.md in order, as if in one shell."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from harness import ROOT
 
-PAGE = (ROOT / "docs" / "security.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "operating" / "security.md").read_text(encoding="utf-8")
 
 
 def examples():
@@ -25,7 +25,7 @@ def examples():
 def test_each_example_prints_what_the_page_shows(start_server):
     missing = [tool for tool in ("curl", "grpcurl", "openssl") if not shutil.which(tool)]
     if missing:
-        pytest.skip(f"The examples of docs/security.md need {' and '.join(missing)} on PATH")
+        pytest.skip(f"The examples of security.md need {' and '.join(missing)} on PATH")
     server = start_server()
     folder = server.data_dir.parent
     env = server.env | {"PATH": f"{Path(sys.executable).parent}:{server.env['PATH']}"}

@@ -1,4 +1,4 @@
-"""Runs the notebook's first cell from docs/security.md, on tokens that last seconds."""
+"""Runs the notebook's first cell from docs/using/notebook.md, on tokens that last seconds."""
 
 import os
 import re
@@ -8,7 +8,7 @@ import sys
 import pytest
 from harness import ROOT
 
-PAGE = (ROOT / "docs" / "security.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "using" / "notebook.md").read_text(encoding="utf-8")
 
 HELPERS = """
 import jwt

@@ -1,4 +1,4 @@
-"""Delta, S3 and Hive, set up as docs/deployment.md says."""
+"""Delta, S3 and Hive, set up as docs/using/tables.md says."""
 
 import json
 import os

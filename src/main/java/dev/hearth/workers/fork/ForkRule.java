@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Says which of a session's variables a process must be started with, because setting them after a
- * fork would come too late. docs/workers.md gives the reason for each.
+ * fork would come too late. docs/internals/workers.md gives the reason for each.
  */
 public final class ForkRule {
   /** These bring code into the start, which may read any variable or a relative path. */

@@ -57,7 +57,7 @@ class ForkRuleTest {
 
   @Test
   void theManualListsEveryName() throws IOException {
-    String manual = Files.readString(Path.of("docs/workers.md"));
+    String manual = Files.readString(Path.of("docs/internals/workers.md"));
     assertThat(Stream.concat(ForkRule.LOADS_CODE.stream(), ForkRule.READ_AT_START.stream()))
         .allSatisfy(name -> assertThat(manual).contains("`" + name + "`"));
   }
