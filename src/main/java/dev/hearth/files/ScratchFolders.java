@@ -28,6 +28,9 @@ final class ScratchFolders implements SparkCustomizer {
   /**
    * Gives the server a temporary folder of its own, just before Spark is set up. Spark and its
    * libraries leave uploads, native code and more in there, under names that anybody might use.
+   *
+   * <p>Quarkus's vertx-cache lies outside this folder, so a crash can leave a copy of the console's
+   * files in the shared one.
    */
   void enterTemporaryFolder(@Observes @Priority(8000) StartupEvent event) {
     Path shared = Path.of(System.getProperty(TEMPORARY)).toAbsolutePath();
