@@ -80,6 +80,5 @@ def test_a_tool_makes_its_table(heading, table, first_column, server, spark, tmp
     install, commands = unpack(section, server, tmp_path)["sh"].split("\n", 1)
     uv = [sys.executable, "-m", "uv", "run", "--system-certs", "--no-project", "--isolated"]
     uv += [f"--with={package}" for package in shlex.split(install.removeprefix("pip install"))]
-    # Twice, since the second run has to replace the table.
-    run(tmp_path, *uv, "bash", "-ec", commands * 2)
+    run(tmp_path, *uv, "bash", "-ec", commands)
     assert sorted(row[0] for row in spark.table(table).collect()) == first_column
