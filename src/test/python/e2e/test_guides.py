@@ -63,7 +63,8 @@ def drop_what_the_guides_save(spark):
 def test_a_guide_prints_what_it_shows(name, server, tmp_path):
     blocks = unpack(guide(name), server, tmp_path)
     assert blocks["text"]
-    assert run(tmp_path, sys.executable, "-c", blocks["python"]).split() == blocks["text"].split()
+    (tmp_path / "guide.py").write_text(blocks["python"], encoding="utf-8")
+    assert run(tmp_path, sys.executable, "guide.py").split() == blocks["text"].split()
 
 
 @extended
