@@ -5,6 +5,7 @@ it again, from src/test/python/e2e: python -m released.tables CHECKOUT
 """
 
 import json
+import re
 import shutil
 import sys
 import tarfile
@@ -17,6 +18,7 @@ from tables.statements import CHANGES, LATER_CHANGES, READS, RELEASED_CHANGES, a
 
 ARCHIVE = Path(__file__).with_name("tables.tar.xz")
 DATA = Path("/tmp/hearth-released-tables")
+HIVES = re.compile(r"(, |,\\n  )?'?(transient_lastDdlTime|serialization\.format)'? ?= ?'?\d+'?")
 
 
 def city(table, number):
@@ -52,11 +54,19 @@ def differences(actual):
     """Where these answers are not the release's."""
     with tarfile.open(ARCHIVE) as archive:
         expected = dict(json.load(archive.extractfile("answers.json")))
-    return [
+    return "\n".join(
         f"{statement}: {difference(answer, expected[statement])}"
         for statement, answer in actual
-        if answer != expected[statement]
-    ]
+        if without_hives(answer) != expected[statement]
+    )
+
+
+def without_hives(answer):
+    """Hive's catalog adds two properties of its own to a view or a partition."""
+    if isinstance(answer, str):
+        return answer
+    rows = (HIVES.sub("", row) for row in answer)
+    return [row for row in rows if row != "('Storage Properties', '[]', '')"]
 
 
 def difference(one, other):

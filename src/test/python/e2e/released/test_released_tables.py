@@ -26,7 +26,7 @@ def rows(spark, query):
 
 
 def test_it_answers_as_the_release_did(spark):
-    assert tables.differences(answers(spark, tables.DATA, LATER_CHANGES + READS)) == []
+    assert tables.differences(answers(spark, tables.DATA, LATER_CHANGES + READS)) == ""
     spark.sql("INSERT INTO places VALUES (20, 'a ', INTERVAL '2' DAY), (21, 'a', INTERVAL '2' DAY)")
     assert rows(spark, "SELECT id FROM places WHERE `Place Name` = 'a '") == [(20,)]
 

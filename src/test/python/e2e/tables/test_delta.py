@@ -12,6 +12,8 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from tables.targets import failing
+from tables.test_pipelines import test_a_failed_refresh_keeps_rows_and_columns  # noqa: F401
 from tables.test_users import audited
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(900)]
@@ -149,3 +151,18 @@ def test_a_second_delta_stops_the_start(start_server):
     line = server.output().splitlines()[-1]
     assert line.startswith("hearth: --delta") and jar.name in line and "--jars" in line
     assert "\tat " not in server.output()
+
+
+def test_a_parquet_table_becomes_delta_only_if_the_overwrite_succeeds(server, spark):
+    spark.range(2).write.format("parquet").saveAsTable("was_parquet")
+    with pytest.raises(PySparkException, match="a bad row"):
+        failing(spark).write.mode("overwrite").saveAsTable("was_parquet")
+    assert spark.table("was_parquet").count() == 2
+
+    spark.range(5, 7).write.mode("overwrite").saveAsTable("was_parquet")
+    spark.range(9, 10).write.mode("overwrite").option("replaceWhere", "id > 5").insertInto(
+        "was_parquet"
+    )
+    assert sorted(spark.table("was_parquet").collect()) == [(5,), (9,)]
+    assert spark.sql("DESCRIBE DETAIL was_parquet").first().location.endswith("/was_parquet")
+    assert [one for one in os.listdir(server.data_dir / "warehouse") if "hearth" in one] == []

@@ -11,6 +11,8 @@ from pyspark.pipelines.spark_connect_pipeline import (
     start_run,
 )
 
+from tables.test_users import audited
+
 
 def refresh(spark, database, folder, sql):
     graph = create_dataflow_graph(spark, None, database, {})
@@ -37,3 +39,14 @@ def test_a_failed_refresh_keeps_rows_and_columns(connect, spark, database, tmp_p
     ]
     assert bob.table(f"{database}.total").collect() == [(1,)]
     assert bob.catalog.getTable(f"{database}.daily").description == "second"
+
+
+def test_each_users_flows_run_as_that_user(server, connect, database, tmp_path):
+    for user in ("piper", "cleo"):
+        sql = f"CREATE MATERIALIZED VIEW of_{user} AS SELECT current_user() AS who"
+        spark = connect(user)
+        refresh(spark, database, tmp_path, sql)
+        assert spark.table(f"{database}.of_{user}").collect() == [(user,)]
+        assert ("Write", f"spark_catalog.{database}.of_{user}", "succeeded") in audited(
+            server, user
+        )

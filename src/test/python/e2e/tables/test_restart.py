@@ -69,7 +69,7 @@ def test_answers_are_those_of_the_release_through_three_kills(start, tmp_path):
         actual += answers(spark, data, statements)
         kill(server)
 
-    assert released_tables.differences(actual) == []
+    assert released_tables.differences(actual) == ""
     assert os.listdir(server.log.parent) == ["server.log"], "written outside the data folder"
 
 

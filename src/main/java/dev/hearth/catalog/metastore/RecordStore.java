@@ -152,7 +152,8 @@ public final class RecordStore extends ObjectStore {
     table.setParameters(parameters);
     // Version 1 gave each table a stand-in column, even beside a partition column of that name.
     for (FieldSchema column : table.getSd().getCols()) {
-      if (table.getPartitionKeys().stream().anyMatch(key -> key.getName().equals(column.getName()))) {
+      if (table.getPartitionKeys().stream()
+          .anyMatch(key -> key.getName().equals(column.getName()))) {
         column.setName("hearth__" + column.getName());
       }
     }

@@ -1,6 +1,7 @@
 package dev.hearth.tables.write;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
+import static scala.jdk.javaapi.CollectionConverters.asScala;
 
 import dev.hearth.catalog.TableCopy;
 import dev.hearth.commit.TableErrors;
@@ -14,9 +15,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.pipelines.graph.BatchTableWrite;
 import org.apache.spark.sql.pipelines.graph.PipelineUpdateContext;
@@ -25,6 +29,8 @@ import org.apache.spark.sql.pipelines.graph.Table;
 import org.apache.spark.sql.pipelines.util.SparkSessionUtils;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
+import scala.collection.immutable.Seq;
+import scala.concurrent.ExecutionContext;
 import scala.concurrent.Future;
 import scala.runtime.BoxedUnit;
 
@@ -58,12 +64,7 @@ final class MaterializedViews implements SparkCustomizer {
                 || !view.identifier().catalog().contains("spark_catalog")
             ? null
             : stored(view).orElse(null);
-    List<String> partitioning =
-        view.partitionCols().isEmpty() ? List.of() : asJava(view.partitionCols().get());
-    // Spark refuses other partition columns before it truncates.
-    if (old == null
-        || !new TableCreation(writes, session).isFiles(old)
-        || !partitioning.equals(asJava(old.partitionColumnNames()))) {
+    if (old == null || !(isDelta(old) || isSameFiles(session, view, old))) {
       return call.proceed();
     }
     return view.copy(
@@ -81,6 +82,9 @@ final class MaterializedViews implements SparkCustomizer {
 
   private Object run(Call call) {
     BatchTableWrite flow = call.self();
+    // Spark's pool would lend a thread that still has the user and the variables of another run.
+    flow.org$apache$spark$sql$pipelines$graph$FlowExecution$_setter_$executionContext_$eq(
+        ExecutionContext.fromExecutor(MaterializedViews::startInheritingThread));
     if (!flow.destination().normalizedPath().contains(TO_REPLACE)) {
       return call.proceed();
     }
@@ -107,24 +111,69 @@ final class MaterializedViews implements SparkCustomizer {
     return Definitions.current(view.identifier().database().get(), view.identifier().table());
   }
 
-  private void replace(SparkSession session, Table view, Dataset<Row> rows) {
+  /** Spark refuses other partition columns, before it truncates. */
+  private boolean isSameFiles(SparkSession session, Table view, CatalogTable old) {
+    return new TableCreation(writes, session).isFiles(old)
+        && list(view.partitionCols()).equals(asJava(old.partitionColumnNames()));
+  }
+
+  private static boolean isDelta(CatalogTable table) {
+    return table.provider().exists("delta"::equalsIgnoreCase);
+  }
+
+  private static void startInheritingThread(Runnable work) {
+    Thread thread = new Thread(work, "hearth-pipeline-flow");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void replace(SparkSession session, Table view, Dataset<Row> computed) {
     CatalogTable old =
         stored(view)
             .orElseThrow(
                 () -> TableErrors.changed(view.identifier(), "it was dropped or renamed."));
-    Map<String, String> properties = new HashMap<>(asJava(old.properties()));
-    properties.putAll(
+    Dataset<Row> rows =
+        view.specifiedSchema().isEmpty() ? computed : computed.to(view.specifiedSchema().get());
+    Map<String, String> declared =
         asJava(
             PipelinesTableProperties.validateAndCanonicalize(
-                view.properties(), warning -> BoxedUnit.UNIT)));
+                view.properties(), warning -> BoxedUnit.UNIT));
+    if (isDelta(old)) {
+      replaceDelta(view, rows, declared);
+      return;
+    }
+    Map<String, String> properties = new HashMap<>(asJava(old.properties()));
+    properties.putAll(declared);
     CatalogTable table =
         new TableCopy(old)
             .schema(new StructType())
             .properties(TableCopy.toScala(properties))
             .comment(view.comment().orElse(old::comment))
             .build();
-    Dataset<Row> typed =
-        view.specifiedSchema().isEmpty() ? rows : rows.to(view.specifiedSchema().get());
-    new TableCreation(writes, session).createTable(table, typed.queryExecution().analyzed());
+    new TableCreation(writes, session).createTable(table, rows.queryExecution().analyzed());
+  }
+
+  private static void replaceDelta(Table view, Dataset<Row> rows, Map<String, String> properties) {
+    CreateTableWriter<Row> writer = rows.writeTo(view.identifier().quotedString()).using("delta");
+    properties.forEach(writer::tableProperty);
+    view.comment().foreach(comment -> writer.tableProperty("comment", comment));
+    List<Column> partitions =
+        list(view.partitionCols()).stream()
+            .map(QuotingUtils::quoteIdentifier)
+            .map(Column::new)
+            .toList();
+    if (!partitions.isEmpty()) {
+      writer.partitionedBy(
+          partitions.get(0), asScala(partitions.subList(1, partitions.size())).toSeq());
+    }
+    List<String> clusters = list(view.clusterCols());
+    if (!clusters.isEmpty()) {
+      writer.clusterBy(clusters.get(0), asScala(clusters.subList(1, clusters.size())).toSeq());
+    }
+    writer.createOrReplace();
+  }
+
+  private static List<String> list(Option<Seq<String>> columns) {
+    return columns.isEmpty() ? List.of() : asJava(columns.get());
   }
 }

@@ -129,6 +129,12 @@ final class NewTable implements Destination {
         String draft = HearthCatalog.draftName();
         created.named(draft);
         commit.then(new Step.RenameTable(db, draft, name, null));
+        if (TableFolders.isManaged(table)) {
+          // Hive makes an empty folder of that name.
+          Step tidy = new Step.DeleteIfEmpty(new Path(root.getParent(), draft).toString());
+          commit.first(() -> {}, tidy);
+          commit.then(tidy);
+        }
       }
     }
     publication.publish(partition -> Publication.folder(root, partition));

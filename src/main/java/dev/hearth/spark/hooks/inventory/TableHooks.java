@@ -78,7 +78,7 @@ public final class TableHooks {
       new Hook(
           "org.apache.spark.sql.pipelines.graph.BatchTableWrite",
           "Future executeInternal()",
-          "a pipeline appends to a materialized view that it has not emptied");
+          "a pipeline appends to a view that it has not emptied, with the variables of an earlier run");
 
   private TableHooks() {}
 }

@@ -1,7 +1,8 @@
-"""S3 and Hive, set up as docs/using/tables.md says."""
+"""Tables and paths on S3, set up as docs/using/tables.md says."""
 
 import json
 import os
+import uuid
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,8 +10,10 @@ import pytest
 import requests
 from harness import eventually, free_ports
 from probes import PREFIX
-from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
+from tables.conftest import database, table, target  # noqa: F401
+from tables.test_commits import *  # noqa: F403
+from tables.test_formats import *  # noqa: F403
 
 from shipping import programs
 
@@ -95,24 +98,13 @@ def server(start_server, s3, tmp_path_factory):
     ).wait_until_ready(600)
 
 
+@pytest.fixture
+def storage():
+    return f"s3a://tables/{uuid.uuid4().hex}/with space"
+
+
 def test_parquet_is_read_and_written_through_s3a(spark):
     people = spark.read.parquet("s3a://tables/people")
     assert greeted(people) == [(1, "hello Ada"), (2, "hello Bob")]
     people.where("id = 2").write.parquet("s3a://tables/copy")
     assert greeted(spark.read.parquet("s3a://tables/copy")) == [(2, "hello Bob")]
-
-
-def test_a_hive_table_survives_a_restart(start_server, tmp_path):
-    statements = ["CREATE TABLE people (id bigint, name string) STORED AS TEXTFILE"]
-    statements += ["INSERT INTO people VALUES (1, 'Ada')"]
-    for first_run in (statements, []):
-        server = start_server(
-            "--conf=spark.sql.catalogImplementation=hive", env={"HEARTH_DATA_DIR": tmp_path}
-        )
-        spark = SparkSession.builder.remote(server.connect_url).create()
-        for statement in first_run:
-            spark.sql(statement)
-        assert greeted(spark.table("people")) == [(1, "hello Ada")]
-        spark.stop()
-        assert server.stop() == 0
-        assert os.listdir(server.log.parent) == ["server.log"], "written outside the data folder"
