@@ -82,7 +82,8 @@ def _comparable(row):
         return counted and (label, counted.group())
     if label in PROPERTY_LINES:
         pairs = row[1][1:-1].split(", ")
-        kept = sorted(pair for pair in pairs if not re.match(f"({HIVE_PROPERTIES})=", pair))
+        # Hive copies the table's path into a partition, and keeps it through a rename.
+        kept = sorted(pair for pair in pairs if not re.match(f"({HIVE_PROPERTIES}|path)=", pair))
         return kept and (label, kept)
     # SHOW CREATE TABLE has the time among the properties.
     return (re.sub(r"(?<='transient_lastDdlTime' = ')\d+", "", label), *row[1:])

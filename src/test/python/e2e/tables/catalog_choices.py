@@ -17,6 +17,7 @@ class Table:
     keys: tuple[str, ...] = ()
     format: str = "parquet"
     location: str | None = None
+    moved: bool = False
     added_columns: int = 0
     partitions: list[dict] = field(default_factory=list)
     """Those that it has had at some time."""

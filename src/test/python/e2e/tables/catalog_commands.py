@@ -1,7 +1,7 @@
 """Makes up commands on databases, tables, views and partitions.
 
-No write fails in its tasks and no two tables share a folder, since Hearth is meant to differ from
-stock Spark there.
+They avoid what Hearth is meant to do better: a write that fails in its tasks, two tables in one
+folder, moving a database, and renaming a managed table that was moved.
 """
 
 from tables.catalog_choices import CITIES, FORMATS, LAYOUTS, Choices, Table
@@ -33,10 +33,7 @@ class Episode(Choices):
 
     def alter_database(self):
         name = self.one(*self.live_databases[1:] * 4, *self.databases[1:])
-        change = self.one(
-            f"DBPROPERTIES ('Team' = '{next(self.ids)}')", f"LOCATION '{self.place()}'"
-        )
-        self.sql(f"ALTER DATABASE {name} SET {change}")
+        self.sql(f"ALTER DATABASE {name} SET DBPROPERTIES ('Team' = '{next(self.ids)}')")
         self.sql(f"DESCRIBE DATABASE EXTENDED {name}")
 
     def drop_database(self):
@@ -89,6 +86,8 @@ class Episode(Choices):
             self.left_behind += [table] if table.location else []
 
     def rename(self, old, new):
+        if old in self.tables and self.tables[old].moved and not self.tables[old].location:
+            return
         if self.sql(f"ALTER TABLE {old} RENAME TO {new}") and old in self.tables:
             self.tables[new] = self.tables.pop(old)
 
@@ -159,6 +158,7 @@ class Episode(Choices):
         name, table = self.table()
         clause = self.maybe(self.spec(self.partition(table)), 0.7 if table.keys else 0)
         self.sql(f"ALTER TABLE {name} {clause} SET LOCATION '{self.place()}'")
+        table.moved |= not clause
         self.sql(f"INSERT INTO {name} {self.rows(table)}")
         self.look(name, table)
 

@@ -172,3 +172,40 @@ def test_replace_where_on_jdbc_is_refused(spark):
     url = f"jdbc:derby:memory:{uuid.uuid4().hex}"
     writer = spark.range(1).write.mode("overwrite").option("replaceWhere", "id = 0")
     assert condition(lambda: writer.jdbc(url, "t")) == "WRITE_WOULD_LOSE_ROWS"
+
+
+def test_an_empty_partition_value_does_not_stand_for_null(spark, database):
+    spark.sql("CREATE TABLE t PARTITIONED BY (day) AS SELECT 1 AS id, CAST(NULL AS string) AS day")
+    for statement in (
+        "TRUNCATE TABLE t PARTITION ({})",
+        "INSERT OVERWRITE t PARTITION ({}) VALUES (2)",
+    ):
+        with pytest.raises(PySparkException, match="empty partition column value"):
+            spark.sql(statement.format("day = ''"))
+    assert spark.table("t").collect() == [(1, None)]
+
+
+def test_an_overwrite_removes_a_link_and_not_what_it_leads_to(spark, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/up").symlink_to(tmp_path)
+    (tmp_path / "precious").touch()
+    spark.range(1).write.mode("overwrite").parquet(str(tmp_path / "out"))
+    assert (tmp_path / "precious").exists() and not (tmp_path / "out/up").exists()
+
+
+def test_a_path_is_rewritten_one_partition_at_a_time(spark, database, storage):
+    path = Target(database, storage, "path", "parquet", True)
+    path.save(numbers(spark, 0, 1))
+    path.frame(spark).selectExpr("CAST(value AS long) + 10 AS id", "p").createTempView("listed")
+    for p in (0, 1):
+        rows = spark.table("listed").where(f"p = {p}")
+        path.save(rows, "overwrite", partitionOverwriteMode="dynamic")
+    assert path.read(spark) == [10, 11]
+
+
+def test_a_table_that_was_moved_keeps_its_rows_through_a_rename(spark, database, storage):
+    spark.sql("CREATE TABLE t (id long)")
+    spark.sql(f"ALTER TABLE t SET LOCATION '{storage}/moved'")
+    spark.sql("INSERT INTO t VALUES (1)")
+    spark.sql("ALTER TABLE t RENAME TO u")
+    assert spark.table("u").collect() == [(1,)]

@@ -88,3 +88,11 @@ def test_a_streams_batches_are_seen_and_a_batch_append_there_is_refused(
         assert table.read(spark) == expected
 
     assert condition(lambda: table.insert(numbers(spark, 3))) == "WRITE_WOULD_LOSE_ROWS"
+
+
+def test_one_reads_filter_on_files_does_not_reach_the_next(connect, spark, table):
+    table.save(numbers(spark, 0))
+    assert table.read(spark) == [0]
+    table.insert(numbers(connect("bob"), 1))
+    spark.read.option("pathGlobFilter", "none*").table(table.name).collect()
+    assert table.read(spark) == [0, 1]

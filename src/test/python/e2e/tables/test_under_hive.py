@@ -30,6 +30,12 @@ def test_a_table_in_a_format_of_hives_survives_a_restart(server, spark, format):
     spark.sql(f"INSERT INTO {name}_new PARTITION (city = 'Oslo') VALUES (1)")
     assert spark.table(f"{name}_new").count() == 1
     spark.sql(f"INSERT INTO {name}_new VALUES (2, 'Rome'), (3, 'Bern')")
+    spark.sql(f"CREATE TABLE {name}_plain (id int) STORED AS {format}")
+    for count in (1, 2):
+        spark.sql(f"INSERT INTO {name}_plain VALUES (1)")
+        assert spark.table(f"{name}_plain").count() == count
+    spark.sql(f"TRUNCATE TABLE {name}_plain")
+    assert spark.table(f"{name}_plain").count() == 0
     spark.sql(f"ALTER TABLE {name}_new DROP PARTITION (city = 'Bern')")
     spark.sql(f"ALTER TABLE {name}_new RENAME TO {name}")
     assert sorted(spark.table(name).collect()) == [(1, "Oslo"), (2, "Rome")]

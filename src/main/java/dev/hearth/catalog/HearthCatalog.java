@@ -8,6 +8,7 @@ import dev.hearth.commit.CatalogEdits;
 import dev.hearth.commit.Commit;
 import dev.hearth.commit.Commits;
 import dev.hearth.commit.Places;
+import dev.hearth.commit.TableErrors;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.io.IOException;
 import java.util.List;
@@ -30,7 +31,7 @@ import scala.collection.immutable.Seq;
  * TableChanges} and {@link PartitionChanges} plan.
  */
 public final class HearthCatalog extends PartitionCatalog implements CatalogEdits {
-  /** The longest name that a folder can have. The metastore takes one more. */
+  /** The longest name that a folder can have. The metastore's own limit is 256 characters. */
   private static final int MAX_NAME = 255;
 
   private final Commits commits;
@@ -78,10 +79,7 @@ public final class HearthCatalog extends PartitionCatalog implements CatalogEdit
 
   @Override
   public void createTable(CatalogTable table, boolean ignoreIfExists) {
-    commit(
-        TableFolders.places(table, List.of()),
-        commit ->
-            commit.first(() -> metastore.run(() -> super.createTable(table, ignoreIfExists))));
+    tableChanges.create(table, () -> metastore.run(() -> super.createTable(table, ignoreIfExists)));
   }
 
   @Override
@@ -94,9 +92,19 @@ public final class HearthCatalog extends PartitionCatalog implements CatalogEdit
     tableChanges.rename(db, from, to);
   }
 
+  /** Spark reads a definition, changes it and stores all of it, with its format and its folder. */
   @Override
   public void alterTable(CatalogTable table) {
-    alter(table.database(), table.identifier().table(), () -> super.alterTable(table));
+    String name = table.identifier().table();
+    alter(
+        table.database(),
+        name,
+        () -> {
+          if (table.createTime() < getTable(table.database(), name).createTime()) {
+            throw TableErrors.changed(table.identifier(), "it was replaced, and is not altered.");
+          }
+          super.alterTable(table);
+        });
   }
 
   @Override
@@ -200,6 +208,6 @@ public final class HearthCatalog extends PartitionCatalog implements CatalogEdit
   private void alter(String db, String table, Runnable change) {
     commit(
         List.of(Places.ofTable(db, table)),
-        commit -> commit.first(() -> changing(db, table, change)));
+        commit -> commit.action(() -> changing(db, table, change)));
   }
 }

@@ -1,6 +1,5 @@
 package dev.hearth.catalog;
 
-import static dev.hearth.catalog.metastore.StalePartitions.MAYBE_IN;
 import static java.util.stream.Collectors.joining;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
@@ -204,10 +203,10 @@ abstract class PartitionCatalog extends CachingCatalog {
   }
 
   /** Refuses a partition that may point at another table's files. */
-  private static Seq<CatalogTablePartition> usable(
+  private Seq<CatalogTablePartition> usable(
       String db, String table, Seq<CatalogTablePartition> found) {
     for (CatalogTablePartition one : asJava(found)) {
-      if (one.parameters().contains(MAYBE_IN)) {
+      if (!TableFolders.isSure(one)) {
         throw TableErrors.partitionLocationUnsure(
             """
             An earlier release renamed %1$s.%2$s and left its partition (%3$s) pointing at %4$s, \
@@ -221,7 +220,7 @@ abstract class PartitionCatalog extends CachingCatalog {
                         .map(part -> "`%s` = %s".formatted(part.getKey(), sql(part.getValue())))
                         .collect(joining(", ")),
                     sql(new Path(one.location()).toString()),
-                    sql(one.parameters().apply(MAYBE_IN))));
+                    sql(defaultFolder(getTable(db, table), one.spec()).toString())));
       }
     }
     return found;

@@ -1,7 +1,7 @@
 package dev.hearth.catalog;
 
 import static dev.hearth.catalog.CachingCatalog.seq;
-import static dev.hearth.catalog.metastore.StalePartitions.MAYBE_IN;
+import static dev.hearth.catalog.metastore.StalePartitions.UNSURE;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.hearth.commit.Commit;
@@ -34,14 +34,14 @@ final class PartitionChanges {
         db,
         name,
         (commit, table) -> {
-          commit.first(() -> catalog.addRecords(db, name, added, ignoreIfExists));
+          commit.action(() -> catalog.addRecords(db, name, added, ignoreIfExists));
           for (CatalogTablePartition one : added) {
             commit.changes(catalog.defaultFolder(table, one.spec()));
           }
         });
   }
 
-  /** Giving a partition another location settles the doubt about it. */
+  /** A partition that an upgrade has marked as unsure loses the mark when its location is set. */
   void alter(String db, String name, List<CatalogTablePartition> changed) {
     commit(
         db,
@@ -51,12 +51,14 @@ final class PartitionChanges {
           for (CatalogTablePartition one : changed) {
             Path old = new Path(catalog.getPartition(db, name, one.spec()).location());
             Path folder = one.storage().locationUri().isEmpty() ? old : new Path(one.location());
-            settled.add(copy(one, one.spec(), folder, !folder.equals(old)));
+            boolean sure =
+                !folder.equals(old) || folder.equals(catalog.defaultFolder(table, one.spec()));
+            settled.add(copy(one, one.spec(), folder, sure));
             if (!folder.equals(old)) {
               commit.removesRowsFrom(TableFolders.root(table));
             }
           }
-          commit.first(() -> catalog.alterRecords(db, name, settled));
+          commit.action(() -> catalog.alterRecords(db, name, settled));
         });
   }
 
@@ -81,10 +83,10 @@ final class PartitionChanges {
           }
           dropped.forEach(one -> commit.removesRowsFrom(catalog.defaultFolder(table, one.spec())));
           if (retainData || !TableFolders.isManaged(table)) {
-            commit.first(() -> catalog.dropRecords(db, name, List.copyOf(dropped)));
+            commit.action(() -> catalog.dropRecords(db, name, List.copyOf(dropped)));
             return;
           }
-          commit.then(
+          commit.afterCommit(
               new Step.DropPartitions(
                   db, name, dropped.stream().map(one -> asJava(one.spec())).toList()));
           List<Path> folders =
@@ -92,7 +94,7 @@ final class PartitionChanges {
                   .filter(TableFolders::isSure)
                   .map(one -> new Path(one.location()))
                   .toList();
-          folders.forEach(folder -> commit.then(Step.Delete.of(folder)));
+          folders.forEach(folder -> commit.afterCommit(Step.Delete.of(folder)));
           deleteEmptyParents(commit, table, folders);
         });
   }
@@ -116,13 +118,13 @@ final class PartitionChanges {
             move(commit, table, source, folder);
           }
           List<CatalogTablePartition> renamed = List.of(copy(old, to, folder, false));
-          commit.first(
+          commit.action(
               () -> {
                 catalog.addRecords(db, name, renamed, false);
                 catalog.alterRecords(db, name, renamed); // Adding keeps no statistics.
               },
               new Step.DropPartitions(db, name, List.of(asJava(to))));
-          commit.then(new Step.DropPartitions(db, name, List.of(asJava(from))));
+          commit.afterCommit(new Step.DropPartitions(db, name, List.of(asJava(from))));
           commit.removesRowsFrom(TableFolders.root(table));
         });
   }
@@ -148,7 +150,7 @@ final class PartitionChanges {
             .distinct()
             .toList();
     if (!parents.isEmpty()) {
-      parents.forEach(parent -> commit.then(new Step.DeleteIfEmpty(parent.toString())));
+      parents.forEach(parent -> commit.afterCommit(new Step.DeleteIfEmpty(parent.toString())));
       deleteEmptyParents(commit, table, parents);
     }
   }
@@ -159,7 +161,7 @@ final class PartitionChanges {
     return partition.copy(
         spec,
         TableCopy.at(partition.storage(), folder.toUri()),
-        sure ? (Map<String, String>) parameters.removed(MAYBE_IN) : parameters,
+        sure ? (Map<String, String>) parameters.removed(UNSURE) : parameters,
         partition.createTime(),
         partition.lastAccessTime(),
         partition.stats());

@@ -3,6 +3,7 @@ package dev.hearth.catalog;
 import static dev.hearth.catalog.metastore.StalePartitions.END_OF_VALUE;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.hearth.catalog.metastore.StoredParameters;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.StringJoiner;
@@ -85,11 +86,25 @@ record PartitionKeys(List<String> columns, List<String> stored) {
     users.keySet().removeIf(key -> key.startsWith("spark.sql."));
     return partition.copy(
         TableCopy.toScala(spec),
-        partition.storage(),
+        decoded(partition.storage()),
         TableCopy.toScala(users),
         partition.createTime(),
         partition.lastAccessTime(),
         analyzed.orElse(partition::stats));
+  }
+
+  /** Hive copies the table's options into a partition, with a path that nothing keeps true. */
+  private static CatalogStorageFormat decoded(CatalogStorageFormat storage) {
+    var options = StoredParameters.decode(asJava(storage.properties()), key -> false);
+    options.remove("path");
+    return new CatalogStorageFormat(
+        storage.locationUri(),
+        storage.inputFormat(),
+        storage.outputFormat(),
+        storage.serde(),
+        storage.compressed(),
+        TableCopy.toScala(options),
+        storage.serdeName());
   }
 
   private static String value(Map<String, String> spec, String column) {

@@ -17,11 +17,12 @@ import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.errors.QueryExecutionErrors;
 import scala.Option;
 
-/** Plans the commits that drop and rename tables, and drop databases. */
+/** Plans the commits that create, drop and rename tables, and drop databases. */
 final class TableChanges {
   private final HearthCatalog catalog;
 
@@ -29,12 +30,26 @@ final class TableChanges {
     this.catalog = catalog;
   }
 
+  void create(CatalogTable table, Runnable inHive) {
+    String name = table.identifier().table();
+    catalog.commit(
+        places(table.database(), name),
+        commit -> {
+          if (table.tableType().equals(CatalogTableType.MANAGED())
+              && table.storage().locationUri().isEmpty()) {
+            // Hive makes this folder, and after a crash it would block a rename to that name.
+            commit.createFolder(defaultFolder(table.database(), name));
+          }
+          commit.action(inHive::run);
+        });
+  }
+
   void drop(String db, String table, boolean ignoreIfMissing) {
     catalog.commit(
         places(db, table),
         commit -> {
           if (!ignoreIfMissing || catalog.tableExists(db, table)) {
-            commit.then(new Step.DropTable(db, table));
+            commit.afterCommit(new Step.DropTable(db, table));
             catalog.ownedFolders(catalog.getTable(db, table)).forEach(one -> delete(commit, one));
           }
         });
@@ -54,7 +69,7 @@ final class TableChanges {
           if (!cascade && !(tables.isEmpty() && catalog.listFunctions(db, "*").isEmpty())) {
             throw SparkErrors.rethrow(QueryCompilationErrors.cannotDropNonemptyDatabaseError(db));
           }
-          commit.then(new Step.DropDatabase(db));
+          commit.afterCommit(new Step.DropDatabase(db));
           for (String table : tables) {
             catalog.ownedFolders(catalog.getTable(db, table)).forEach(one -> delete(commit, one));
           }
@@ -83,7 +98,7 @@ final class TableChanges {
             commit.removesRowsFrom(TableFolders.root(table));
             commit.removesRowsFrom(folder);
           }
-          commit.then(new Step.RenameTable(db, from, to, moves ? folder.toString() : null));
+          commit.afterCommit(new Step.RenameTable(db, from, to, moves ? folder.toString() : null));
         });
   }
 
@@ -106,12 +121,13 @@ final class TableChanges {
             requireFree(commit, db, table);
           }
           if (moves) {
-            commit.then(
+            commit.afterCommit(
                 new Step.Move(TableFolders.root(replacement).toString(), folder.toString()));
-            commit.then(Step.Delete.of(aside));
+            commit.afterCommit(Step.Delete.of(aside));
             commit.removesRowsFrom(folder);
           }
-          commit.then(new Step.RenameTable(db, draft, table, moves ? folder.toString() : null));
+          commit.afterCommit(
+              new Step.RenameTable(db, draft, table, moves ? folder.toString() : null));
           List<Path> kept = moves ? List.of(folder) : TableFolders.of(replacement, List.of());
           for (Path one : old) {
             if (kept.stream().noneMatch(used -> Places.overlap(Places.of(used), Places.of(one)))) {
@@ -123,7 +139,7 @@ final class TableChanges {
 
   private static void delete(Commit commit, Path folder) {
     commit.removesRowsFrom(folder);
-    commit.then(Step.Delete.of(folder));
+    commit.afterCommit(Step.Delete.of(folder));
   }
 
   /** A table that a user has put elsewhere stays there. */

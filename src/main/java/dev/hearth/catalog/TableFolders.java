@@ -1,6 +1,6 @@
 package dev.hearth.catalog;
 
-import static dev.hearth.catalog.metastore.StalePartitions.MAYBE_IN;
+import static dev.hearth.catalog.metastore.StalePartitions.UNSURE;
 
 import dev.hearth.commit.Places;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class TableFolders {
 
   /** Whether a partition's folder is surely its own. See {@code StalePartitions}. */
   static boolean isSure(CatalogTablePartition partition) {
-    return !partition.parameters().contains(MAYBE_IN);
+    return !partition.parameters().contains(UNSURE);
   }
 
   /** The table's own folder, if it has one, and those of these partitions that lie elsewhere. */

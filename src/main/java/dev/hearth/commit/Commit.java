@@ -46,13 +46,13 @@ public final class Commit implements AutoCloseable {
   }
 
   /** Plans an action. Its undoing may also run when the action has not. */
-  public void first(IORunnable action, Step... undoing) {
+  public void action(IORunnable action, Step... undoing) {
     actions.add(action);
     undo.addAll(List.of(undoing));
   }
 
   /** Plans a finishing step. */
-  public void then(Step step) {
+  public void afterCommit(Step step) {
     redo.add(step);
   }
 
@@ -62,14 +62,14 @@ public final class Commit implements AutoCloseable {
       if (folder.getParent() != null) {
         createFolder(folder.getParent());
       }
-      first(() -> folders.create(folder), new Step.DeleteIfEmpty(folder.toString()));
+      action(() -> folders.create(folder), new Step.DeleteIfEmpty(folder.toString()));
     }
   }
 
   /** Plans to move a file or a folder to a path where nothing is. */
   public void move(Path from, Path to) throws IOException {
     createFolder(to.getParent());
-    first(() -> folders.move(from, to), new Step.Move(to.toString(), from.toString()));
+    action(() -> folders.move(from, to), new Step.Move(to.toString(), from.toString()));
   }
 
   /** Says that readers must list this folder again. */

@@ -106,7 +106,7 @@ final class CommitRecord {
   void settle(Folders folders, Supplier<ExternalCatalog> catalog) throws IOException {
     List<Step> steps = isCommitted() ? content.redo() : content.undo();
     if (isCommitted() && !steps.isEmpty()) {
-      sync(); // After a power failure, nobody may undo a change whose old files are gone.
+      sync(); // The rename to .redo must be on disk before anything is deleted.
     }
     for (Step step : steps) {
       step.run(folders, catalog);

@@ -77,7 +77,7 @@ public sealed interface Step {
     }
   }
 
-  /** Leaves the files, except under an operator's own catalog. */
+  /** Hearth's catalog leaves the files. An operator's own deletes those of a managed table. */
   record DropTable(String database, String table) implements Step {
     @Override
     public void run(Folders folders, Supplier<ExternalCatalog> catalog) {

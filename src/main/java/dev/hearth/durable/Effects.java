@@ -12,7 +12,7 @@ import org.apache.spark.sql.execution.command.SetCommand;
 final class Effects {
   private static final Pattern CATALOG_READ = Pattern.compile("(LIST|GET|CURRENT|IS)_.*|.*_EXISTS");
 
-  /** These run as commands, and on a full disk they make room only just before that. */
+  /** Their ids are stored later, when they run as commands. By then a full disk has some room. */
   private static final Pattern CATALOG_DROP = Pattern.compile("(DROP|TRUNCATE)_(TABLE|DATABASE)");
 
   private static final Pattern SQL_READ = Pattern.compile("(Show|Describe|Explain).*");

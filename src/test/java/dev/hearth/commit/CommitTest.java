@@ -99,8 +99,9 @@ class CommitTest {
   void nobodyReadsAChangeThatCouldNotBeFinished() throws IOException {
     Files.createFile(data.resolve("table/other"));
     try (Commit commit = commits.begin(table, commits.folders())) {
-      commit.then(Step.Delete.of(path("table/old")));
-      commit.then(new Step.Move(path("table/other").toString(), path("staged/other").toString()));
+      commit.afterCommit(Step.Delete.of(path("table/old")));
+      commit.afterCommit(
+          new Step.Move(path("table/other").toString(), path("staged/other").toString()));
       assertThatThrownBy(commit::apply).hasMessageContaining("must not be repeated");
     }
     assertThatThrownBy(() -> commits.read(table)).hasMessageContaining("COMMIT_UNFINISHED");
@@ -137,8 +138,8 @@ class CommitTest {
   private void overwrite(IORunnable halfway) throws IOException {
     try (Commit commit = commits.begin(table, commits.folders())) {
       commit.move(path("staged"), path("table/p=1/new"));
-      commit.first(halfway);
-      commit.then(Step.Delete.of(path("table/old")));
+      commit.action(halfway);
+      commit.afterCommit(Step.Delete.of(path("table/old")));
       commit.removesRowsFrom(path("table"));
       commit.apply();
     }

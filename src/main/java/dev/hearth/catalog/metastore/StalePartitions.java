@@ -26,8 +26,8 @@ import org.slf4j.LoggerFactory;
  * more. A partition is pointed back at its files where that is certain, and marked otherwise.
  */
 public final class StalePartitions {
-  /** A partition's parameter, with the folder that it may really be in. */
-  public static final String MAYBE_IN = "hearth.maybeIn";
+  /** A parameter that marks a partition whose location may be another table's. */
+  public static final String UNSURE = "hearth.locationUnsure";
 
   /** Follows a stored value that ends in a space, which Derby would take for one without it. */
   public static final String END_OF_VALUE = "\uE000";
@@ -103,7 +103,7 @@ public final class StalePartitions {
         return false;
       }
     }
-    partition.putToParameters(MAYBE_IN, own.toString());
+    partition.putToParameters(UNSURE, "true");
     return true;
   }
 

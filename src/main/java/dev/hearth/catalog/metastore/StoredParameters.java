@@ -51,7 +51,7 @@ public final class StoredParameters {
    * @param reserved the keys that a user's entry cannot have in this kind of record. Such an entry
    *     of version 1 gets {@code hearth.} before its key
    */
-  static Map<String, String> decode(
+  public static Map<String, String> decode(
       @Nullable Map<String, String> stored, Predicate<String> reserved) {
     Map<String, String> parameters = stored == null ? new HashMap<>() : new HashMap<>(stored);
     String parts = parameters.remove(PARTS);

@@ -73,6 +73,7 @@ public final class Definitions {
     return current(planned)
         .filter(now -> sameLayout(planned, now))
         .filter(now -> plain(planned.schema()).equals(plain(now.schema())))
+        .filter(now -> planned.stats().equals(now.stats()))
         .filter(now -> planned.viewText().equals(now.viewText()))
         .filter(now -> planned.tracksPartitionsInCatalog() == now.tracksPartitionsInCatalog())
         .isPresent();

@@ -26,15 +26,17 @@ import scala.runtime.AbstractPartialFunction;
  * the same files.
  */
 public final class FreshFilesRule extends Rule<LogicalPlan> {
-  /** A table's files, which no commit before the tick is missing from. */
+  /** A table's files, with every commit that came before the tick. */
   private record Files(FileIndex index, long asOf) {}
 
   private final SparkSession session;
   private final Listings listings;
   private final Versions versions;
 
-  /** For each listing in the session's analyzed plans, the latest that was made in its place. */
-  private final Map<FileIndex, FileIndex> latest = new MapMaker().weakKeys().makeMap();
+  private record Relisted(FileIndex index, Object options) {}
+
+  /** From a listing in the session's analyzed plans to the newest of the same table. */
+  private final Map<FileIndex, Relisted> latest = new MapMaker().weakKeys().makeMap();
 
   public FreshFilesRule(SparkSession session, Listings listings) {
     this.session = session;
@@ -93,12 +95,17 @@ public final class FreshFilesRule extends Rule<LogicalPlan> {
 
   private Files current(CatalogTable table, HadoopFsRelation old) {
     String place = Listings.placeOf(table);
-    FileIndex index = latest.getOrDefault(old.location(), old.location());
+    Relisted known = latest.get(old.location());
+    FileIndex index =
+        known != null && known.options().equals(old.options()) ? known.index() : old.location();
     long asOf = versions.tick();
     if (listings.listedAt(index) < versions.lastChange(place)) {
+      if (index instanceof CatalogFileIndex) {
+        index.refresh(); // Its files would stay in a cache that all sessions share.
+      }
       index = listings.listing(List.of(place), () -> list(Definitions.require(table), old));
       asOf = listings.listedAt(index);
-      latest.put(old.location(), index);
+      latest.put(old.location(), new Relisted(index, old.options()));
     }
     return new Files(
         index instanceof CatalogFileIndex partitions

@@ -31,8 +31,10 @@ import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.NoopCache$;
 import org.apache.spark.sql.execution.streaming.runtime.MetadataLogFileIndex;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.runtime.BoxedUnit;
 
@@ -163,14 +165,21 @@ public final class Listings implements SparkCustomizer, PlanFreshness {
             .filter(path -> source.globPaths() && StringUtils.containsAny(path, GLOB_CHARACTERS))
             .map(path -> Places.of(beforeGlob(new Path(path))))
             .toList();
-    if (places.isEmpty()) {
-      return call.proceed();
-    }
-    return listing(
-        places,
-        () ->
-            call.<FileIndex>proceedWith(
-                TableHooks.EXPAND_GLOBS.<Object>call(source, false, false)));
+    return places.isEmpty()
+        ? index(source, call.argument(0))
+        : listing(places, () -> index(source, TableHooks.EXPAND_GLOBS.call(source, false, false)));
+  }
+
+  /** Spark would also keep each listing in a cache that nothing reads again, up to 250 MB. */
+  private static FileIndex index(DataSource source, Seq<Path> paths) {
+    return new InMemoryFileIndex(
+        source.sparkSession(),
+        paths,
+        source.options(),
+        source.userSpecifiedSchema(),
+        NoopCache$.MODULE$,
+        Option.empty(),
+        Option.empty());
   }
 
   private @Nullable Object cachedRelation(Call call) {

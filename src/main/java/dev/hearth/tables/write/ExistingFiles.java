@@ -60,6 +60,15 @@ final class ExistingFiles implements Destination {
     this.replacesAllMatching = mode == SaveMode.Overwrite && !command.dynamicPartitionOverwrite();
   }
 
+  /** An empty value would stand for the partition of the nulls, and replace that. */
+  static void requireNoEmptyValue(scala.collection.immutable.Map<String, String> spec) {
+    if (asJava(spec).containsValue("")) {
+      throw SparkErrors.rethrow(
+          QueryCompilationErrors.invalidPartitionSpecError(
+              "The spec (%s) contains an empty partition column value".formatted(asJava(spec))));
+    }
+  }
+
   /** Plans to add partitions at their default folders. */
   static void addPartitions(
       Commit commit, CatalogTable table, Path root, Collection<String> names) {
@@ -78,7 +87,7 @@ final class ExistingFiles implements Destination {
                         -1,
                         Option.empty()))
             .toList();
-    commit.first(
+    commit.action(
         () ->
             Definitions.catalog()
                 .createPartitions(
@@ -101,7 +110,10 @@ final class ExistingFiles implements Destination {
 
   @Override
   public boolean wantsRows() throws IOException {
-    CatalogTable tracked = tracked();
+    requireNoEmptyValue(command.staticPartitions());
+    if (table != null) {
+      Definitions.require(table);
+    }
     if (mode == SaveMode.ErrorIfExists && folders.exists(root)) {
       throw SparkErrors.rethrow(QueryCompilationErrors.outputPathAlreadyExistsError(root));
     }
@@ -116,7 +128,8 @@ final class ExistingFiles implements Destination {
                   + " foreachBatch.")
               .formatted(root));
     }
-    return !command.ifPartitionNotExists() || tracked == null || matching(tracked).isEmpty();
+    CatalogTable tracked = command.ifPartitionNotExists() ? tracked() : null;
+    return tracked == null || matching(tracked).isEmpty();
   }
 
   @Override
@@ -157,12 +170,12 @@ final class ExistingFiles implements Destination {
       gone.removeAll(Set.copyOf(existing.values()));
       gone.forEach(one -> publication.drop(new Path(one.location())));
       if (!gone.isEmpty()) {
-        commit.then(dropping(tracked, gone));
+        commit.afterCommit(dropping(tracked, gone));
       }
     }
   }
 
-  /** The table as it is now, if the catalog lists its partitions. Throws if it has changed. */
+  /** The table as it is now, if the catalog lists its partitions. */
   private @Nullable CatalogTable tracked() {
     CatalogTable now = table == null ? null : Definitions.require(table);
     return now != null

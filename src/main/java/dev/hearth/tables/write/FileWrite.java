@@ -92,25 +92,20 @@ final class FileWrite {
         requireKept(staging);
         Publication publication = new Publication(commit, root, staging, files);
         destination.plan(commit, publication);
-        if (hadoop.getBoolean("mapreduce.fileoutputcommitter.marksuccessfuljobs", true)
-            && !command.dynamicPartitionOverwrite()) {
-          publication.markSuccess();
-        }
-        publication.planDeletions();
+        publication.finish(
+            hadoop.getBoolean("mapreduce.fileoutputcommitter.marksuccessfuljobs", true)
+                && !command.dynamicPartitionOverwrite());
         refuseLostUpdate(publication);
         commit.apply();
       }
     }
-    if (table == null && command.fileIndex().isDefined()) {
-      command.fileIndex().get().refresh(); // That of a temporary view on a path.
-    }
-    writes.afterCommit(session, root, table);
+    writes.afterCommit(session, root, table, command.fileIndex());
   }
 
   /**
-   * Inside a folder that exists, since the server may not be allowed to write beside it. But a
-   * managed table's folder can be dropped or renamed meanwhile, and a new folder must not appear
-   * before its commit.
+   * The staging folder lies inside the destination, since the server may not be allowed to write
+   * beside it. It lies beside a folder that does not exist yet, which must not appear before its
+   * commit. It also lies beside a managed table's folder, which a drop or a rename may take away.
    */
   private Path stagingParent() throws IOException {
     boolean followsItsName =
@@ -165,27 +160,38 @@ final class FileWrite {
     }
   }
 
-  /** A write that reads its own destination must not undo or repeat what came in between. */
-  private void refuseLostUpdate(Publication publication) {
+  /** Adaptive execution runs a write on a thread of its own, which a cancel does not stop. */
+  private @Nullable QueryExecution runningQuery() {
     String id = session.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
-    QueryExecution execution =
-        id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
-    if (execution == null) {
-      if (id != null) {
-        // Adaptive execution runs a write on a thread of its own, which a cancel does not stop.
-        throw new CancellationException("The query has ended, so nothing was written.");
-      }
+    QueryExecution query = id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
+    if (id != null && query == null) {
+      throw new CancellationException("The query has ended, so nothing was written.");
+    }
+    return query;
+  }
+
+  /**
+   * For a write that reads its own destination. An overwrite must not delete rows that came after
+   * its read, and an append must not bring back rows that were removed after it.
+   */
+  private void refuseLostUpdate(Publication publication) {
+    QueryExecution query = runningQuery();
+    Optional<Long> read =
+        query == null ? Optional.empty() : writes.listings.firstRead(query.normalized(), root);
+    if (read.isEmpty()) {
       return;
     }
-    Optional<Long> read = writes.listings.firstRead(execution.normalized(), root);
     Versions versions = writes.commits.versions();
-    if (read.isPresent()
-        && (versions.lastRemoval(Places.of(root)) > read.get()
-            || publication.replaced().stream()
-                .anyMatch(folder -> versions.lastChange(Places.of(folder)) > read.get()))) {
+    long last =
+        publication.replaced().stream()
+            .mapToLong(folder -> versions.lastChange(Places.of(folder)))
+            .max()
+            .orElseGet(() -> versions.lastRemoval(Places.of(root)));
+    if (last > read.get()) {
       throw TableErrors.changed(
           table == null ? root : table.identifier(),
-          "another write came after this one had read it, so nothing was written. Run it again.");
+          "another write came after this one had read it, so nothing was written. Read it again,"
+              + " and repeat the write.");
     }
   }
 }

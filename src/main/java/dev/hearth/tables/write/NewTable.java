@@ -123,23 +123,23 @@ final class NewTable implements Destination {
       HearthCatalog own = TableCreation.ownCatalog();
       if (own == null) {
         // Another catalog cannot swap two tables, so there a crash just now loses the old one.
-        commit.first(() -> Definitions.catalog().dropTable(db, name, true, false));
+        commit.action(() -> Definitions.catalog().dropTable(db, name, true, false));
       } else {
         own.ownedFolders(old).forEach(publication::drop);
         String draft = HearthCatalog.draftName();
         created.named(draft);
-        commit.then(new Step.RenameTable(db, draft, name, null));
+        commit.afterCommit(new Step.RenameTable(db, draft, name, null));
         if (TableFolders.isManaged(table)) {
           // Hive makes an empty folder of that name.
           Step tidy = new Step.DeleteIfEmpty(new Path(root.getParent(), draft).toString());
-          commit.first(() -> {}, tidy);
-          commit.then(tidy);
+          commit.action(() -> {}, tidy);
+          commit.afterCommit(tidy);
         }
       }
     }
     publication.publish(partition -> Publication.folder(root, partition));
     CatalogTable definition = created.build();
-    commit.first(
+    commit.action(
         () -> Definitions.catalog().createTable(definition, false),
         new Step.DropTable(db, definition.identifier().table()));
     if (table.tracksPartitionsInCatalog()) {

@@ -28,10 +28,12 @@ final class Publication {
   private final List<StagedFile> files;
   private final Set<Path> replaced = new LinkedHashSet<>();
   private final Set<Path> dropped = new LinkedHashSet<>();
-  private final Set<Path> keptFiles = new HashSet<>();
 
-  /** The {@link Places} of the folders that get new files, and of those around them. */
-  private final Set<String> keptFolders = new HashSet<>();
+  /** The folders that get new files, those around them, and the marker of success. */
+  private final Set<Path> kept = new HashSet<>();
+
+  /** The same folders as {@link Places}, since one may be named through a symbolic link. */
+  private final Set<String> keptPlaces = new HashSet<>();
 
   Publication(Commit commit, Path root, Path staging, List<StagedFile> files) {
     this.commit = commit;
@@ -77,9 +79,8 @@ final class Publication {
   /** Makes sure that a folder exists after the commit. */
   void keep(Path folder) throws IOException {
     commit.createFolder(folder);
-    Path around = folder;
-    while (around != null && keptFolders.add(Places.of(around))) {
-      around = around.getParent();
+    for (Path around = folder; around != null && kept.add(around); around = around.getParent()) {
+      keptPlaces.add(Places.of(around));
     }
   }
 
@@ -98,13 +99,28 @@ final class Publication {
     return replaced;
   }
 
+  /** Call it last, when all that stays is known. */
+  void finish(boolean markSuccess) throws IOException {
+    if (markSuccess) {
+      markSuccess();
+    }
+    for (Path folder : replaced) {
+      commit.removesRowsFrom(folder);
+      if (dropped.contains(folder) && !keptPlaces.contains(Places.of(folder))) {
+        commit.afterCommit(Step.Delete.of(folder));
+      } else if (folders.isFolder(folder)) {
+        deleteInside(folder);
+      }
+    }
+  }
+
   /** Other tools wait for this file, and some for a newer one. */
-  void markSuccess() throws IOException {
+  private void markSuccess() throws IOException {
     Path marker = new Path(root, "_SUCCESS");
-    keptFiles.add(marker);
+    kept.add(marker);
     if (folders.exists(marker)) {
       if (Folders.isLocal(marker)) {
-        commit.first(() -> Folders.file(marker).setLastModified(System.currentTimeMillis()));
+        commit.action(() -> Folders.file(marker).setLastModified(System.currentTimeMillis()));
       }
     } else {
       Path staged = new Path(staging, marker.getName());
@@ -113,32 +129,24 @@ final class Publication {
     }
   }
 
-  /** Call it last, when all that stays is known. */
-  void planDeletions() throws IOException {
-    for (Path folder : replaced) {
-      commit.removesRowsFrom(folder);
-      if (dropped.contains(folder) && !keptFolders.contains(Places.of(folder))) {
-        commit.then(Step.Delete.of(folder));
-      } else if (folders.isFolder(folder)) {
-        deleteInside(folder);
-      }
-    }
-  }
-
   private void deleteInside(Path folder) throws IOException {
     for (FileStatus child : folders.list(folder)) {
       Path path = child.getPath();
-      if (child.isDirectory() && keptFolders.contains(Places.of(path))) {
-        if (!replaced.contains(path)) {
-          deleteInside(path);
-        }
-      } else if (!keptFiles.contains(path)) {
-        commit.then(Step.Delete.of(path));
+      if (!kept.contains(path) && !(child.isDirectory() && isKeptUnderAnotherName(path))) {
+        commit.afterCommit(Step.Delete.of(path));
+      } else if (child.isDirectory() && !replaced.contains(path)) {
+        deleteInside(path);
       }
     }
   }
 
+  /** A link to a folder elsewhere does not count. It is deleted, and never entered. */
+  private boolean isKeptUnderAnotherName(Path folder) {
+    String place = Places.of(folder);
+    return keptPlaces.contains(place) && place.startsWith(Places.of(folder.getParent()) + "/");
+  }
+
   private void moveIn(Path staged, Path target) {
-    commit.first(() -> folders.move(staged, target), Step.Delete.of(target));
+    commit.action(() -> folders.move(staged, target), Step.Delete.of(target));
   }
 }

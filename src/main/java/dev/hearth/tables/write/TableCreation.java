@@ -62,20 +62,20 @@ final class TableCreation {
         : null;
   }
 
-  /** False where Spark's command drops nothing, or nothing can be done better. */
+  /**
+   * False for the modes that drop nothing, and for Delta or the like under an operator's catalog.
+   */
   boolean saveAsTable(SaveAsV1TableCommand command) throws IOException {
     CatalogTable table = qualified(command.tableDesc());
     boolean files = isFiles(table);
     if (files || table.provider().contains("jdbc")) {
       WriteOptions.refuseReplaceWhere(table.storage().properties(), table.provider().get());
     }
-    CatalogTable old =
-        command.mode() == SaveMode.Overwrite ? Definitions.current(table).orElse(null) : null;
-    HearthCatalog own = ownCatalog();
-    boolean swaps = files && !Writes.useSparks(session);
-    if (old == null || (!swaps && own == null)) {
+    if (command.mode() != SaveMode.Overwrite) {
       return false;
     }
+    CatalogTable old = Definitions.current(table).orElse(null);
+    HearthCatalog own = ownCatalog();
     for (LogicalPlan leaf : asJava(command.query().collectLeaves())) {
       if (leaf instanceof LogicalRelation read
           && read.catalogTable().exists(one -> one.identifier().equals(table.identifier()))) {
@@ -84,10 +84,12 @@ final class TableCreation {
                 table.identifier()));
       }
     }
-    if (swaps || own == null) {
+    if (files && !Writes.useSparks(session)) {
       createTable(table, command.query());
-    } else {
+    } else if (old != null && own != null) {
       replaceThroughDraft(own, new TableCopy(table).owner(old.owner()).build(), command.query());
+    } else {
+      return false;
     }
     return true;
   }

@@ -43,6 +43,9 @@ final class Truncation {
                         planned.partitionSchema(),
                         planned.identifier().quotedString(),
                         session.sessionState().conf().resolver()));
+    if (spec.isDefined()) {
+      ExistingFiles.requireNoEmptyValue(spec.get());
+    }
     try (Commit commit =
         writes.commits.begin(TableFolders.places(planned, List.of()), writes.commits.folders())) {
       CatalogTable table = Definitions.require(planned);
@@ -50,12 +53,12 @@ final class Truncation {
       for (Path folder : folders(table, spec)) {
         commit.removesRowsFrom(folder);
         for (FileStatus child : commit.folders().list(folder)) {
-          commit.then(Step.Delete.of(child.getPath()));
+          commit.afterCommit(Step.Delete.of(child.getPath()));
         }
       }
       commit.apply();
     }
-    writes.afterCommit(session, TableFolders.root(planned), planned);
+    writes.afterCommit(session, TableFolders.root(planned), planned, Option.empty());
     return true;
   }
 

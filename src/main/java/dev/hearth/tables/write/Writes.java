@@ -18,11 +18,14 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.command.CommandUtils;
+import org.apache.spark.sql.execution.command.DDLUtils;
+import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import scala.Option;
 import scala.collection.immutable.Nil$;
 
 /** Where each write enters, and what follows its commit. */
@@ -65,9 +68,19 @@ final class Writes implements SparkCustomizer, StreamProtocol.BatchListener {
   }
 
   /** None of this may fail the write, whose user would then repeat it. */
-  void afterCommit(SparkSession session, Path folder, @Nullable CatalogTable table) {
+  void afterCommit(
+      SparkSession session, Path folder, @Nullable CatalogTable table, Option<FileIndex> listing) {
     try {
       reserve.refill();
+      // Only Spark's own refresh reaches a view on a path, or a table in one of Hive's formats.
+      if (table == null || DDLUtils.isHiveTable(table)) {
+        if (listing.isDefined()) {
+          listing.get().refresh();
+        }
+        if (table != null) {
+          session.sessionState().catalog().refreshTable(table.identifier());
+        }
+      }
       if (!session.sharedState().cacheManager().isEmpty()) {
         session.sharedState().cacheManager().recacheByPath(session, folder.toString());
       }
@@ -99,7 +112,7 @@ final class Writes implements SparkCustomizer, StreamProtocol.BatchListener {
       return true;
     } finally {
       commits.versions().removed(Places.of(command.outputPath()));
-      afterCommit(session, command.outputPath(), null);
+      afterCommit(session, command.outputPath(), null, Option.empty());
     }
   }
 }
