@@ -14,8 +14,8 @@ import scala.jdk.javaapi.CollectionConverters;
 final class LeftFolders implements RequestScope {
   private static final String ADVICE =
       """
-      The folder may hold the rows of a table that an earlier release, or a write that was cut \
-      short, has left. To make it a table again, run CREATE TABLE %1$s USING parquet LOCATION %2$s \
+      The folder may hold the rows of a table that an earlier release or another tool has left. \
+      To make it a table again, run CREATE TABLE %1$s USING parquet LOCATION %2$s \
       (or with the format that it has), and then MSCK REPAIR TABLE %1$s if it has partitions. To \
       replace it, move the folder out of the warehouse.""";
 
