@@ -40,6 +40,7 @@ class ArchitectureTest {
               "dev.hearth.files.executor",
               "dev.hearth.memory..",
               "dev.hearth.python..",
+              "dev.hearth.secrecy..",
               "dev.hearth.session.snapshot..",
               "dev.hearth.spark..",
               "dev.hearth.tables.staging",

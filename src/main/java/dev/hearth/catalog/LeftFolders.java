@@ -1,6 +1,6 @@
 package dev.hearth.catalog;
 
-import dev.hearth.connect.RequestScope;
+import dev.hearth.session.RequestScope;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -11,7 +11,7 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** Spark's only advice on a folder without a table is to delete it, with all its rows. */
 @Singleton
-final class LeftFolders implements RequestScope {
+public final class LeftFolders implements RequestScope {
   private static final String ADVICE =
       """
       The folder may hold the rows of a table that an earlier release or another tool has left. \

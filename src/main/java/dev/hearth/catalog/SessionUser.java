@@ -1,9 +1,9 @@
 package dev.hearth.catalog;
 
-import dev.hearth.connect.RequestScope;
 import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.RequestScope;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.Hooks;
@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * name. A stream's thread inherits it. A session without a user gets the server's account.
  */
 @Singleton
-final class SessionUser implements RequestScope, SparkCustomizer {
+public final class SessionUser implements RequestScope, SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(SessionUser.class);
   private static final int COMMAND_CONTEXT = 5;
 

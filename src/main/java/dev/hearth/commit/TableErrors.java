@@ -1,5 +1,6 @@
 package dev.hearth.commit;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.time.Duration;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -13,36 +14,34 @@ public final class TableErrors {
   /** {@code how} completes a sentence that begins with the table's name, or the path. */
   public static RuntimeException changed(Object table, String how) {
     return raise(
-        "TABLE_CHANGED", "The table or path %s changed: %s".formatted(table, how), "40001");
+        ErrorCondition.TABLE_CHANGED, "The table or path %s changed: %s".formatted(table, how));
   }
 
   public static RuntimeException wouldLoseRows(String why) {
-    return raise("WRITE_WOULD_LOSE_ROWS", why + " Nothing was written.", "0A000");
+    return raise(ErrorCondition.WRITE_WOULD_LOSE_ROWS, why + " Nothing was written.");
   }
 
   public static RuntimeException partitionLocationUnsure(String text) {
-    return raise("PARTITION_LOCATION_UNSURE", text, "55000");
+    return raise(ErrorCondition.PARTITION_LOCATION_UNSURE, text);
   }
 
   public static RuntimeException metastoreFailed(Object folder, Throwable cause) {
     return raise(
-        "METASTORE_FAILED",
+        ErrorCondition.METASTORE_FAILED,
         "The metastore in %s failed: %s"
-            .formatted(folder, ExceptionUtils.getRootCauseMessage(cause)),
-        "58030");
+            .formatted(folder, ExceptionUtils.getRootCauseMessage(cause)));
   }
 
   static RuntimeException busy(String place, Duration waited) {
     return raise(
-        "TABLE_BUSY",
+        ErrorCondition.TABLE_BUSY,
         "Another query has kept %s locked for %d minutes. Try again when it has ended."
-            .formatted(place, waited.toMinutes()),
-        "55P03");
+            .formatted(place, waited.toMinutes()));
   }
 
   static RuntimeException unfinished(String place, boolean committed, Throwable cause) {
     return raise(
-        "COMMIT_UNFINISHED",
+        ErrorCondition.COMMIT_UNFINISHED,
         ("A change to %s %s: %s. Nobody can use it until that cause is removed. The next query"
                 + " then completes the work.")
             .formatted(
@@ -50,11 +49,10 @@ public final class TableErrors {
                 committed
                     ? "is committed and must not be repeated, but could not be finished"
                     : "failed, and could not be undone",
-                ExceptionUtils.getRootCauseMessage(cause)),
-        "58030");
+                ExceptionUtils.getRootCauseMessage(cause)));
   }
 
-  private static RuntimeException raise(String condition, String text, String sqlState) {
-    return SparkErrors.rethrow(SparkErrors.of(condition, text, sqlState));
+  private static RuntimeException raise(ErrorCondition condition, String text) {
+    return SparkErrors.rethrow(SparkErrors.of(condition, text));
   }
 }

@@ -1,8 +1,9 @@
 package dev.hearth.connect;
 
+import dev.hearth.common.ErrorCondition;
+import dev.hearth.session.RequestScope;
 import dev.hearth.spark.hooks.SparkErrors;
 import jakarta.inject.Singleton;
-import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkException;
@@ -13,21 +14,15 @@ import org.sparkproject.connect.protobuf.InvalidProtocolBufferException;
 /** Words the failure of a plan that is nested too deeply to be read, or to be planned. */
 @Singleton
 public final class DeepPlans implements RequestScope {
-  private static final String CONDITION = "PLAN_TOO_DEEP";
-  private static final String SQL_STATE = "54001";
-
   /** Protobuf has no type for it, and Spark keeps only the text when the plan was compressed. */
   private static final String PAST_RECURSION_LIMIT = "too many levels of nesting";
 
   public static SparkException error() {
     return SparkErrors.of(
-        ("[%s] The plan is too deep for the server. Combine its steps, with one filter or one"
-                + " withColumns in place of a loop, or cut it with localCheckpoint(). A regular"
-                + " expression that recurses over a long constant fails in the same way. SQLSTATE: %s")
-            .formatted(CONDITION, SQL_STATE),
-        CONDITION,
-        Map.of(),
-        SQL_STATE);
+        ErrorCondition.PLAN_TOO_DEEP,
+        "The plan is too deep for the server. Combine its steps, with one filter or one"
+            + " withColumns in place of a loop, or cut it with localCheckpoint(). A regular"
+            + " expression that recurses over a long constant fails in the same way.");
   }
 
   /** Whether a request could not be read because of its depth. */

@@ -1,13 +1,12 @@
 package dev.hearth.connect;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.common.SessionId;
 import dev.hearth.session.RefusalRaised;
 import dev.hearth.spark.hooks.SparkErrors;
-import dev.hearth.variables.Condition;
 import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 
@@ -35,8 +34,6 @@ public final class Refusals {
   }
 
   private static boolean isRefusal(Throwable error) {
-    return error instanceof SparkThrowable known
-        && Stream.of(Condition.values())
-            .anyMatch(condition -> condition.qualifiedName().equals(known.getCondition()));
+    return ErrorCondition.OF_VARIABLES.stream().anyMatch(one -> SparkErrors.has(error, one));
   }
 }

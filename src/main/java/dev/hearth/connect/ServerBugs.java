@@ -1,6 +1,7 @@
 package dev.hearth.connect;
 
 import com.google.common.cache.CacheBuilder;
+import dev.hearth.session.RequestScope;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Arrays;
@@ -23,7 +24,7 @@ import org.sparkproject.connect.grpc.StatusRuntimeException;
  * quote a variable's value, so only types and stack frames are logged.
  */
 @Singleton
-final class ServerBugs implements RequestScope {
+public final class ServerBugs implements RequestScope {
   private static final Logger LOG = LoggerFactory.getLogger(ServerBugs.class);
   private static final int FRAMES = 40;
 

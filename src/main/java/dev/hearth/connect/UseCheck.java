@@ -2,9 +2,9 @@ package dev.hearth.connect;
 
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
-import dev.hearth.environments.SessionEnvironments;
-import dev.hearth.python.env.Environments;
 import dev.hearth.python.env.HeldEnvironment;
+import dev.hearth.python.env.PythonEnvironments;
+import dev.hearth.python.setup.SessionEnvironments;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.spark.hooks.Call;
@@ -67,7 +67,7 @@ final class UseCheck implements SparkCustomizer {
     try {
       return environments.hold(snapshot.session(), snapshot.spec().python()).orElse(null);
     } catch (IOException e) {
-      throw Environments.unavailable(e);
+      throw PythonEnvironments.unavailable(e);
     }
   }
 }

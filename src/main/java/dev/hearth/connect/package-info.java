@@ -1,2 +1,2 @@
-/** The path of a Connect request: its snapshot, its checks and its errors. */
+/** What Hearth adds to Connect's queries and streams: the check at use, the drain, and errors. */
 package dev.hearth.connect;

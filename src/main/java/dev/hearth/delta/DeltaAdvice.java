@@ -1,6 +1,6 @@
 package dev.hearth.delta;
 
-import dev.hearth.connect.RequestScope;
+import dev.hearth.session.RequestScope;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.ConnectHooks;
 import jakarta.inject.Singleton;
@@ -24,7 +24,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * cause, so the advice goes into the cause, or into a parameter where an error can have no cause.
  */
 @Singleton
-final class DeltaAdvice implements RequestScope {
+public final class DeltaAdvice implements RequestScope {
   private static final String ADVICE =
       "This needs Delta, which is off. Start the server with --delta, or hearth.delta.enabled=true";
   private static final String TABLE_OPERATION = "UNSUPPORTED_FEATURE.TABLE_OPERATION";

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
 import dev.hearth.session.Session;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -80,10 +80,10 @@ final class Confs implements Part<Optional<String>> {
   }
 
   /** The variables that a session would have if it were restored from these entries. */
-  Environment environment(List<StoredEntry> stored) throws IOException {
+  Variables environment(List<StoredEntry> stored) throws IOException {
     Map<String, String> confs = new HashMap<>(servers.get());
-    apply(stored.stream().filter(entry -> Environment.isVariable(entry.name())).toList(), confs);
-    return Environment.fromConfs(confs);
+    apply(stored.stream().filter(entry -> Variables.isVariable(entry.name())).toList(), confs);
+    return Variables.fromConfs(confs);
   }
 
   private static void apply(List<StoredEntry> stored, Map<String, String> confs)

@@ -12,7 +12,7 @@ import dev.hearth.engine.EngineStopping;
 import dev.hearth.session.SessionState;
 import dev.hearth.session.StoredSessions;
 import dev.hearth.spark.hooks.SparkErrors;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -113,7 +113,7 @@ final class Dormant implements StoredSessions {
           // An empty entry, not a removal: the server may have a variable of that name.
           List<Change> unset =
               names.stream()
-                  .map(name -> new Change(Confs.KIND, Environment.PREFIX + name, out -> {}))
+                  .map(name -> new Change(Confs.KIND, Variables.PREFIX + name, out -> {}))
                   .toList();
           storage.store().write(header, unset);
           return names;
@@ -195,16 +195,16 @@ final class Dormant implements StoredSessions {
     return header;
   }
 
-  private Environment environment(Header header) throws IOException {
+  private Variables environment(Header header) throws IOException {
     return confs.environment(StoredRecord.read(storage.store(), header).entries(Confs.KIND));
   }
 
   /** A damaged record must not fail the list, in which the operator finds it to close it. */
-  private Environment shown(Header header) {
+  private Variables shown(Header header) {
     try {
       return environment(header);
     } catch (DamagedRecord e) {
-      return Environment.EMPTY;
+      return Variables.EMPTY;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

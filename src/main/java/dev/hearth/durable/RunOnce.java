@@ -1,9 +1,9 @@
 package dev.hearth.durable;
 
 import dev.hearth.common.SessionId;
-import dev.hearth.connect.RequestScope;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.RequestScope;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.DurableHooks;
 import jakarta.inject.Singleton;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * its first effect, refuses that id after a restart, and stores what the request has changed.
  */
 @Singleton
-final class RunOnce implements SparkCustomizer, RequestScope {
+public final class RunOnce implements SparkCustomizer, RequestScope {
   private static final String NOT_FOUND = "INVALID_HANDLE.OPERATION_NOT_FOUND";
 
   private static final ThreadLocal<RunningCall> CURRENT = new ThreadLocal<>();

@@ -4,7 +4,7 @@ import com.google.common.collect.Maps;
 import dev.hearth.spark.Bridge;
 import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.spark.hooks.inventory.Inventory;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import io.quarkus.arc.All;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -92,7 +92,7 @@ public final class Engine {
     Map<String, String> confs =
         Maps.filterKeys(
             Maps.fromProperties(System.getProperties()), key -> key.startsWith("spark."));
-    confs.keySet().stream().filter(Environment::isVariable).forEach(System::clearProperty);
+    confs.keySet().stream().filter(Variables::isVariable).forEach(System::clearProperty);
     return confs;
   }
 
@@ -104,7 +104,7 @@ public final class Engine {
     SparkConf conf = new SparkConf(true);
     SparkConf variables = new SparkConf(false);
 
-    confs.forEach((key, value) -> (Environment.isVariable(key) ? variables : conf).set(key, value));
+    confs.forEach((key, value) -> (Variables.isVariable(key) ? variables : conf).set(key, value));
     SparkSession session = (SparkSession) SparkSession.builder().config(conf).getOrCreate();
     for (scala.Tuple2<String, String> variable : variables.getAll()) {
       session.sharedState().conf().set(variable._1(), variable._2());

@@ -1,5 +1,6 @@
 package dev.hearth.files;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.quotas.Quota;
 import dev.hearth.quotas.Quotas;
 import dev.hearth.spark.hooks.SparkErrors;
@@ -30,7 +31,6 @@ import scala.jdk.javaapi.CollectionConverters;
  */
 final class Upload extends SparkConnectAddArtifactsHandler {
   private static final Quota QUOTA = Quota.MAX_UPLOAD_BYTES_PER_SESSION;
-  private static final String SESSION_CLOSED = "INVALID_HANDLE.SESSION_CLOSED";
 
   private record Target(SessionHolder holder, UploadAccount.Claim claim) {}
 
@@ -211,9 +211,8 @@ final class Upload extends SparkConnectAddArtifactsHandler {
 
   private static Exception closed(SessionHolder holder) {
     return SparkErrors.of(
-        "[%s] The session was closed during the upload. SQLSTATE: HY000".formatted(SESSION_CLOSED),
-        SESSION_CLOSED,
-        Map.of("handle", holder.sessionId()),
-        "HY000");
+        ErrorCondition.SESSION_CLOSED,
+        "The session was closed during the upload.",
+        Map.of("handle", holder.sessionId()));
   }
 }

@@ -1,7 +1,7 @@
 package dev.hearth.memory;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.spark.hooks.SparkErrors;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -13,9 +13,6 @@ import scala.jdk.javaapi.OptionConverters;
 
 /** What a user is told when memory runs short, and how such a failure is recognised. */
 public final class MemoryErrors {
-  private static final String CONDITION = "INSUFFICIENT_MEMORY";
-  private static final String SQL_STATE = "53200";
-
   private MemoryErrors() {}
 
   /** The conf names the heap in which tasks run. */
@@ -50,8 +47,7 @@ public final class MemoryErrors {
   /** The error of this class's making among an error's causes. */
   public static Optional<Throwable> explanationIn(Throwable error) {
     return ExceptionUtils.getThrowableList(error).stream()
-        .filter(
-            one -> one instanceof SparkException known && CONDITION.equals(known.getCondition()))
+        .filter(one -> SparkErrors.has(one, ErrorCondition.INSUFFICIENT_MEMORY))
         .findFirst();
   }
 
@@ -69,7 +65,6 @@ public final class MemoryErrors {
   }
 
   private static SparkException error(String text) {
-    String message = "[%s] %s SQLSTATE: %s".formatted(CONDITION, text, SQL_STATE);
-    return SparkErrors.of(message, CONDITION, Map.of(), SQL_STATE);
+    return SparkErrors.of(ErrorCondition.INSUFFICIENT_MEMORY, text);
   }
 }

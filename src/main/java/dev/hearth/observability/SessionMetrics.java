@@ -1,9 +1,9 @@
 package dev.hearth.observability;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.connect.cache.PlanCacheLookup;
 import dev.hearth.session.RefusalRaised;
 import dev.hearth.session.SessionDirectory;
-import dev.hearth.variables.Condition;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -21,7 +21,7 @@ import java.util.Objects;
 @Singleton
 @Startup
 class SessionMetrics {
-  private final Map<Condition, Counter> refusals = new EnumMap<>(Condition.class);
+  private final Map<ErrorCondition, Counter> refusals = new EnumMap<>(ErrorCondition.class);
   private final Counter planCacheHits;
   private final Counter planCacheMisses;
 
@@ -29,7 +29,7 @@ class SessionMetrics {
     Gauge.builder("hearth.sessions", directory::count)
         .description("Live Spark Connect sessions")
         .register(registry);
-    for (Condition condition : Condition.values()) {
+    for (ErrorCondition condition : ErrorCondition.OF_VARIABLES) {
       refusals.put(
           condition,
           Counter.builder("hearth.refusals")

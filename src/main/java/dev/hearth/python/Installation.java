@@ -2,6 +2,7 @@ package dev.hearth.python;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hearth.secrecy.PrivateVariables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,8 @@
 package dev.hearth.queries;
 
+import dev.hearth.secrecy.Mask;
+import dev.hearth.secrecy.setup.SessionSecrets;
 import dev.hearth.workers.output.FunctionErrors;
-import dev.hearth.workers.output.Mask;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,14 @@
 package dev.hearth.queries;
 
 import dev.hearth.connect.Refusals;
-import dev.hearth.connect.RequestScope;
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.text.RequestText;
+import dev.hearth.secrecy.setup.Masking;
+import dev.hearth.secrecy.setup.SessionSecrets;
+import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
-import dev.hearth.variables.Environment;
-import jakarta.annotation.Priority;
+import dev.hearth.variables.Variables;
 import jakarta.inject.Singleton;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
@@ -25,8 +26,7 @@ import org.sparkproject.connect.protobuf.Message;
 
 /** Records each Execute and Analyze request. It is outermost, to see the error that clients get. */
 @Singleton
-@Priority(1000)
-final class RequestQueries implements RequestScope {
+public final class RequestQueries implements RequestScope {
   private final QueryHistory history;
   private final Masking masking;
 
@@ -76,10 +76,10 @@ final class RequestQueries implements RequestScope {
     return answer;
   }
 
-  private static Environment environmentOf(Session session) {
+  private static Variables environmentOf(Session session) {
     Map<String, String> confs = session.holder().session().sessionState().conf().settings();
     synchronized (confs) {
-      return Environment.fromConfs(confs);
+      return Variables.fromConfs(confs);
     }
   }
 

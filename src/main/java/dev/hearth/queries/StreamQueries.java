@@ -7,6 +7,7 @@ import dev.hearth.connect.Streams;
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.text.RequestText;
+import dev.hearth.secrecy.setup.Masking;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
 import dev.hearth.workers.cluster.DriverWorkers;

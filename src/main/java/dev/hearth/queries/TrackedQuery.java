@@ -4,6 +4,7 @@ import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
+import dev.hearth.secrecy.setup.SessionSecrets;
 import java.time.Instant;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;

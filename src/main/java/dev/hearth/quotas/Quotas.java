@@ -1,5 +1,6 @@
 package dev.hearth.quotas;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.spark.hooks.SparkErrors;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -13,11 +14,6 @@ import java.util.OptionalLong;
 @Singleton
 @Startup
 public class Quotas {
-  private static final String CONDITION = "QUOTA_EXCEEDED";
-
-  /** "Configuration limit exceeded". */
-  private static final String SQL_STATE = "53400";
-
   private final MeterRegistry meters;
   private volatile QuotaTable inForce = QuotaTable.EMPTY;
 
@@ -44,10 +40,9 @@ public class Quotas {
     OptionalLong bound = valueFor(quota, userId);
     String value = bound.isPresent() ? Long.toString(bound.getAsLong()) : "lifted by now";
     return SparkErrors.of(
-        "[%s] %s SQLSTATE: %s".formatted(CONDITION, quota.explain(value), SQL_STATE),
-        CONDITION,
-        Map.of("quota", quota.jsonName(), "value", value),
-        SQL_STATE);
+        ErrorCondition.QUOTA_EXCEEDED,
+        quota.explain(value),
+        Map.of("quota", quota.jsonName(), "value", value));
   }
 
   /** Replaces the quotas in force. */

@@ -1,6 +1,6 @@
 package dev.hearth.rehearsal;
 
-import dev.hearth.connect.RequestScope;
+import dev.hearth.session.RequestScope;
 import jakarta.inject.Singleton;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows whether the clients are leaving the server alone. */
 @Singleton
-final class Lulls implements RequestScope {
+public final class Lulls implements RequestScope {
   /** Longer than the gaps between a program's requests. */
   private static final long SHORTEST_NANOS = TimeUnit.SECONDS.toNanos(1);
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
 import dev.hearth.common.SessionId;
-import dev.hearth.python.PrivateVariables;
+import dev.hearth.secrecy.PrivateVariables;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

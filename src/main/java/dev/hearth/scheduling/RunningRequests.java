@@ -2,14 +2,15 @@ package dev.hearth.scheduling;
 
 import static dev.hearth.quotas.Quota.MAX_QUERY_SECONDS;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.common.Repeater;
 import dev.hearth.common.Stopwatch;
-import dev.hearth.connect.RequestScope;
 import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.EngineStopping;
 import dev.hearth.queries.QueryHistory;
 import dev.hearth.queries.TrackedQuery;
 import dev.hearth.quotas.Quotas;
+import dev.hearth.session.RequestScope;
 import dev.hearth.session.Sessions;
 import dev.hearth.spark.hooks.SparkErrors;
 import jakarta.enterprise.event.Observes;
@@ -35,7 +36,7 @@ import scala.Function0;
  * cancelled, passes {@code maxQuerySeconds}, or has nobody left to answer.
  */
 @Singleton
-final class RunningRequests implements RequestScope {
+public final class RunningRequests implements RequestScope {
   private static final Duration PATROL_PAUSE = Duration.ofMillis(200);
 
   private static final Set<CommandTypeCase> STREAM_COMMANDS =
@@ -138,10 +139,7 @@ final class RunningRequests implements RequestScope {
   /** With the condition that Spark gives an interrupted execution. */
   private static Exception cancelled() {
     return SparkErrors.of(
-        "[OPERATION_CANCELED] The query was cancelled, by its user or an operator. SQLSTATE: HY008",
-        "OPERATION_CANCELED",
-        Map.of(),
-        "HY008");
+        ErrorCondition.OPERATION_CANCELED, "The query was cancelled, by its user or an operator.");
   }
 
   private Optional<Exception> reasonToCancel(Watched watched) {

@@ -1,8 +1,8 @@
 package dev.hearth.scheduling;
 
-import dev.hearth.connect.RequestScope.Request;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.RequestScope.Request;
 import jakarta.inject.Singleton;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.connect.proto.ExecutePlanRequest;

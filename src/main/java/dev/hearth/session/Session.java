@@ -4,7 +4,7 @@ import com.google.common.collect.ClassToInstanceMap;
 import com.google.common.collect.MutableClassToInstanceMap;
 import com.google.common.collect.Sets;
 import dev.hearth.common.SessionId;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -108,7 +108,7 @@ public final class Session implements AutoCloseable {
     Map<String, String> confs = confs();
     synchronized (confs) {
       Set<String> names = Set.copyOf(Sets.filter(environment().variables().keySet(), chosen::test));
-      names.forEach(name -> confs.remove(Environment.PREFIX + name));
+      names.forEach(name -> confs.remove(Variables.PREFIX + name));
       return names;
     }
   }
@@ -134,10 +134,10 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private Environment environment() {
+  private Variables environment() {
     Map<String, String> confs = confs();
     synchronized (confs) {
-      return Environment.fromConfs(confs);
+      return Variables.fromConfs(confs);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.hearth.session;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.common.SafeText;
 import dev.hearth.common.SessionId;
 import dev.hearth.engine.EngineDraining;
@@ -30,7 +31,6 @@ final class SessionLifecycle implements SparkCustomizer {
 
   private static final Logger LOG = LoggerFactory.getLogger(SessionLifecycle.class);
   private static final String NOT_FOUND = "INVALID_HANDLE.SESSION_NOT_FOUND";
-  private static final String CHANGED = "INVALID_HANDLE.SESSION_CHANGED";
 
   private final SessionDirectory directory;
   private final Sessions sessions;
@@ -113,11 +113,10 @@ final class SessionLifecycle implements SparkCustomizer {
       if (e instanceof SparkThrowable known && NOT_FOUND.equals(known.getCondition())) {
         // Spark's condition for this case, on which clients give the session up.
         throw SparkErrors.of(
-            "[%s] This session was lost, with its variables, in a restart of the server: it had ended before, or was not stored. Create a new one. SQLSTATE: HY000"
-                .formatted(CHANGED),
-            CHANGED,
-            Map.of("handle", SafeText.cut(key.sessionId(), 64)),
-            "HY000");
+            ErrorCondition.SESSION_CHANGED,
+            "This session was lost, with its variables, in a restart of the server: it had ended"
+                + " before, or was not stored. Create a new one.",
+            Map.of("handle", SafeText.cut(key.sessionId(), 64)));
       }
       throw e;
     }

@@ -1,7 +1,7 @@
 package dev.hearth.session;
 
 import dev.hearth.common.SessionId;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import java.time.Instant;
 
 /**
@@ -13,11 +13,11 @@ public record SessionState(
     SessionId id,
     Instant startTime,
     Instant lastAccessTime,
-    Environment environment,
+    Variables environment,
     boolean stored) {
   /** A live one. */
   public SessionState(
-      SessionId id, Instant startTime, Instant lastAccessTime, Environment environment) {
+      SessionId id, Instant startTime, Instant lastAccessTime, Variables environment) {
     this(id, startTime, lastAccessTime, environment, false);
   }
 }

@@ -1,5 +1,6 @@
 package dev.hearth.variables;
 
+import dev.hearth.common.ErrorCondition;
 import java.io.Serializable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param text the cause and the remedy, fit for a log line
  */
 public record Refusal(
-    Condition condition, @Nullable String name, Map<String, String> parameters, String text)
+    ErrorCondition condition, @Nullable String name, Map<String, String> parameters, String text)
     implements Serializable {
   public Refusal {
     parameters = Map.copyOf(parameters);
@@ -20,7 +21,7 @@ public record Refusal(
 
   /** The message in the form of Spark's own errors. */
   public String message() {
-    return "[" + condition.qualifiedName() + "] " + text + " SQLSTATE: " + Condition.SQL_STATE;
+    return condition.message(text);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.hearth.workers;
 
-import dev.hearth.python.PrivateVariables;
+import dev.hearth.secrecy.PrivateVariables;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.SparkConf;

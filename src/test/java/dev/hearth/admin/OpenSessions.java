@@ -1,7 +1,7 @@
 package dev.hearth.admin;
 
 import dev.hearth.common.SessionId;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -28,8 +28,7 @@ final class OpenSessions implements AutoCloseable {
         SparkConnectService$.MODULE$.getOrCreateIsolatedSession(
             user, UUID.randomUUID().toString(), Option.empty());
     opened.add(holder.key());
-    variables.forEach(
-        (name, value) -> holder.session().conf().set(Environment.PREFIX + name, value));
+    variables.forEach((name, value) -> holder.session().conf().set(Variables.PREFIX + name, value));
     return new SessionId(user, holder.sessionId());
   }
 

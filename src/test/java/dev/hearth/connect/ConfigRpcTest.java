@@ -1,7 +1,7 @@
 package dev.hearth.connect;
 
 import static dev.hearth.connect.RawSession.variable;
-import static dev.hearth.variables.Environment.PREFIX;
+import static dev.hearth.variables.Variables.PREFIX;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

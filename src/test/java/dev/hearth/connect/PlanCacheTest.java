@@ -1,6 +1,6 @@
 package dev.hearth.connect;
 
-import static dev.hearth.variables.Environment.PREFIX;
+import static dev.hearth.variables.Variables.PREFIX;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hearth.session.snapshot.Snapshot;

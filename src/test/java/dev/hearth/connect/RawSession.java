@@ -1,6 +1,6 @@
 package dev.hearth.connect;
 
-import static dev.hearth.variables.Environment.PREFIX;
+import static dev.hearth.variables.Variables.PREFIX;
 
 import java.util.List;
 import java.util.Map;

@@ -3,6 +3,7 @@ package dev.hearth.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.hearth.session.RequestScope;
 import io.quarkus.test.junit.QuarkusTest;
 import jakarta.inject.Singleton;
 import java.util.List;

@@ -6,7 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
-import dev.hearth.variables.Environment;
+import dev.hearth.secrecy.setup.SessionSecrets;
+import dev.hearth.variables.Variables;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +82,7 @@ class QueryHistoryTest {
   void anEndedQueryLetsGoOfItsRequestAndThenOfItsClosedSessionsValues() {
     List<WeakReference<?>> held = new ArrayList<>(List.of(new WeakReference<>(secrets)));
     TrackedQuery query = endedWithARequest(held);
-    secrets.learn(Environment.of(Map.of("KEY", "set-afterwards")));
+    secrets.learn(Variables.of(Map.of("KEY", "set-afterwards")));
     secrets.close();
     secrets = new SessionSecrets(name -> false);
 

@@ -3,18 +3,18 @@ package dev.hearth.admin.python;
 import dev.hearth.admin.AdminAudit;
 import dev.hearth.admin.AdminException;
 import dev.hearth.admin.python.PythonEnvironmentsView.PythonEnvironmentView;
-import dev.hearth.environments.Overview;
 import dev.hearth.errors.CallStatus;
+import dev.hearth.python.setup.EnvironmentOverview;
 import jakarta.inject.Singleton;
 import java.util.concurrent.Callable;
 
 /** The calls on Python environments, for REST and gRPC alike. */
 @Singleton
 public class PythonAdministration {
-  private final Overview overview;
+  private final EnvironmentOverview overview;
   private final AdminAudit audit;
 
-  PythonAdministration(Overview overview, AdminAudit audit) {
+  PythonAdministration(EnvironmentOverview overview, AdminAudit audit) {
     this.overview = overview;
     this.audit = audit;
   }
@@ -26,7 +26,7 @@ public class PythonAdministration {
   }
 
   public void delete(String id) {
-    Overview.Row row =
+    EnvironmentOverview.Row row =
         onDisk(overview::rows).stream()
             .filter(one -> one.id().equals(id))
             .findAny()

@@ -2,7 +2,7 @@ package dev.hearth.admin.python;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.hearth.common.SessionId;
-import dev.hearth.environments.Overview;
+import dev.hearth.python.setup.EnvironmentOverview;
 import java.time.Instant;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -32,13 +32,13 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
       String id,
       String python,
       List<String> packages,
-      Overview.Stage state,
+      EnvironmentOverview.Stage state,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String error,
       long sizeBytes,
       Instant lastUsedAt,
       boolean inUse,
       List<EnvironmentUser> sessions) {
-    static PythonEnvironmentView of(Overview.Row row) {
+    static PythonEnvironmentView of(EnvironmentOverview.Row row) {
       return new PythonEnvironmentView(
           row.id(),
           row.python(),

@@ -5,8 +5,8 @@ import dev.hearth.admin.sessions.EnvironmentView.Variable;
 import dev.hearth.common.StartFailure;
 import dev.hearth.session.SessionState;
 import dev.hearth.session.snapshot.SnapshotRegistry;
-import dev.hearth.variables.Environment;
 import dev.hearth.variables.Limits;
+import dev.hearth.variables.Variables;
 import io.quarkus.runtime.Startup;
 import jakarta.inject.Singleton;
 import jakarta.interceptor.Interceptor;
@@ -32,7 +32,7 @@ final class Disclosure {
   }
 
   EnvironmentView view(SessionState state, Limits limits) {
-    Environment environment = state.environment();
+    Variables environment = state.environment();
     List<Problem> problems = Problem.of(environment, limits);
     return new EnvironmentView(
         variables(environment.variables().entrySet()),
@@ -49,7 +49,7 @@ final class Disclosure {
   private Variable variable(String name, String value) {
     return new Variable(
         name,
-        Environment.sizeBytes(name, value),
+        Variables.sizeBytes(name, value),
         fingerprints.of(value),
         visible.test(name) ? value : null);
   }

@@ -1,9 +1,9 @@
 package dev.hearth.admin.sessions;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.hearth.variables.Environment;
-import dev.hearth.variables.EnvironmentRules;
 import dev.hearth.variables.Limits;
+import dev.hearth.variables.VariableRules;
+import dev.hearth.variables.Variables;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +42,8 @@ public record EnvironmentView(
       @Schema(description = "The variable at fault, if the problem is with one.")
           @Nullable String name,
       String message) {
-    public static List<Problem> of(Environment environment, Limits limits) {
-      return EnvironmentRules.problems(environment, limits).stream()
+    public static List<Problem> of(Variables environment, Limits limits) {
+      return VariableRules.problems(environment, limits).stream()
           .map(fault -> new Problem(fault.condition().qualifiedName(), fault.name(), fault.text()))
           .toList();
     }

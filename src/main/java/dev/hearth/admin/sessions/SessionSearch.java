@@ -5,9 +5,9 @@ import dev.hearth.queries.QueryHistory;
 import dev.hearth.session.SessionDirectory;
 import dev.hearth.session.SessionState;
 import dev.hearth.session.snapshot.SnapshotRegistry;
-import dev.hearth.variables.Environment;
-import dev.hearth.variables.EnvironmentRules;
 import dev.hearth.variables.Limits;
+import dev.hearth.variables.VariableRules;
+import dev.hearth.variables.Variables;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
@@ -113,7 +113,7 @@ public class SessionSearch {
   }
 
   private SessionPage.Session row(SessionState state, int running, Limits limits) {
-    Environment environment = state.environment();
+    Variables environment = state.environment();
     return new SessionPage.Session(
         state.id().userId(),
         state.id().sessionId(),
@@ -127,7 +127,7 @@ public class SessionSearch {
         state.stored());
   }
 
-  private static boolean isValid(Environment environment, Limits limits) {
-    return EnvironmentRules.problems(environment, limits).isEmpty();
+  private static boolean isValid(Variables environment, Limits limits) {
+    return VariableRules.problems(environment, limits).isEmpty();
   }
 }

@@ -151,6 +151,7 @@ public final class DerbyMetastore {
     return made;
   }
 
+  @SuppressWarnings("NullAway") // The result is null only if the work returns null.
   private <T> T await(Callable<T> work) {
     try {
       return Uninterruptibles.getUninterruptibly(executor.submit(work));

@@ -1,7 +1,7 @@
 package dev.hearth.connect.cache;
 
 import dev.hearth.connect.PythonUse;
-import dev.hearth.connect.RequestScope;
+import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
 import dev.hearth.session.snapshot.WorkerSpec;
 import jakarta.inject.Singleton;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * be computed again, and unpersist would not find them.
  */
 @Singleton
-final class PersistedPlans implements RequestScope {
+public final class PersistedPlans implements RequestScope {
   private record Persisting(Session session, Relation relation) {}
 
   private record Kept(LogicalPlan analyzed, String digest) {}

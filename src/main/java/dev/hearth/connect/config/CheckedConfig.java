@@ -1,11 +1,10 @@
 package dev.hearth.connect.config;
 
-import dev.hearth.common.SafeText;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.variables.CurrentLimits;
-import dev.hearth.variables.Environment;
-import dev.hearth.variables.EnvironmentRules;
 import dev.hearth.variables.Refusal;
+import dev.hearth.variables.VariableRules;
+import dev.hearth.variables.Variables;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.classic.RuntimeConfig;
@@ -21,28 +20,21 @@ final class CheckedConfig extends RuntimeConfig {
     this.limits = limits;
   }
 
-  /** A key that is fit for a message. */
-  static String shown(String key) {
-    return Environment.isVariable(key)
-        ? Environment.PREFIX + SafeText.name(key.substring(Environment.PREFIX.length()))
-        : SafeText.cut(key, 200);
-  }
-
   @Override
   public void set(String key, @Nullable String value) {
     if (value == null) {
       throw new IllegalArgumentException(
-          "The write to " + shown(key) + " has no value. Give one, or unset the key.");
+          "The write to " + Variables.shownKey(key) + " has no value. Give one, or unset the key.");
     }
-    if (!Environment.isVariable(key)) {
+    if (!Variables.isVariable(key)) {
       super.set(key, value);
       return;
     }
     Map<String, String> settings = sqlConf().settings();
     synchronized (settings) {
-      Environment result =
-          Environment.fromConfs(settings).with(key.substring(Environment.PREFIX.length()), value);
-      Optional<Refusal> refusal = EnvironmentRules.firstProblem(result, limits.get());
+      Variables result =
+          Variables.fromConfs(settings).with(key.substring(Variables.PREFIX.length()), value);
+      Optional<Refusal> refusal = VariableRules.firstProblem(result, limits.get());
       if (refusal.isPresent()) {
         throw SparkErrors.rethrow(SparkErrors.of(refusal.get()));
       }

@@ -1,13 +1,14 @@
 package dev.hearth.connect.config;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.connect.Refusals;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
-import dev.hearth.environments.PackagesConf;
 import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.ConnectHooks;
 import dev.hearth.variables.CurrentLimits;
+import dev.hearth.variables.Variables;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import org.apache.spark.SparkThrowable;
@@ -51,7 +52,7 @@ final class ConfigWrites implements SparkCustomizer {
       } catch (Exception e) {
         snapshots.current().ifPresent(snapshot -> refusals.report(snapshot.session(), e));
         response.addWarnings(
-            CheckedConfig.shown(pair.getKey()) + " was not set: " + reason(pair, e));
+            Variables.shownKey(pair.getKey()) + " was not set: " + reason(pair, e));
       }
     }
     return response;
@@ -64,7 +65,7 @@ final class ConfigWrites implements SparkCustomizer {
     }
     if (Refusals.in(error).isPresent()
         || (error instanceof SparkThrowable own
-            && PackagesConf.INVALID.equals(own.getCondition()))) {
+            && ErrorCondition.INVALID_PYTHON_PACKAGES.qualifiedName().equals(own.getCondition()))) {
       return String.valueOf(error.getMessage());
     }
     if (!(error instanceof SparkThrowable known) || known.getCondition() == null) {

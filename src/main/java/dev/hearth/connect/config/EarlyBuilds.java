@@ -1,10 +1,10 @@
 package dev.hearth.connect.config;
 
-import dev.hearth.connect.RequestScope;
-import dev.hearth.environments.SessionEnvironments;
-import dev.hearth.python.env.PythonChoice;
+import dev.hearth.python.setup.SessionEnvironments;
+import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
 import dev.hearth.session.snapshot.CurrentUploads;
+import dev.hearth.session.snapshot.PythonChoice;
 import dev.hearth.session.snapshot.UploadList;
 import dev.hearth.session.snapshot.WorkerSpec;
 import jakarta.inject.Singleton;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Begins a build as soon as any request has written a session's packages. */
 @Singleton
-final class EarlyBuilds implements RequestScope {
+public final class EarlyBuilds implements RequestScope {
   private final SessionEnvironments environments;
   private final CurrentUploads uploads;
 

@@ -1,11 +1,11 @@
 package dev.hearth.durable.parts;
 
-import dev.hearth.connect.RequestScope;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
 import dev.hearth.spark.hooks.Call;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a restored session that the server restarted, when it asks for what no restart keeps. */
 @Singleton
-final class Losses implements Part<Losses.Loss>, RequestScope, SparkCustomizer {
+public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCustomizer {
   record Loss(String what, String remedy) {
     RuntimeException raise() {
       return SparkErrors.rethrow(RestartErrors.lost(what, remedy));

@@ -1,6 +1,6 @@
 package dev.hearth.durable.parts;
 
-import dev.hearth.connect.RequestScope.Request;
+import dev.hearth.session.RequestScope.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,9 +1,9 @@
 package dev.hearth.durable.parts;
 
-import dev.hearth.connect.RequestScope;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.StoredEntry;
+import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.StateHooks;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * stream to end would otherwise wait for ever.
  */
 @Singleton
-final class StreamsPart implements Part<Boolean>, RequestScope {
+public final class StreamsPart implements Part<Boolean>, RequestScope {
   private static final String STREAMS = "streams";
   private static final String LISTENERS = "listeners";
 

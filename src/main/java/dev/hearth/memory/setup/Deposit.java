@@ -1,6 +1,6 @@
 package dev.hearth.memory.setup;
 
-import dev.hearth.connect.RequestScope.Request;
+import dev.hearth.session.RequestScope.Request;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.connect.proto.Command;

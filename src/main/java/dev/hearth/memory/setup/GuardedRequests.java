@@ -1,12 +1,12 @@
 package dev.hearth.memory.setup;
 
-import dev.hearth.connect.RequestScope;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.MemoryErrors;
 import dev.hearth.memory.guard.Guard;
 import dev.hearth.memory.guard.Work;
 import dev.hearth.memory.guard.Workload;
+import dev.hearth.session.RequestScope;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.MemoryHooks;
@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /** Shows the guard each request and the threads that help it, and words their lack of memory. */
 @Singleton
-final class GuardedRequests implements RequestScope, SparkCustomizer {
+public final class GuardedRequests implements RequestScope, SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(GuardedRequests.class);
 
   private final Workload workload;

@@ -1,10 +1,10 @@
 package dev.hearth.memory.setup;
 
-import dev.hearth.connect.RequestScope;
 import dev.hearth.connect.cache.FrameCaching;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.MemoryErrors;
+import dev.hearth.session.RequestScope;
 import dev.hearth.session.SessionOpened;
 import dev.hearth.session.SessionOpening;
 import dev.hearth.session.SessionRefused;
@@ -25,7 +25,7 @@ import org.sparkproject.connect.grpc.Status;
  * Asks {@link Holdings} wherever a session comes to keep more. Reading and dropping always work.
  */
 @Singleton
-final class Keeping implements RequestScope, SparkCustomizer {
+public final class Keeping implements RequestScope, SparkCustomizer {
   /** More than a new session takes, so that the last one in can still set confs and make views. */
   private static final long ROOM_FOR_A_SESSION = 2 << 20;
 

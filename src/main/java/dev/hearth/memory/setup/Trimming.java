@@ -5,7 +5,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.sun.management.ThreadMXBean;
 import dev.hearth.common.Repeater;
-import dev.hearth.connect.RequestScope;
+import dev.hearth.session.RequestScope;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.lang.management.ManagementFactory;
@@ -29,7 +29,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * up.
  */
 @Singleton
-final class Trimming implements RequestScope {
+public final class Trimming implements RequestScope {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final long HEAP = Runtime.getRuntime().maxMemory();
   private static final long STEP = HEAP / 8;

@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hearth.common.JsonBinding;
 import dev.hearth.common.Threads;
-import dev.hearth.python.PrivateVariables;
 import dev.hearth.python.PythonSources;
-import dev.hearth.python.packages.Credentials;
+import dev.hearth.secrecy.PrivateVariables;
+import dev.hearth.secrecy.UrlCredentials;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ final class BuildTool {
     this.python = python.contains("/") ? Path.of(python).toAbsolutePath().toString() : python;
     this.root = root;
     this.settings = settings;
-    Trees.delete(root.resolve("tool"));
+    FolderTrees.delete(root.resolve("tool"));
     PythonSources.copyTo(root.resolve("tool"));
   }
 
@@ -84,11 +84,11 @@ final class BuildTool {
     String last = printed.substring(printed.lastIndexOf('\n') + 1);
     if (!last.startsWith("{")) {
       throw new BuildFailure(
-          "The installer ended without an answer. " + Credentials.hiddenIn(last));
+          "The installer ended without an answer. " + UrlCredentials.hiddenIn(last));
     }
     JsonNode answer = new ObjectMapper().readTree(last);
     if (answer.has("error")) {
-      throw new BuildFailure(Credentials.hiddenIn(answer.get("error").asText()));
+      throw new BuildFailure(UrlCredentials.hiddenIn(answer.get("error").asText()));
     }
     return answer;
   }

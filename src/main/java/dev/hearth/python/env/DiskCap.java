@@ -14,15 +14,15 @@ import org.apache.commons.io.FileUtils;
  */
 final class DiskCap {
   private final Path root;
-  private final Shelf shelf;
+  private final InstalledEnvironments installed;
   private final long maxBytes;
   private final Object evicting = new Object();
   private int running;
   private volatile boolean diskWasFull;
 
-  DiskCap(Path root, Shelf shelf, long maxBytes) {
+  DiskCap(Path root, InstalledEnvironments installed, long maxBytes) {
     this.root = root;
-    this.shelf = shelf;
+    this.installed = installed;
     this.maxBytes = maxBytes;
   }
 
@@ -43,12 +43,14 @@ final class DiskCap {
   /** Evicts until a new environment fits, or fails if those in use leave no room for it. */
   void makeRoomFor(Path folder, long sizeBytes) throws IOException {
     // This sum counts shared files many times over, but needs no walk through them.
-    long atMost = sizeBytes + shelf.all().stream().mapToLong(Shelf.Built::sizeBytes).sum();
-    if (atMost + Trees.size(List.of(root.resolve("interpreters"))) <= maxBytes) {
+    long atMost =
+        sizeBytes
+            + installed.all().stream().mapToLong(InstalledEnvironments.Built::sizeBytes).sum();
+    if (atMost + FolderTrees.size(List.of(root.resolve("interpreters"))) <= maxBytes) {
       return;
     }
     synchronized (evicting) {
-      if (Trees.size(lasting(folder, one -> shelf.isHeld(one.id()))) > maxBytes) {
+      if (FolderTrees.size(lasting(folder, one -> installed.isHeld(one.id()))) > maxBytes) {
         throw new BuildFailure(
             ("It takes %s, and with the environments in use that is over the %s of"
                     + " hearth.packages.max-disk. Ask for less, or have the operator raise the cap.")
@@ -56,11 +58,11 @@ final class DiskCap {
                     FileUtils.byteCountToDisplaySize(sizeBytes),
                     FileUtils.byteCountToDisplaySize(maxBytes)));
       }
-      for (Shelf.Built oldest : shelf.all()) {
-        if (Trees.size(lasting(folder, one -> true)) <= maxBytes) {
+      for (InstalledEnvironments.Built oldest : installed.all()) {
+        if (FolderTrees.size(lasting(folder, one -> true)) <= maxBytes) {
           return;
         }
-        shelf.remove(oldest.id());
+        installed.remove(oldest.id());
       }
     }
   }
@@ -74,31 +76,31 @@ final class DiskCap {
         return;
       }
       diskWasFull = false;
-      for (Shelf.Built oldest : shelf.all()) {
+      for (InstalledEnvironments.Built oldest : installed.all()) {
         discardUnusedInterpreters();
         if (fits()) {
           return;
         }
-        shelf.remove(oldest.id());
+        installed.remove(oldest.id());
       }
       discardUnusedInterpreters();
     }
   }
 
   private boolean fits() throws IOException {
-    return Trees.size(List.of(root)) <= maxBytes;
+    return FolderTrees.size(List.of(root)) <= maxBytes;
   }
 
-  private List<Path> lasting(Path added, Predicate<Shelf.Built> which) {
+  private List<Path> lasting(Path added, Predicate<InstalledEnvironments.Built> which) {
     List<Path> trees = new ArrayList<>(List.of(added, root.resolve("interpreters")));
-    shelf.all().stream().filter(which).forEach(one -> trees.add(one.folder()));
+    installed.all().stream().filter(which).forEach(one -> trees.add(one.folder()));
     return trees;
   }
 
   private void discardUnusedInterpreters() throws IOException {
     discard(
         root.resolve("interpreters"),
-        path -> shelf.all().stream().noneMatch(one -> path.endsWith(one.lock().python())));
+        path -> installed.all().stream().noneMatch(one -> path.endsWith(one.lock().python())));
   }
 
   /** Does nothing while a step runs, and says so. A step that begins waits only for the move. */
@@ -109,13 +111,13 @@ final class DiskCap {
         if (running > 0) {
           return false;
         }
-        for (Path one : Trees.children(folder).stream().filter(which).toList()) {
+        for (Path one : FolderTrees.children(folder).stream().filter(which).toList()) {
           Files.move(one, Files.createDirectories(bin).resolve(one.getFileName()));
         }
         return true;
       }
     } finally {
-      Trees.delete(bin);
+      FolderTrees.delete(bin);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.hearth.python.env;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.session.snapshot.PythonChoice;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

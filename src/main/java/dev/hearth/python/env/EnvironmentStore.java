@@ -24,47 +24,48 @@ public final class EnvironmentStore {
 
   private final Path root;
   private final BuildTool tool;
-  private final Shelf shelf;
+  private final InstalledEnvironments installed;
   private final DiskCap cap;
-  private final SharedWork<Shelf.Built> builds = new SharedWork<>();
+  private final SharedWork<InstalledEnvironments.Built> builds = new SharedWork<>();
 
   /** Runs the interpreter once, to learn which packages it has. */
   public EnvironmentStore(String python, Path folder, PackageSettings settings)
       throws IOException, InterruptedException {
     root = Files.createDirectories(folder).toRealPath();
-    Trees.delete(root.resolve("scratch"));
+    FolderTrees.delete(root.resolve("scratch"));
     tool = new BuildTool(python, root, settings);
-    shelf =
-        new Shelf(root.resolve("environments"), tool.run("survey", Map.of()).get("base").asText());
-    cap = new DiskCap(root, shelf, settings.maxDiskBytes());
+    installed =
+        new InstalledEnvironments(
+            root.resolve("environments"), tool.run("survey", Map.of()).get("base").asText());
+    cap = new DiskCap(root, installed, settings.maxDiskBytes());
     tidySoon();
   }
 
-  public Shelf shelf() {
-    return shelf;
+  public InstalledEnvironments installed() {
+    return installed;
   }
 
   /** Builds the environment if it is not there, together with all others who wait for it. */
   public HeldEnvironment hold(Lock lock, WheelSource wheels)
       throws IOException, InterruptedException {
     String id = lock.id();
-    shelf.hold(id);
-    Optional<Shelf.Built> built = shelf.find(id);
+    installed.hold(id);
+    Optional<InstalledEnvironments.Built> built = installed.find(id);
     try {
       if (built.isEmpty()) {
         built = Optional.of(builds.get(id, () -> step(true, () -> build(lock, wheels))));
       }
-      return new HeldEnvironment(lock, built.get().folder(), () -> shelf.release(id));
+      return new HeldEnvironment(lock, built.get().folder(), () -> installed.release(id));
     } finally {
       if (built.isEmpty()) {
-        shelf.release(id);
+        installed.release(id);
       }
     }
   }
 
   /** An environment keeps its uploaded wheels, for executors that come later. */
   public Optional<Path> wheel(String id, String name) {
-    return shelf
+    return installed
         .find(id)
         .filter(one -> one.lock().wheels().containsKey(name))
         .map(one -> one.folder().resolve("wheels").resolve(name));
@@ -85,7 +86,7 @@ public final class EnvironmentStore {
             copyWheels(hashes, wheels, folder);
             return tool.run("resolve", Map.of("folder", folder.toString(), "set", request));
           } finally {
-            Trees.delete(folder);
+            FolderTrees.delete(folder);
           }
         });
   }
@@ -94,9 +95,9 @@ public final class EnvironmentStore {
     return MoreFiles.asByteSource(file).hash(Hashing.sha256()).toString();
   }
 
-  private Shelf.Built build(Lock lock, WheelSource wheels)
+  private InstalledEnvironments.Built build(Lock lock, WheelSource wheels)
       throws IOException, InterruptedException {
-    Optional<Shelf.Built> built = shelf.find(lock.id());
+    Optional<InstalledEnvironments.Built> built = installed.find(lock.id());
     if (built.isPresent()) {
       return built.get();
     }
@@ -107,12 +108,12 @@ public final class EnvironmentStore {
       JsonNode answer = tool.run("install", Map.of("folder", folder.toString(), "lock", lock));
       long size = answer.get("sizeBytes").asLong();
       cap.makeRoomFor(folder, size);
-      built = Optional.of(shelf.add(lock, folder, size));
+      built = Optional.of(installed.add(lock, folder, size));
       LOG.info("Built the environment {} for Python {}", lock.id(), lock.python());
       return built.get();
     } finally {
       if (built.isEmpty() || !built.get().folder().equals(folder)) {
-        Trees.delete(folder);
+        FolderTrees.delete(folder);
       }
     }
   }

@@ -13,6 +13,7 @@ import dev.hearth.python.env.EnvironmentMessage.Terms;
 import dev.hearth.python.env.EnvironmentMessage.TermsWanted;
 import dev.hearth.python.env.EnvironmentMessage.Unavailable;
 import dev.hearth.python.env.EnvironmentMessage.WheelWanted;
+import dev.hearth.session.snapshot.PythonChoice;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -27,7 +28,7 @@ import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /** Installs exactly the locks that the driver has resolved. It does nothing until it is used. */
-public final class ExecutorEnvironments implements Environments {
+public final class ExecutorEnvironments implements PythonEnvironments {
   private static final Duration POLL_PAUSE = Duration.ofMillis(250);
 
   private record Use(String environment, @Nullable Integer stage) {}
@@ -84,7 +85,7 @@ public final class ExecutorEnvironments implements Environments {
     if (answer == null) {
       answer = ask(wanted, Resolution.class);
       while (!answer.done()) {
-        try (Wait unused = Environments.beginWait()) {
+        try (Wait unused = PythonEnvironments.beginWait()) {
           Thread.sleep(POLL_PAUSE.toMillis());
         }
         answer = ask(new LockWanted(wanted.session(), wanted.choice(), false), Resolution.class);

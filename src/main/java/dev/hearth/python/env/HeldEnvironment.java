@@ -26,7 +26,7 @@ public final class HeldEnvironment implements AutoCloseable {
 
   /** It finds the packages by itself. An environment that is built again gets another path. */
   public String interpreter() {
-    return folder.resolve(Shelf.INTERPRETER).toString();
+    return folder.resolve(InstalledEnvironments.INTERPRETER).toString();
   }
 
   @Override

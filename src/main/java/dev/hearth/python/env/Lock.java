@@ -3,7 +3,7 @@ package dev.hearth.python.env;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import dev.hearth.python.packages.Credentials;
+import dev.hearth.secrecy.UrlCredentials;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ public record Lock(String python, List<String> packages, Map<String, String> whe
   /** The packages, fit for a list that others see. */
   public List<String> shown() {
     return packages.stream()
-        .map(line -> Credentials.hiddenIn(line.replaceFirst(" --hash=.*", "")))
+        .map(line -> UrlCredentials.hiddenIn(line.replaceFirst(" --hash=.*", "")))
         .toList();
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.hearth.common.SafeText;
 import dev.hearth.python.packages.PackageList;
 import dev.hearth.python.packages.Requirement;
+import dev.hearth.session.snapshot.PythonChoice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ public final class Resolver {
   public Resolver(EnvironmentStore store) throws IOException {
     this.store = store;
     this.index = store.root().resolve("resolved");
-    for (Path entry : Trees.children(index)) {
+    for (Path entry : FolderTrees.children(index)) {
       if (known(entry).isEmpty()) {
         Files.delete(entry);
       }
@@ -114,7 +115,7 @@ public final class Resolver {
 
   private Optional<Lock> known(Path entry) throws IOException {
     return Files.exists(entry)
-        ? store.shelf().find(Files.readString(entry)).map(Shelf.Built::lock)
+        ? store.installed().find(Files.readString(entry)).map(InstalledEnvironments.Built::lock)
         : Optional.empty();
   }
 

@@ -24,7 +24,7 @@ final class SharedWork<V> {
 
   V get(String key, Callable<V> work) throws IOException, InterruptedException {
     Job job = join(key, work);
-    try (Wait unused = Environments.beginWait()) {
+    try (Wait unused = PythonEnvironments.beginWait()) {
       return job.get();
     } catch (ExecutionException e) {
       Throwable cause = Throwables.getCausalChain(e).get(1);

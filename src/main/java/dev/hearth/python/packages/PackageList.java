@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import dev.hearth.common.SafeText;
+import dev.hearth.secrecy.UrlCredentials;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -80,7 +81,7 @@ public final class PackageList {
         }
       }
     } catch (IllegalArgumentException e) {
-      String shown = Credentials.hiddenIn(line.substring(0, Math.min(line.length(), MAX_LINE)));
+      String shown = UrlCredentials.hiddenIn(line.substring(0, Math.min(line.length(), MAX_LINE)));
       throw new IllegalArgumentException(
           "Line %d (%s) %s".formatted(number, SafeText.cut(shown, 80), e.getMessage()));
     }

@@ -1,9 +1,9 @@
 package dev.hearth.session.snapshot;
 
 import dev.hearth.common.SessionId;
-import dev.hearth.variables.EnvironmentRules;
 import dev.hearth.variables.Limits;
 import dev.hearth.variables.Refusal;
+import dev.hearth.variables.VariableRules;
 import java.io.Serializable;
 import java.util.Objects;
 import java.util.UUID;
@@ -29,7 +29,7 @@ public record Snapshot(String id, SessionId session, WorkerSpec spec, @Nullable 
 
   /** Judges the environment now, under a new id. */
   public static Snapshot take(SessionId session, WorkerSpec spec, Limits limits) {
-    Refusal refusal = EnvironmentRules.firstProblem(spec.environment(), limits).orElse(null);
+    Refusal refusal = VariableRules.firstProblem(spec.environment(), limits).orElse(null);
     return new Snapshot(UUID.randomUUID().toString(), session, spec, refusal);
   }
 

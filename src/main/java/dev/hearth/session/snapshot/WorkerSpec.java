@@ -1,7 +1,6 @@
 package dev.hearth.session.snapshot;
 
-import dev.hearth.python.env.PythonChoice;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Objects;
@@ -16,15 +15,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record WorkerSpec(
     @Nullable String interpreter,
-    Environment environment,
+    Variables environment,
     PythonChoice python,
     Preload preload,
     UploadList uploads)
     implements Serializable {
   /** For the server's own work. */
   public static final WorkerSpec PLAIN =
-      new WorkerSpec(
-          null, Environment.EMPTY, PythonChoice.SERVERS, Preload.NOTHING, UploadList.NONE);
+      new WorkerSpec(null, Variables.EMPTY, PythonChoice.SERVERS, Preload.NOTHING, UploadList.NONE);
 
   private static final String INTERPRETER = "spark.sql.execution.pyspark.python";
 
@@ -38,7 +36,7 @@ public record WorkerSpec(
     String interpreter = confs.get(INTERPRETER);
     return new WorkerSpec(
         interpreter,
-        Environment.fromConfs(confs),
+        Variables.fromConfs(confs),
         interpreter != null
             ? PythonChoice.SERVERS
             : PythonChoice.of(
@@ -52,7 +50,7 @@ public record WorkerSpec(
   }
 
   public WorkerSpec withVariables(Map<String, String> variables) {
-    return new WorkerSpec(interpreter, Environment.of(variables), python, preload, uploads);
+    return new WorkerSpec(interpreter, Variables.of(variables), python, preload, uploads);
   }
 
   /** For a function that this minor version of Python has pickled. */

@@ -2,7 +2,7 @@ package dev.hearth.spark.hooks;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hearth.variables.Condition;
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.variables.Refusal;
 import java.util.Map;
 import org.apache.spark.QueryContext;
@@ -16,11 +16,7 @@ public final class SparkErrors {
   private SparkErrors() {}
 
   public static SparkException of(Refusal refusal) {
-    return of(
-        refusal.message(),
-        refusal.condition().qualifiedName(),
-        refusal.parameters(),
-        Condition.SQL_STATE);
+    return of(refusal.condition(), refusal.text(), refusal.parameters());
   }
 
   /** The way back, for an error that {@link #of(Refusal)} made. The name stays cut and escaped. */
@@ -28,16 +24,14 @@ public final class SparkErrors {
     String condition = error.getCondition();
     String message = requireNonNull(((Throwable) error).getMessage());
     return new Refusal(
-        Condition.valueOf(condition.substring(condition.indexOf('.') + 1)),
+        ErrorCondition.valueOf(condition.substring(condition.indexOf('.') + 1)),
         error.getMessageParameters().get("name"),
         error.getMessageParameters(),
         message.substring(message.indexOf("] ") + 2, message.lastIndexOf(" SQLSTATE: ")));
   }
 
-  /** An error of Hearth's own, worded as Spark words its own. */
-  public static SparkException of(String condition, String text, String sqlState) {
-    return of(
-        "[%s] %s SQLSTATE: %s".formatted(condition, text, sqlState), condition, Map.of(), sqlState);
+  public static SparkException of(ErrorCondition condition, String text) {
+    return of(condition, text, Map.of());
   }
 
   /**
@@ -45,14 +39,19 @@ public final class SparkErrors {
    * from this constructor: the others look the condition up, as the JVM client does for subclasses.
    */
   public static SparkException of(
-      String message, String condition, Map<String, String> parameters, String sqlState) {
+      ErrorCondition condition, String text, Map<String, String> parameters) {
     return new SparkException(
-        message,
+        condition.message(text),
         null,
-        Option.apply(condition),
+        Option.apply(condition.qualifiedName()),
         scala.collection.immutable.Map.from(CollectionConverters.asScala(parameters)),
         new QueryContext[0],
-        Option.apply(sqlState));
+        Option.apply(condition.sqlState()));
+  }
+
+  public static boolean has(Throwable error, ErrorCondition condition) {
+    return error instanceof SparkThrowable known
+        && condition.qualifiedName().equals(known.getCondition());
   }
 
   /** Throws a checked exception undeclared. It never returns: write {@code throw rethrow(e)}. */

@@ -4,7 +4,7 @@ import dev.hearth.commit.Commits;
 import dev.hearth.commit.Places;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.commit.Versions;
-import dev.hearth.connect.RequestScope;
+import dev.hearth.session.RequestScope;
 import jakarta.inject.Singleton;
 import java.net.URI;
 import java.util.Map;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Says why a file has vanished under a running query. Spark would advise a REFRESH TABLE. */
 @Singleton
-final class ReplacedFiles implements RequestScope {
+public final class ReplacedFiles implements RequestScope {
   private final Versions versions;
 
   ReplacedFiles(Commits commits) {

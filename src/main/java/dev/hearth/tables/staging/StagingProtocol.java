@@ -2,6 +2,7 @@ package dev.hearth.tables.staging;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.io.IOException;
 import java.io.Serializable;
@@ -42,12 +43,11 @@ public final class StagingProtocol extends FileCommitProtocol implements Seriali
   public static RuntimeException notShared(Object folder) {
     return SparkErrors.rethrow(
         SparkErrors.of(
-            "STORAGE_NOT_SHARED",
+            ErrorCondition.STORAGE_NOT_SHARED,
             ("The server and its executors do not see the same files in %s, so nothing was written."
                     + " The storage must be shared: mount one volume there on all of them, or"
                     + " write to an object store.")
-                .formatted(folder),
-            "58030"));
+                .formatted(folder)));
   }
 
   public List<StagedFile> files() {

@@ -1,8 +1,8 @@
 package dev.hearth.workers.cluster;
 
 import dev.hearth.common.Repeater;
-import dev.hearth.python.env.Environments;
 import dev.hearth.python.env.ExecutorEnvironments;
+import dev.hearth.python.env.PythonEnvironments;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.spark.Bridge;
 import dev.hearth.spark.hooks.HookPlugin;
@@ -57,7 +57,8 @@ public final class ExecutorWorkers implements ExecutorPlugin {
     String python = interpreter(System.getenv(), settings.python());
     PythonRuntime runtime =
         PythonRuntime.of(python, conf, BaseVariables.onExecutor(conf, System.getenv()));
-    Environments environments = new ExecutorEnvironments(python, message -> ask(context, message));
+    PythonEnvironments environments =
+        new ExecutorEnvironments(python, message -> ask(context, message));
     WorkerPool started =
         new WorkerPool(context.executorID(), settings, runtime, environments, unreported::add);
     SnapshotCache snapshots =

@@ -2,7 +2,7 @@ package dev.hearth.workers.fork;
 
 import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.WorkerSpec;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -85,8 +85,8 @@ public final class ForkRule {
    * @param interpreter null for this JVM's own
    * @param home null unless it serves one session only
    */
-  public record Recipe(@Nullable String interpreter, Environment variables, @Nullable Home home) {
-    static final Recipe SHARED = new Recipe(null, Environment.EMPTY, null);
+  public record Recipe(@Nullable String interpreter, Variables variables, @Nullable Home home) {
+    static final Recipe SHARED = new Recipe(null, Variables.EMPTY, null);
 
     /** Whether it holds nothing but installed packages, and so may outlast every session. */
     boolean isImpersonal() {
@@ -129,7 +129,7 @@ public final class ForkRule {
     if (!observed.contains("*")) {
       early.keySet().removeIf(name -> !readAtStart.test(name) && !observed.contains(name));
     }
-    return new Recipe(interpreter, Environment.of(early), null);
+    return new Recipe(interpreter, Variables.of(early), null);
   }
 
   private static Predicate<String> anyOf(List<String> names) {

@@ -1,5 +1,6 @@
 package dev.hearth.workers.fork;
 
+import dev.hearth.python.provision.WorkerFiles;
 import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.workers.Deadline;
@@ -12,7 +13,6 @@ import dev.hearth.workers.process.Launcher;
 import dev.hearth.workers.process.Link;
 import dev.hearth.workers.process.PythonProcess;
 import dev.hearth.workers.process.PythonRuntime;
-import dev.hearth.workers.provision.Provision;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class WorkerStarter {
     this.launcher = new Launcher(runtime);
   }
 
-  public Started start(WorkerRequest request, Provision provision, Deadline deadline)
+  public Started start(WorkerRequest request, WorkerFiles provision, Deadline deadline)
       throws IOException {
     WorkerVariables variables = WorkerVariables.of(request, runtime.base());
     for (int attempt = 0;
@@ -91,7 +91,7 @@ public final class WorkerStarter {
   /** Empty where no fork would do. */
   private Optional<Started> fork(
       WorkerRequest request,
-      Provision provision,
+      WorkerFiles provision,
       WorkerVariables variables,
       Set<String> observed,
       Deadline deadline)

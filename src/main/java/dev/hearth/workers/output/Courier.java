@@ -3,13 +3,13 @@ package dev.hearth.workers.output;
 import dev.hearth.common.Repeater;
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Wait;
+import dev.hearth.secrecy.Mask;
 import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.spark.hooks.inventory.QueryHooks;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 
 /** Takes a remote executor's output and waits to the driver. It sends nothing while it has none. */
@@ -25,15 +25,10 @@ public final class Courier implements Recipient {
 
   /** Serves the executor until the answer is closed. */
   public static Repeater start(WorkerOutput output, SparkConf conf, Consumer<Dispatch> driver) {
-    Courier courier = new Courier(visibleNames(conf.get(VISIBLE_NAMES, "")));
+    Courier courier = new Courier(Mask.visibleNames(conf.get(Mask.VISIBLE_NAMES, "")));
     output.deliverTo(courier);
     Hooks.install(Map.of(QueryHooks.TASK, call -> FunctionErrors.quoting(output, call::proceed)));
     return new Repeater("hearth-worker-courier", PAUSE, () -> courier.send(driver));
-  }
-
-  /** The empty expression admits no name. */
-  public static Predicate<String> visibleNames(String regex) {
-    return regex.isEmpty() ? name -> false : Pattern.compile(regex).asMatchPredicate();
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.hearth.workers.output;
 
 import dev.hearth.common.SessionId;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param session null for a process that serves the server itself
  * @param environment the session's variables that it has, whose values are masked
  */
-public record Printer(@Nullable SessionId session, long pid, Environment environment) {
+public record Printer(@Nullable SessionId session, long pid, Variables environment) {
   public Printer(@Nullable SessionId session, long pid) {
-    this(session, pid, Environment.EMPTY);
+    this(session, pid, Variables.EMPTY);
   }
 }

@@ -1,6 +1,7 @@
 package dev.hearth.workers.output;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.secrecy.Mask;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

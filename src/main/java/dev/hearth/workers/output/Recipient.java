@@ -1,13 +1,11 @@
 package dev.hearth.workers.output;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.secrecy.Mask;
 import java.util.function.Supplier;
 
 /** Takes the sessions' lines of one JVM, and says what to hide in them. */
 public interface Recipient {
-  /** The Spark conf that brings hearth.admin.visible-names to executors. */
-  String VISIBLE_NAMES = "spark.hearth.visibleNames";
-
   /** Whether a variable's value may be shown. */
   default boolean isVisible(String name) {
     return false;

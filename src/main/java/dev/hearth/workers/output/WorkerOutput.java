@@ -8,6 +8,7 @@ import dev.hearth.common.Repeater;
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
 import dev.hearth.common.Threads;
+import dev.hearth.secrecy.MaskedStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;

@@ -3,7 +3,7 @@ package dev.hearth.workers.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hearth.common.SessionId;
-import dev.hearth.python.PrivateVariables;
+import dev.hearth.secrecy.PrivateVariables;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.workers.BaseVariables;
 import java.net.URLEncoder;

@@ -2,6 +2,7 @@ package dev.hearth.workers.pool;
 
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
+import dev.hearth.python.provision.WorkerFiles;
 import dev.hearth.spark.hooks.inventory.WorkerHooks;
 import dev.hearth.workers.Failures;
 import dev.hearth.workers.Revocation;
@@ -10,7 +11,6 @@ import dev.hearth.workers.WorkerRequest;
 import dev.hearth.workers.WorkerState;
 import dev.hearth.workers.caps.Places;
 import dev.hearth.workers.process.PythonProcess;
-import dev.hearth.workers.provision.Provision;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -39,7 +39,7 @@ final class PooledWorker extends PythonWorker {
   private final @Nullable SessionId session;
   private final Set<String> variableNames;
   private final String uploadsVersion;
-  private final Provision provision;
+  private final WorkerFiles provision;
 
   private volatile @Nullable TaskContext task;
   private volatile Places.@Nullable Place place;
@@ -57,7 +57,7 @@ final class PooledWorker extends PythonWorker {
   PooledWorker(
       PythonProcess python,
       WorkerRequest request,
-      Provision provision,
+      WorkerFiles provision,
       Consumer<PooledWorker> onStop) {
     super(python.link().channel());
     this.python = python;

@@ -3,7 +3,9 @@ package dev.hearth.workers.pool;
 import dev.hearth.common.Repeater;
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
-import dev.hearth.python.env.Environments;
+import dev.hearth.python.env.PythonEnvironments;
+import dev.hearth.python.provision.UploadFolders;
+import dev.hearth.python.provision.WorkerFiles;
 import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.ExecutorReport;
 import dev.hearth.workers.Failures;
@@ -19,8 +21,6 @@ import dev.hearth.workers.caps.ResidentMemory;
 import dev.hearth.workers.fork.WorkerStarter;
 import dev.hearth.workers.output.WorkerOutput;
 import dev.hearth.workers.process.PythonRuntime;
-import dev.hearth.workers.provision.Provision;
-import dev.hearth.workers.provision.UploadFolders;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -64,7 +64,7 @@ public final class WorkerPool implements AutoCloseable {
       String executorId,
       WorkerSettings settings,
       PythonRuntime runtime,
-      Environments environments,
+      PythonEnvironments environments,
       Consumer<WorkerStart> startListener) {
     this(
         executorId,
@@ -79,7 +79,7 @@ public final class WorkerPool implements AutoCloseable {
       String executorId,
       WorkerSettings settings,
       PythonRuntime runtime,
-      Environments environments,
+      PythonEnvironments environments,
       MachineMemory machine,
       Consumer<WorkerStart> startListener) {
     this.executorId = executorId;
@@ -119,7 +119,7 @@ public final class WorkerPool implements AutoCloseable {
           }
         };
     // First, so that a wait for packages holds no place.
-    Provision provision = supply.provide(request);
+    WorkerFiles provision = supply.provide(request);
     PooledWorker started = null;
     try {
       Places.Place place = places.take(claim(request, task), cancellation);
@@ -261,7 +261,7 @@ public final class WorkerPool implements AutoCloseable {
 
   private PooledWorker startNew(
       WorkerRequest request,
-      Provision provision,
+      WorkerFiles provision,
       @Nullable TaskContext task,
       Places.Place place,
       Runnable cancellation)

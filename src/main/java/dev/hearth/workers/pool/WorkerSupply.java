@@ -1,8 +1,12 @@
 package dev.hearth.workers.pool;
 
 import dev.hearth.common.Repeater;
-import dev.hearth.python.env.Environments;
+import dev.hearth.python.env.PythonEnvironments;
+import dev.hearth.python.provision.Provisioner;
+import dev.hearth.python.provision.UploadFolders;
+import dev.hearth.python.provision.WorkerFiles;
 import dev.hearth.workers.Deadline;
+import dev.hearth.workers.Failures;
 import dev.hearth.workers.Revocation;
 import dev.hearth.workers.WorkerRequest;
 import dev.hearth.workers.WorkerSettings;
@@ -10,9 +14,6 @@ import dev.hearth.workers.fork.ForkRule;
 import dev.hearth.workers.fork.ForkServers;
 import dev.hearth.workers.fork.WorkerStarter;
 import dev.hearth.workers.process.PythonRuntime;
-import dev.hearth.workers.provision.Provision;
-import dev.hearth.workers.provision.Provisions;
-import dev.hearth.workers.provision.UploadFolders;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -21,30 +22,31 @@ final class WorkerSupply implements AutoCloseable {
   private static final Duration UPKEEP_PAUSE = Duration.ofSeconds(1);
 
   private final Duration startTimeout;
-  private final Provisions provisions;
+  private final Provisioner provisioner;
   private final ForkServers servers;
   private final WorkerStarter starter;
   private final Repeater upkeep;
 
-  WorkerSupply(WorkerSettings settings, PythonRuntime runtime, Environments environments) {
+  WorkerSupply(WorkerSettings settings, PythonRuntime runtime, PythonEnvironments environments) {
     this.startTimeout = settings.startTimeout();
-    this.provisions = new Provisions(environments);
+    this.provisioner = new Provisioner(environments);
     this.servers = new ForkServers(runtime, settings);
     this.starter = new WorkerStarter(runtime, servers, new ForkRule(settings.startupVariables()));
     this.upkeep = new Repeater("hearth-worker-spare", UPKEEP_PAUSE, this::keepUp);
   }
 
-  Provision provide(WorkerRequest request) {
-    return provisions.provide(request);
+  WorkerFiles provide(WorkerRequest request) {
+    request.spec().preload().problem().ifPresent(Failures::raise);
+    return provisioner.provide(request.session(), request.spec());
   }
 
-  WorkerStarter.Started start(WorkerRequest request, Provision provision, Runnable cancellation)
+  WorkerStarter.Started start(WorkerRequest request, WorkerFiles provision, Runnable cancellation)
       throws IOException {
     return starter.start(request, provision, new Deadline(startTimeout, cancellation));
   }
 
   UploadFolders folders() {
-    return provisions.folders();
+    return provisioner.folders();
   }
 
   ForkServers servers() {

@@ -2,8 +2,8 @@ package dev.hearth.workers.process;
 
 import dev.hearth.common.SessionId;
 import dev.hearth.python.Installation;
-import dev.hearth.python.PrivateVariables;
-import dev.hearth.variables.Environment;
+import dev.hearth.secrecy.PrivateVariables;
+import dev.hearth.variables.Variables;
 import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.Deadline;
 import dev.hearth.workers.WorkerRequest;
@@ -43,7 +43,7 @@ public final class Launcher {
       Map<String, String> variables,
       @Nullable Path folder,
       @Nullable SessionId session,
-      Environment secrets) {
+      Variables secrets) {
     @Override
     public String toString() {
       return "Start[" + variables.size() + " variables]";
@@ -76,7 +76,7 @@ public final class Launcher {
   /** The variables that exec will take, smallest first. The others are set just after the start. */
   public static Map<String, String> fitForExec(Map<String, String> variables) {
     Map<String, Long> sizes = new HashMap<>();
-    variables.forEach((name, value) -> sizes.put(name, Environment.sizeBytes(name, value) + 2));
+    variables.forEach((name, value) -> sizes.put(name, Variables.sizeBytes(name, value) + 2));
     Map<String, String> fitting = new HashMap<>();
     long total = 0;
     for (var size : sizes.entrySet().stream().sorted(Map.Entry.comparingByValue()).toList()) {

@@ -3,7 +3,7 @@ package dev.hearth.workers.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hearth.python.Installation;
-import dev.hearth.python.PrivateVariables;
+import dev.hearth.secrecy.PrivateVariables;
 import dev.hearth.workers.BaseVariables;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -6,8 +6,8 @@ import dev.hearth.common.SessionId;
 import dev.hearth.session.SessionDirectory;
 import dev.hearth.session.SessionState;
 import dev.hearth.session.snapshot.SnapshotRegistry;
-import dev.hearth.variables.Environment;
 import dev.hearth.variables.Limits;
+import dev.hearth.variables.Variables;
 import jakarta.enterprise.inject.Vetoed;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -79,7 +79,7 @@ class SessionSearchTest {
     @Override
     public Optional<SessionState> read(SessionId id) {
       reads++;
-      return Optional.of(new SessionState(id, Instant.EPOCH, Instant.EPOCH, Environment.EMPTY));
+      return Optional.of(new SessionState(id, Instant.EPOCH, Instant.EPOCH, Variables.EMPTY));
     }
   }
 }

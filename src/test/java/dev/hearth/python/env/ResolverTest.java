@@ -3,6 +3,7 @@ package dev.hearth.python.env;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.hearth.session.snapshot.PythonChoice;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

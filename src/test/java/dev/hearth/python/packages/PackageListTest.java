@@ -3,6 +3,7 @@ package dev.hearth.python.packages;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.hearth.secrecy.UrlCredentials;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -117,10 +118,10 @@ class PackageListTest {
   @Test
   void hidesAPasswordThatIsNotEscapedAndKeepsAPort() {
     for (String password : List.of("se/cret", "se#cret", "se?cret", "s@e/cret", "1234")) {
-      assertThat(Credentials.hiddenIn("'http://ci:" + password + "@a.invalid:1/simple'"))
+      assertThat(UrlCredentials.hiddenIn("'http://ci:" + password + "@a.invalid:1/simple'"))
           .isEqualTo("'http://****@a.invalid:1/simple'");
     }
-    assertThat(Credentials.areIn("git+https://a.invalid:8443/a@v1")).isFalse();
+    assertThat(UrlCredentials.areIn("git+https://a.invalid:8443/a@v1")).isFalse();
   }
 
   @Test

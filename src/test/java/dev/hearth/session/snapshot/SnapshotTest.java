@@ -3,8 +3,8 @@ package dev.hearth.session.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hearth.common.SessionId;
-import dev.hearth.variables.Environment;
 import dev.hearth.variables.Limits;
+import dev.hearth.variables.Variables;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -30,7 +30,7 @@ class SnapshotTest {
 
   @Test
   void whereANameEndsIsPartOfTheDigest() {
-    assertThat(Environment.of(Map.of("AB", "C"))).isNotEqualTo(Environment.of(Map.of("A", "BC")));
+    assertThat(Variables.of(Map.of("AB", "C"))).isNotEqualTo(Variables.of(Map.of("A", "BC")));
   }
 
   @Test

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.WorkerSpec;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ class ForkRuleTest {
       strings = {"TZ", "LC_TIME", "PYTHONUTF8", "MKL_NUM_THREADS", "CUDA_HOME", "OBSERVED"})
   void oneThatIsReadAtTheStartIsAllThatTheRecipeHolds(String name) {
     assertThat(rule.recipe(spec(Map.of(name, "x", "KEY", "y")), null, FOLDER, Set.of("OBSERVED")))
-        .isEqualTo(new ForkRule.Recipe(null, Environment.of(Map.of(name, "x")), null));
+        .isEqualTo(new ForkRule.Recipe(null, Variables.of(Map.of(name, "x")), null));
   }
 
   @ParameterizedTest
@@ -43,7 +43,7 @@ class ForkRuleTest {
     assertThat(rule.recipe(spec(session), null, FOLDER, Set.of()))
         .isEqualTo(
             new ForkRule.Recipe(
-                null, Environment.of(session), new ForkRule.Home(FOLDER, "", Preload.NOTHING)));
+                null, Variables.of(session), new ForkRule.Home(FOLDER, "", Preload.NOTHING)));
   }
 
   @Test

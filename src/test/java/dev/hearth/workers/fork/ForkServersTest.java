@@ -4,7 +4,7 @@ import static dev.hearth.workers.WorkerRequests.ADA;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.Deadline;
 import dev.hearth.workers.WorkerConfs;
@@ -54,7 +54,7 @@ class ForkServersTest {
   }
 
   private static ProcessHandle use(ForkServers servers, String zone) {
-    var recipe = new ForkRule.Recipe(null, Environment.of(Map.of("TZ", zone)), null);
+    var recipe = new ForkRule.Recipe(null, Variables.of(Map.of("TZ", zone)), null);
     try (ForkServers.Use use = servers.use(recipe, ADA).orElseThrow()) {
       assertThat(servers.count()).isEqualTo(1);
       Deadline deadline = new Deadline(Duration.ofMinutes(1), () -> {});

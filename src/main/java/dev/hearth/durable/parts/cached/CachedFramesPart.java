@@ -1,12 +1,12 @@
 package dev.hearth.durable.parts.cached;
 
-import dev.hearth.connect.RequestScope;
 import dev.hearth.connect.cache.FrameCaching;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.durable.parts.Messages;
 import dev.hearth.durable.parts.StoredJson;
 import dev.hearth.durable.parts.views.ViewFrames;
+import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
 import dev.hearth.session.snapshot.Snapshot;
@@ -38,7 +38,7 @@ import scala.Option;
 
 /** Caches a frame or a table again when a request of its restored session first names it. */
 @Singleton
-final class CachedFramesPart implements Part<CacheMark>, RequestScope {
+public final class CachedFramesPart implements Part<CacheMark>, RequestScope {
   private static final Logger LOG = LoggerFactory.getLogger(CachedFramesPart.class);
   private static final Pattern CLEAR_CACHE = Pattern.compile("\\bclear\\s+cache\\b");
 

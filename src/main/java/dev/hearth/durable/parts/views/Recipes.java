@@ -1,10 +1,10 @@
 package dev.hearth.durable.parts.views;
 
-import dev.hearth.connect.RequestScope;
 import dev.hearth.durable.DurableConfig;
 import dev.hearth.durable.parts.Messages;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.RequestScope;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.StateHooks;
 import jakarta.inject.Singleton;
@@ -36,7 +36,7 @@ import scala.jdk.javaapi.OptionConverters;
 
 /** Writes down a view's recipe as the view is made, while any that it replaces is still there. */
 @Singleton
-final class Recipes implements RequestScope, SparkCustomizer {
+public final class Recipes implements RequestScope, SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(Recipes.class);
 
   /** The view that this thread is making. */

@@ -3,7 +3,7 @@ package dev.hearth.durable.parts.views;
 import dev.hearth.durable.parts.FunctionSlot;
 import dev.hearth.durable.parts.Messages;
 import dev.hearth.durable.parts.PythonSource;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import java.util.List;
 import org.apache.spark.connect.proto.CreateDataFrameViewCommand;
 import org.apache.spark.connect.proto.Relation;
@@ -85,7 +85,7 @@ final class Replica extends SparkConnectPlanner implements AutoCloseable {
         .conf()
         .settings()
         .keySet()
-        .removeIf(key -> key.startsWith(Environment.PREFIX));
+        .removeIf(key -> key.startsWith(Variables.PREFIX));
   }
 
   /** Analyzes the command that made the view, and does not run it. */

@@ -6,7 +6,7 @@ import dev.hearth.durable.parts.FunctionSlot;
 import dev.hearth.durable.parts.Namespace;
 import dev.hearth.durable.parts.PythonSource;
 import dev.hearth.durable.parts.SqlVariable;
-import dev.hearth.variables.Environment;
+import dev.hearth.variables.Variables;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -89,7 +89,7 @@ record Surroundings(
     confs
         .keySet()
         .removeIf(
-            key -> key.startsWith(Environment.PREFIX) || !(shapesPlans(key) || named.test(key)));
+            key -> key.startsWith(Variables.PREFIX) || !(shapesPlans(key) || named.test(key)));
     // These two default to what the machine has, and the next one may differ.
     confs.put(SQLConf.SESSION_LOCAL_TIMEZONE().key(), conf.sessionLocalTimeZone());
     confs.put(

@@ -1,6 +1,0 @@
-package dev.hearth.environments;
-
-import dev.hearth.session.Session;
-
-/** Fired, outside any request, when a session has been given a lock that it keeps for life. */
-public record LockKept(Session session) {}

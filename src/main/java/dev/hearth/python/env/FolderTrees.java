@@ -1,0 +1,82 @@
+package dev.hearth.python.env;
+
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Folders that are read-only, share files through hard links, and may change meanwhile. */
+final class FolderTrees {
+  private static final Logger LOG = LoggerFactory.getLogger(FolderTrees.class);
+
+  private FolderTrees() {}
+
+  static List<Path> children(Path folder) throws IOException {
+    try (Stream<Path> children = Files.list(folder)) {
+      return children.toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    }
+  }
+
+  /** Each file counts once, however many names it has. */
+  static long size(List<Path> trees) throws IOException {
+    Set<Object> seen = new HashSet<>();
+    AtomicLong bytes = new AtomicLong();
+    for (Path tree : trees) {
+      Files.walkFileTree(
+          tree,
+          new Lenient() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+              bytes.addAndGet(seen.add(attributes.fileKey()) ? attributes.size() : 0);
+              return FileVisitResult.CONTINUE;
+            }
+          });
+    }
+    return bytes.get();
+  }
+
+  /** What cannot be deleted is logged, and met again at the next start. */
+  static void delete(Path tree) {
+    try {
+      Files.walkFileTree(
+          tree,
+          new Lenient() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes unused) {
+              folder.toFile().setWritable(true);
+              return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes unused)
+                throws IOException {
+              Files.deleteIfExists(file);
+              return FileVisitResult.CONTINUE;
+            }
+          });
+      FileUtils.deleteDirectory(tree.toFile());
+    } catch (IOException e) {
+      LOG.warn("Could not delete {}: {}", tree, e.toString());
+    }
+  }
+
+  private static class Lenient extends SimpleFileVisitor<Path> {
+    @Override
+    public FileVisitResult visitFileFailed(Path file, IOException gone) {
+      return FileVisitResult.CONTINUE;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.hearth.python.setup;
+
+import com.google.common.base.Throwables;
+import dev.hearth.common.Threads;
+import dev.hearth.python.env.EnvironmentStore;
+import dev.hearth.python.env.HeldEnvironment;
+import dev.hearth.python.env.Lock;
+import dev.hearth.python.env.Resolver;
+import dev.hearth.session.snapshot.PythonChoice;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** One session's way from a choice to an environment, which it then holds until it is closed. */
+final class EnvironmentBuild implements AutoCloseable {
+  private final Instant began = Instant.now();
+  private final CompletableFuture<Optional<HeldEnvironment>> result = new CompletableFuture<>();
+  private final String python;
+  private final Thread thread;
+  private volatile String id = "";
+  private volatile @Nullable Lock lock;
+  private volatile @Nullable String failure;
+
+  EnvironmentBuild(PythonChoice choice, DriverStore driverStore, SessionLocks kept) {
+    python = Objects.requireNonNullElse(choice.version(), driverStore.version());
+    thread = Threads.start("hearth-environment", () -> run(choice, driverStore, kept));
+  }
+
+  /** The lock, or empty if the choice turned out to need no environment. */
+  Optional<Lock> await() throws IOException, InterruptedException {
+    try {
+      return result.get().map(HeldEnvironment::lock);
+    } catch (CancellationException e) {
+      throw new IOException("The build of the session's Python environment was stopped.", e);
+    } catch (ExecutionException e) {
+      throw new IOException("The session's Python environment cannot be built. " + failure);
+    }
+  }
+
+  boolean isDone() {
+    return result.isDone();
+  }
+
+  boolean hasFailed() {
+    return result.isCompletedExceptionally();
+  }
+
+  /** The environment's id, or before that the set's. Empty until the choice has been read. */
+  String id() {
+    return id;
+  }
+
+  String python() {
+    return python;
+  }
+
+  Instant began() {
+    return began;
+  }
+
+  @Nullable Lock lock() {
+    return lock;
+  }
+
+  @Nullable String failure() {
+    return failure;
+  }
+
+  @Override
+  public void close() {
+    if (result.cancel(false)) {
+      thread.interrupt();
+    } else if (!hasFailed()) {
+      result.join().ifPresent(HeldEnvironment::close);
+    }
+  }
+
+  private void run(PythonChoice choice, DriverStore driverStore, SessionLocks kept) {
+    try {
+      Optional<Resolver.PackageSet> set =
+          Resolver.setOf(choice, driverStore.version(), driverStore.settings());
+      if (set.isEmpty()) {
+        result.complete(Optional.empty());
+        return;
+      }
+      String key = set.get().key();
+      id = key;
+      DriverStore.Opened opened = driverStore.open();
+      EnvironmentStore.WheelSource uploads = Resolver.uploadsOf(choice);
+      Optional<Lock> earlier = kept.find(key);
+      Lock resolved =
+          earlier.isPresent() ? earlier.get() : opened.resolver().lock(set.get(), uploads);
+      lock = resolved;
+      id = resolved.id();
+      HeldEnvironment held = opened.store().hold(resolved, uploads);
+      boolean handedOver = false;
+      try {
+        kept.keep(key, resolved);
+        handedOver = result.complete(Optional.of(held));
+      } finally {
+        if (!handedOver) {
+          held.close();
+        }
+      }
+    } catch (Throwable e) {
+      failure = e instanceof IOException ? e.getMessage() : "" + Throwables.getRootCause(e);
+      result.completeExceptionally(e);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.hearth.python.setup;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.hearth.common.Wait;
+import dev.hearth.python.env.Lock;
+import dev.hearth.python.env.PythonEnvironments;
+import dev.hearth.session.snapshot.PythonChoice;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A session's preparations: that of its present choice, and those for which its queries wait. */
+final class SessionBuilds implements AutoCloseable {
+  private final DriverStore driverStore;
+  private final SessionLocks kept;
+  private final Map<PythonChoice, EnvironmentBuild> byChoice = new HashMap<>();
+  private final Multiset<PythonChoice> waiting = HashMultiset.create();
+  private @Nullable PythonChoice present;
+  private boolean closed;
+
+  SessionBuilds(DriverStore driverStore, SessionLocks kept) {
+    this.driverStore = driverStore;
+    this.kept = kept;
+  }
+
+  SessionLocks kept() {
+    return kept;
+  }
+
+  synchronized List<EnvironmentBuild> all() {
+    return List.copyOf(byChoice.values());
+  }
+
+  /** Lets go of earlier choices. Another interpreter alone is not worth a build before its use. */
+  synchronized void follow(PythonChoice choice) {
+    if (!closed && !choice.equals(present)) {
+      present = choice;
+      List.copyOf(byChoice.keySet()).stream()
+          .filter(old -> !old.equals(choice))
+          .forEach(this::drop);
+      if (!choice.packages().isBlank()) {
+        byChoice.computeIfAbsent(choice, this::begin);
+      }
+    }
+  }
+
+  /** The cause of a failure may have passed, so each query tries again. */
+  synchronized EnvironmentBuild of(PythonChoice choice, boolean retry) throws IOException {
+    if (closed) {
+      throw new IOException("The session has been closed.");
+    }
+    EnvironmentBuild preparation = byChoice.get(choice);
+    if (preparation == null || (retry && preparation.hasFailed())) {
+      preparation = begin(choice);
+      byChoice.put(choice, preparation);
+    }
+    return preparation;
+  }
+
+  /** An interrupt stops the build too, unless somebody else wants it. */
+  Optional<Lock> await(PythonChoice choice) throws IOException, InterruptedException {
+    EnvironmentBuild preparation;
+    synchronized (this) {
+      preparation = of(choice, true);
+      waiting.add(choice);
+    }
+    try (Wait unused = preparation.isDone() ? null : PythonEnvironments.beginWait()) {
+      return preparation.await();
+    } finally {
+      synchronized (this) {
+        waiting.remove(choice);
+        if (!preparation.isDone()) {
+          drop(choice);
+        }
+      }
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    byChoice.values().forEach(EnvironmentBuild::close);
+    byChoice.clear();
+  }
+
+  private EnvironmentBuild begin(PythonChoice choice) {
+    return new EnvironmentBuild(choice, driverStore, kept);
+  }
+
+  private void drop(PythonChoice choice) {
+    if (!waiting.contains(choice)) {
+      Optional.ofNullable(byChoice.remove(choice)).ifPresent(EnvironmentBuild::close);
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package dev.hearth.request;
+
+import dev.hearth.connect.Refusals;
+import dev.hearth.engine.SparkCustomizer;
+import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.RequestScope;
+import dev.hearth.session.Session;
+import dev.hearth.session.Sessions;
+import dev.hearth.session.snapshot.CurrentUploads;
+import dev.hearth.session.snapshot.LatestSnapshot;
+import dev.hearth.session.snapshot.Snapshot;
+import dev.hearth.session.snapshot.SnapshotRegistry;
+import dev.hearth.session.snapshot.UploadList;
+import dev.hearth.session.snapshot.WorkerSpec;
+import dev.hearth.spark.hooks.Call;
+import dev.hearth.spark.hooks.inventory.ConnectHooks;
+import dev.hearth.variables.CurrentLimits;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkContext;
+import org.jspecify.annotations.Nullable;
+import org.sparkproject.connect.protobuf.Descriptors.FieldDescriptor;
+import org.sparkproject.connect.protobuf.Message;
+
+/**
+ * Takes one snapshot for each request, and runs the request through {@link RequestSteps}. Only the
+ * snapshot's id travels, as a local property, which Spark hands on to tasks and to the threads of
+ * AQE, broadcasts and streams.
+ */
+@Singleton
+final class RequestSnapshots implements SparkCustomizer {
+  /** PySpark's client_type ends like this, after whatever its user has put in front. */
+  private static final Pattern CLIENT_PYTHON =
+      Pattern.compile("\\bpython/(\\d{1,2}\\.\\d{1,3})\\S{0,32}$");
+
+  private final Sessions sessions;
+  private final CurrentUploads uploads;
+  private final SnapshotRegistry snapshots;
+  private final CurrentLimits limits;
+  private final Refusals refusals;
+  private final RequestSteps steps;
+
+  RequestSnapshots(
+      Sessions sessions,
+      CurrentUploads uploads,
+      SnapshotRegistry snapshots,
+      CurrentLimits limits,
+      Refusals refusals,
+      RequestSteps steps) {
+    this.sessions = sessions;
+    this.uploads = uploads;
+    this.snapshots = snapshots;
+    this.limits = limits;
+    this.refusals = refusals;
+    this.steps = steps;
+  }
+
+  @Override
+  public void customize(SparkSetup setup) {
+    setup.hook(ConnectHooks.REQUEST, this::serve);
+    setup.intercept(IncomingCall.class);
+  }
+
+  private @Nullable Object serve(Call call) {
+    Session session = sessions.of(call.self());
+    IncomingCall.Details incoming = IncomingCall.take();
+    SparkContext context = session.holder().session().sparkContext();
+    String outer = context.getLocalProperty(Snapshot.LOCAL_PROPERTY);
+    try (SnapshotRegistry.Lease lease = hold(session, incoming)) {
+      Snapshot snapshot = lease.snapshot();
+      context.setLocalProperty(Snapshot.LOCAL_PROPERTY, snapshot.id());
+      return steps.run(
+          new RequestScope.Request(session, snapshot, incoming.message()), call::proceed);
+    } catch (Exception e) {
+      refusals.report(session.id(), e);
+      throw e;
+    } finally {
+      // Analyze and Config run on pooled threads.
+      context.setLocalProperty(Snapshot.LOCAL_PROPERTY, outer);
+    }
+  }
+
+  private SnapshotRegistry.Lease hold(Session session, IncomingCall.Details incoming) {
+    Optional<Snapshot> ofStream =
+        Optional.ofNullable(incoming.snapshotId())
+            .flatMap(snapshots::find)
+            .filter(asked -> asked.session().equals(session.id()));
+    if (ofStream.isPresent()) {
+      return snapshots.hold(ofStream.get());
+    }
+    String owner = session.holder().serverSessionId();
+    while (true) {
+      UploadList uploaded = uploads.of(owner);
+      SnapshotRegistry.Lease lease = snapshots.hold(take(session, incoming.message(), uploaded));
+      // An upload that was replaced just before the hold may be gone already.
+      if (uploaded.equals(uploads.of(owner))) {
+        return lease;
+      }
+      lease.close();
+    }
+  }
+
+  private Snapshot take(Session session, @Nullable Message request, UploadList uploaded) {
+    String python = request == null ? null : clientPython(request);
+    Map<String, String> confs = session.holder().session().sessionState().conf().settings();
+    WorkerSpec spec;
+    synchronized (confs) {
+      spec = WorkerSpec.of(confs, python, uploaded);
+    }
+    return session
+        .resource(LatestSnapshot.class, LatestSnapshot::new)
+        .unlessChanged(Snapshot.take(session.id(), spec, limits.get()));
+  }
+
+  private static @Nullable String clientPython(Message request) {
+    FieldDescriptor field = request.getDescriptorForType().findFieldByName("client_type");
+    Matcher version = CLIENT_PYTHON.matcher(field == null ? "" : (String) request.getField(field));
+    return version.find() ? version.group(1) : null;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.hearth.secrecy;
+
+import com.google.common.collect.Maps;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Keeps the server's own settings and tokens from the Python processes that it starts. */
+public final class PrivateVariables {
+  /** What a Connect client in such a process would take for its token. */
+  public static final String CONNECT_TOKEN = "SPARK_CONNECT_AUTHENTICATE_TOKEN";
+
+  /** SmallRye also reads the lower-case and dotted spellings. */
+  private static final Predicate<String> PRIVATE =
+      Pattern.compile(
+              "(?is)(HEARTH|QUARKUS|_[A-Z]+_(HEARTH|QUARKUS))[_.].*|_SPARK_(AUTH|SSL)_.*|"
+                  + CONNECT_TOKEN)
+          .asMatchPredicate();
+
+  /** How package indexes are named to pip and uv, and signed in to. */
+  private static final Predicate<String> INDEX =
+      Pattern.compile("(PIP|UV)_.*(INDEX|FIND_LINKS|PROXY).*").asMatchPredicate();
+
+  /** Any part of these URLs may be a token. */
+  private static final Predicate<String> CONFIGURED_INDEX =
+      Pattern.compile("(?i).*HEARTH.PACKAGES.(INDEXES|INTERPRETER.CHANNEL)").asMatchPredicate();
+
+  private PrivateVariables() {}
+
+  /** A command that inherits the JVM's other variables byte for byte. */
+  public static ProcessBuilder command(List<String> arguments) {
+    ProcessBuilder builder = installer(arguments);
+    builder.environment().entrySet().removeIf(PrivateVariables::opensAnIndex);
+    return builder;
+  }
+
+  /** The same, but with the credentials of the machine's package indexes. */
+  public static ProcessBuilder installer(List<String> arguments) {
+    ProcessBuilder builder = new ProcessBuilder(arguments);
+    builder.environment().keySet().removeIf(PRIVATE);
+    return builder;
+  }
+
+  public static Map<String, String> removedFrom(Map<String, String> variables) {
+    return Map.copyOf(
+        Maps.filterEntries(variables, one -> !PRIVATE.test(one.getKey()) && !opensAnIndex(one)));
+  }
+
+  public static boolean opensAnIndex(String name, String value) {
+    return CONFIGURED_INDEX.test(name)
+        || (INDEX.test(name)
+            && (name.matches(".*_(USERNAME|PASSWORD)") || UrlCredentials.areIn(value)));
+  }
+
+  private static boolean opensAnIndex(Map.Entry<String, String> variable) {
+    return opensAnIndex(variable.getKey(), variable.getValue());
+  }
+}

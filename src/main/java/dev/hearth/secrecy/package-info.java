@@ -1,0 +1,2 @@
+/** Keeps secrets out of text and out of child processes, on the driver and on executors. */
+package dev.hearth.secrecy;

@@ -1,0 +1,47 @@
+package dev.hearth.secrecy.setup;
+
+import dev.hearth.engine.SparkCustomizer;
+import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.RequestScope;
+import dev.hearth.variables.Variables;
+import jakarta.inject.Singleton;
+import java.util.function.Supplier;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.connect.proto.ConfigRequest;
+import org.apache.spark.internal.config.package$;
+import org.apache.spark.sql.errors.QueryExecutionErrors;
+import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the entries that the operator's redaction pattern matches read as unset. */
+@Singleton
+public final class ConfigReads implements SparkCustomizer, RequestScope {
+  @Override
+  public void customize(SparkSetup setup) {
+    setup.intercept(SecretEntries.class);
+  }
+
+  /** The pattern is from the SparkConf, so a session cannot lift it. */
+  static boolean isSecret(String key) {
+    return SparkEnv.get()
+        .conf()
+        .get(package$.MODULE$.SECRET_REDACTION_PATTERN())
+        .pattern()
+        .matcher(key)
+        .find();
+  }
+
+  /** A plain get fails for what is unset. Spark's error would quote a variable's whole name. */
+  @Override
+  public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
+    if (request.message() instanceof ConfigRequest config) {
+      SQLConf confs = request.session().holder().session().sessionState().conf();
+      for (String key : config.getOperation().getGet().getKeysList()) {
+        if (isSecret(key) || (Variables.isVariable(key) && !confs.contains(key))) {
+          throw QueryExecutionErrors.sqlConfigNotFoundError(Variables.shownKey(key));
+        }
+      }
+    }
+    return work.get();
+  }
+}

@@ -1,0 +1,36 @@
+package dev.hearth.secrecy.setup;
+
+import dev.hearth.engine.SparkCustomizer;
+import dev.hearth.engine.SparkSetup;
+import dev.hearth.secrecy.Mask;
+import dev.hearth.session.Session;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** Knows which names are visible, tells the executors, and keeps each session's secrets. */
+@Singleton
+public final class Masking implements SparkCustomizer {
+  private final String visibleNames;
+  private volatile Predicate<String> visible = name -> false;
+
+  Masking(@ConfigProperty(name = "hearth.admin.visible-names") Optional<String> visibleNames) {
+    this.visibleNames = visibleNames.orElse("");
+  }
+
+  /** The admin API has already refused an invalid regular expression. */
+  @Override
+  public void customize(SparkSetup setup) {
+    visible = Mask.visibleNames(visibleNames);
+    setup.set(Mask.VISIBLE_NAMES, visibleNames);
+  }
+
+  public boolean isVisible(String name) {
+    return visible.test(name);
+  }
+
+  public SessionSecrets of(Session session) {
+    return session.resource(SessionSecrets.class, () -> new SessionSecrets(visible));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.hearth.session.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Python that a session asks for.
+ *
+ * @param version the client's minor version, such as 3.13, or null for the server's
+ * @param packages the conf as it was written
+ * @param wheels the driver's path of each upload that it names. Other content has another path
+ */
+public record PythonChoice(@Nullable String version, String packages, Map<String, String> wheels)
+    implements Serializable {
+  public static final String PACKAGES = "spark.hearth.python.packages";
+  public static final PythonChoice SERVERS = new PythonChoice(null, "", Map.of());
+
+  private static final Pattern WHEEL = Pattern.compile("(?<![\\w.+!-])[\\w.+!-]++(?<=\\.whl)");
+
+  public PythonChoice {
+    wheels = Map.copyOf(wheels);
+  }
+
+  /** Never fails: what is wrong with a choice fails only the queries that need Python. */
+  public static PythonChoice of(
+      @Nullable String version,
+      Map<String, String> confs,
+      Function<String, Optional<Path>> upload) {
+    String packages = confs.getOrDefault(PACKAGES, "");
+    Map<String, String> wheels = new TreeMap<>();
+    WHEEL
+        .matcher(packages)
+        .results()
+        .map(MatchResult::group)
+        .forEach(name -> upload.apply(name).ifPresent(path -> wheels.put(name, path.toString())));
+    return new PythonChoice(version, packages, wheels);
+  }
+
+  /** The same packages for a function that was made by another version of Python. */
+  public PythonChoice forVersion(String minor) {
+    return minor.equals(version) ? this : new PythonChoice(minor, packages, wheels);
+  }
+
+  /** Whether an interpreter of that minor version serves as it is. */
+  public boolean isMetBy(String ownVersion) {
+    return packages.isBlank() && (version == null || version.equals(ownVersion));
+  }
+
+  /** Equal for equal choices, and small. */
+  public String digest() {
+    return packages.isEmpty()
+        ? String.valueOf(version)
+        : version + "/" + Hashing.sha256().hashString(packages + new TreeMap<>(wheels), UTF_8);
+  }
+
+  /** The list may hold a URL with a password. */
+  @Override
+  public String toString() {
+    return "PythonChoice[" + digest() + "]";
+  }
+}

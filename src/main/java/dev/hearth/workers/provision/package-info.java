@@ -1,2 +1,0 @@
-/** What must be on this machine's disk before a worker starts: its uploads and its packages. */
-package dev.hearth.workers.provision;
