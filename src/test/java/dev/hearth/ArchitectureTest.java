@@ -12,7 +12,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.ReferencedClassObject;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.hearth.session.RequestScope;
 import dev.hearth.spark.Bridge;
 import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.spark.hooks.Reach;
@@ -75,6 +77,13 @@ class ArchitectureTest {
                 .map(JavaClass::getSimpleName)
                 .filter(name -> !name.equals("package-info")))
         .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void everyStepOfARequestIsListed() {
+    assertThat(MAIN.get("dev.hearth.request.RequestSteps").getReferencedClassObjects())
+        .extracting(ReferencedClassObject::getValue)
+        .containsExactlyInAnyOrderElementsOf(MAIN.get(RequestScope.class).getAllSubclasses());
   }
 
   @Test

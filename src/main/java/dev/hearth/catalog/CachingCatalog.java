@@ -9,7 +9,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
 import dev.hearth.catalog.metastore.DerbyMetastore;
 import dev.hearth.catalog.metastore.StoredParameters;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.LockNames;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.time.Duration;
 import java.util.List;
@@ -70,7 +70,7 @@ abstract class CachingCatalog extends HiveExternalCatalog {
 
   @Override
   public boolean databaseExists(String db) {
-    if (db.equalsIgnoreCase(DEFAULT) || databases.getIfPresent(Places.ofDatabase(db)) != null) {
+    if (db.equalsIgnoreCase(DEFAULT) || databases.getIfPresent(LockNames.ofDatabase(db)) != null) {
       return true;
     }
     if (db.equals(conf.get(StaticSQLConf.GLOBAL_TEMP_DATABASE())) || !metastore.exists()) {
@@ -83,7 +83,7 @@ abstract class CachingCatalog extends HiveExternalCatalog {
   @Override
   public CatalogDatabase getDatabase(String db) {
     if (metastore.exists()) {
-      return cached(databases, Places.ofDatabase(db), () -> withoutOurs(super.getDatabase(db)));
+      return cached(databases, LockNames.ofDatabase(db), () -> withoutOurs(super.getDatabase(db)));
     }
     if (!db.equalsIgnoreCase(DEFAULT)) {
       throw SparkErrors.rethrow(new NoSuchDatabaseException(db));
@@ -120,7 +120,7 @@ abstract class CachingCatalog extends HiveExternalCatalog {
 
   @Override
   public boolean tableExists(String db, String table) {
-    return tables.getIfPresent(Places.ofTable(db, table)) != null
+    return tables.getIfPresent(LockNames.ofTable(db, table)) != null
         || (TABLE_NAME.matcher(table).matches()
             && metastore.exists()
             && metastore.call(() -> super.tableExists(db, table)));
@@ -131,7 +131,7 @@ abstract class CachingCatalog extends HiveExternalCatalog {
     if (!TABLE_NAME.matcher(table).matches() || !metastore.exists()) {
       throw noSuchTable(db, table);
     }
-    return cached(tables, Places.ofTable(db, table), () -> super.getTable(db, table));
+    return cached(tables, LockNames.ofTable(db, table), () -> super.getTable(db, table));
   }
 
   @Override
@@ -199,7 +199,7 @@ abstract class CachingCatalog extends HiveExternalCatalog {
 
   /** Runs a change to a table's record, and forgets what was known of it. */
   final void changing(String db, String table, Runnable change) {
-    forgetting(change, () -> tables.invalidate(Places.ofTable(db, table)));
+    forgetting(change, () -> tables.invalidate(LockNames.ofTable(db, table)));
   }
 
   void changingDatabase(Runnable change) {

@@ -7,7 +7,7 @@ import dev.hearth.catalog.metastore.MetastoreEdits;
 import dev.hearth.commit.CatalogEdits;
 import dev.hearth.commit.Commit;
 import dev.hearth.commit.Commits;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.io.IOException;
@@ -207,7 +207,7 @@ public final class HearthCatalog extends PartitionCatalog implements CatalogEdit
 
   private void alter(String db, String table, Runnable change) {
     commit(
-        List.of(Places.ofTable(db, table)),
+        List.of(LockNames.ofTable(db, table)),
         commit -> commit.action(() -> changing(db, table, change)));
   }
 }

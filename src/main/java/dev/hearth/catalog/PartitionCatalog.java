@@ -6,7 +6,7 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 import com.google.common.cache.Cache;
 import dev.hearth.catalog.metastore.DerbyMetastore;
 import dev.hearth.catalog.metastore.MetastoreEdits;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.util.List;
@@ -94,7 +94,7 @@ abstract class PartitionCatalog extends CachingCatalog {
       return List.of();
     }
     NavigableMap<String, CatalogTablePartition> byName =
-        cached(partitions, Places.ofTable(db, table), () -> read(db, table, names));
+        cached(partitions, LockNames.ofTable(db, table), () -> read(db, table, names));
     return names.isComplete(spec)
         ? Stream.ofNullable(byName.get(names.name(spec))).toList()
         : byName.values().stream().filter(one -> names.matches(spec, one.spec())).toList();
@@ -146,7 +146,8 @@ abstract class PartitionCatalog extends CachingCatalog {
   final void changingWhole(String db, String table, Runnable change) {
     forgetting(
         () -> changing(db, table, change),
-        () -> List.of(keys, partitions).forEach(one -> one.invalidate(Places.ofTable(db, table))));
+        () ->
+            List.of(keys, partitions).forEach(one -> one.invalidate(LockNames.ofTable(db, table))));
   }
 
   @Override
@@ -163,7 +164,7 @@ abstract class PartitionCatalog extends CachingCatalog {
 
   private void changeAndReread(
       String db, String table, List<CatalogTablePartition> touched, Runnable change) {
-    String key = Places.ofTable(db, table);
+    String key = LockNames.ofTable(db, table);
     NavigableMap<String, CatalogTablePartition> byName = partitions.asMap().remove(key);
     change.run();
     if (byName == null || touched.size() > MAX_REREAD) {
@@ -184,7 +185,7 @@ abstract class PartitionCatalog extends CachingCatalog {
   private PartitionKeys keys(String db, String table) {
     return cached(
         keys,
-        Places.ofTable(db, table),
+        LockNames.ofTable(db, table),
         () ->
             new PartitionKeys(
                 asJava(getTable(db, table).partitionColumnNames()),

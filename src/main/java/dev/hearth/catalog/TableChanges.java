@@ -3,8 +3,8 @@ package dev.hearth.catalog;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.hearth.commit.Commit;
-import dev.hearth.commit.Folders;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.DurableFiles;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.Step;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.io.IOException;
@@ -60,7 +60,7 @@ final class TableChanges {
       return;
     }
     Path folder = new Path(catalog.getDatabase(db).locationUri());
-    List<String> places = new ArrayList<>(List.of(Places.ofDatabase(db), Places.of(folder)));
+    List<String> places = new ArrayList<>(List.of(LockNames.ofDatabase(db), LockNames.of(folder)));
     asJava(catalog.listTables(db)).forEach(table -> places.addAll(places(db, table)));
     catalog.commit(
         places,
@@ -114,7 +114,7 @@ final class TableChanges {
           Path folder = defaultFolder(db, table);
           boolean moves = movesWithItsName(replacement);
           // The old folder steps aside, and is deleted only after the commit.
-          Path aside = new Path(folder.getParent(), Folders.HIDDEN + UUID.randomUUID());
+          Path aside = new Path(folder.getParent(), DurableFiles.HIDDEN + UUID.randomUUID());
           if (moves && old.contains(folder) && commit.folders().exists(folder)) {
             commit.move(folder, aside);
           } else if (moves) {
@@ -130,7 +130,8 @@ final class TableChanges {
               new Step.RenameTable(db, draft, table, moves ? folder.toString() : null));
           List<Path> kept = moves ? List.of(folder) : TableFolders.of(replacement, List.of());
           for (Path one : old) {
-            if (kept.stream().noneMatch(used -> Places.overlap(Places.of(used), Places.of(one)))) {
+            if (kept.stream()
+                .noneMatch(used -> LockNames.overlap(LockNames.of(used), LockNames.of(one)))) {
               delete(commit, one);
             }
           }
@@ -160,8 +161,8 @@ final class TableChanges {
   private boolean holdsAnotherDatabase(String db, Path folder) {
     return asJava(catalog.listDatabases()).stream()
         .filter(other -> !other.equalsIgnoreCase(db))
-        .map(other -> Places.of(new Path(catalog.getDatabase(other).locationUri())))
-        .anyMatch(other -> Places.contains(Places.of(folder), other));
+        .map(other -> LockNames.of(new Path(catalog.getDatabase(other).locationUri())))
+        .anyMatch(other -> LockNames.contains(LockNames.of(folder), other));
   }
 
   private Path defaultFolder(String db, String table) {
@@ -173,9 +174,9 @@ final class TableChanges {
   private List<String> places(String db, String... tables) {
     List<String> places = new ArrayList<>();
     for (String table : tables) {
-      places.add(Places.ofTable(db, table));
+      places.add(LockNames.ofTable(db, table));
       if (catalog.databaseExists(db) && HearthCatalog.TABLE_NAME.matcher(table).matches()) {
-        places.add(Places.of(defaultFolder(db, table)));
+        places.add(LockNames.of(defaultFolder(db, table)));
       }
       try {
         places.addAll(TableFolders.places(catalog.getTable(db, table), List.of()));

@@ -2,7 +2,7 @@ package dev.hearth.catalog;
 
 import static dev.hearth.catalog.metastore.StalePartitions.UNSURE;
 
-import dev.hearth.commit.Places;
+import dev.hearth.commit.LockNames;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -11,7 +11,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 
-/** Where a table's files are, and which {@link Places} a change to it must lock. */
+/** Where a table's files are, and which {@link LockNames} a change to it must lock. */
 public final class TableFolders {
   private TableFolders() {}
 
@@ -39,7 +39,7 @@ public final class TableFolders {
       partitions.stream()
           .filter(TableFolders::isSure)
           .map(one -> new Path(one.location()))
-          .filter(folder -> !Places.contains(root, folder.toString()))
+          .filter(folder -> !LockNames.contains(root, folder.toString()))
           .forEach(folders::add);
     }
     return folders;
@@ -49,8 +49,8 @@ public final class TableFolders {
   public static List<String> places(
       CatalogTable table, Collection<CatalogTablePartition> partitions) {
     List<String> places = new ArrayList<>();
-    places.add(Places.ofTable(table.database(), table.identifier().table()));
-    of(table, partitions).forEach(folder -> places.add(Places.of(folder)));
+    places.add(LockNames.ofTable(table.database(), table.identifier().table()));
+    of(table, partitions).forEach(folder -> places.add(LockNames.of(folder)));
     return places;
   }
 }

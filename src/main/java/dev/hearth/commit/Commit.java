@@ -26,7 +26,7 @@ public final class Commit implements AutoCloseable {
   private final Commits commits;
   private final List<String> places;
   private final Locks.Lock lock;
-  private final Folders folders;
+  private final DurableFiles folders;
   private final List<IORunnable> actions = new ArrayList<>();
   private final List<Step> undo = new ArrayList<>();
   private final Set<Step> redo = new LinkedHashSet<>();
@@ -34,14 +34,14 @@ public final class Commit implements AutoCloseable {
   private final Set<Path> changed = new HashSet<>();
   private final Set<Path> losingRows = new HashSet<>();
 
-  Commit(Commits commits, List<String> places, Locks.Lock lock, Folders folders) {
+  Commit(Commits commits, List<String> places, Locks.Lock lock, DurableFiles folders) {
     this.commits = commits;
     this.places = places;
     this.lock = lock;
     this.folders = folders;
   }
 
-  public Folders folders() {
+  public DurableFiles folders() {
     return folders;
   }
 
@@ -118,8 +118,8 @@ public final class Commit implements AutoCloseable {
   }
 
   private void announce() {
-    changed.forEach(folder -> commits.versions().changed(Places.of(folder)));
-    losingRows.forEach(folder -> commits.versions().removed(Places.of(folder)));
+    changed.forEach(folder -> commits.versions().changed(LockNames.of(folder)));
+    losingRows.forEach(folder -> commits.versions().removed(LockNames.of(folder)));
   }
 
   private void settle(CommitRecord record) {

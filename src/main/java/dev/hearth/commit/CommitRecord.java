@@ -59,7 +59,7 @@ final class CommitRecord {
       if (state.equals(STAGED)) {
         record.rename(state);
       } else {
-        Folders.sync(record.file);
+        DurableFiles.sync(record.file);
         record.rename(state);
         record.sync();
       }
@@ -103,7 +103,7 @@ final class CommitRecord {
   }
 
   /** Finishes a committed change, or undoes any other. Then the record is deleted. */
-  void settle(Folders folders, Supplier<ExternalCatalog> catalog) throws IOException {
+  void settle(DurableFiles folders, Supplier<ExternalCatalog> catalog) throws IOException {
     List<Step> steps = isCommitted() ? content.redo() : content.undo();
     if (isCommitted() && !steps.isEmpty()) {
       sync(); // The rename to .redo must be on disk before anything is deleted.
@@ -126,6 +126,6 @@ final class CommitRecord {
   }
 
   private void sync() throws IOException {
-    Folders.sync(file.resolveSibling(""));
+    DurableFiles.sync(file.resolveSibling(""));
   }
 }

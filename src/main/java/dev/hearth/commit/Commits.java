@@ -50,22 +50,22 @@ public final class Commits {
     return versions;
   }
 
-  public Folders folders() {
-    return new Folders(hadoop.get());
+  public DurableFiles folders() {
+    return new DurableFiles(hadoop.get());
   }
 
-  /** Keeps commits to these {@link Places} waiting until it is closed. */
+  /** Keeps commits to these {@link LockNames} waiting until it is closed. */
   public Locks.Lock read(Collection<String> places) {
     return locks.acquire(places, false);
   }
 
-  /** Waits until nobody else lists or changes these {@link Places}. */
-  public Commit begin(Collection<String> places, Folders folders) {
+  /** Waits until nobody else lists or changes these {@link LockNames}. */
+  public Commit begin(Collection<String> places, DurableFiles folders) {
     return new Commit(this, List.copyOf(places), locks.acquire(places, true), folders);
   }
 
   /** Records how to remove what a write is about to prepare where nobody sees it. */
-  public Cleanup cleanUpAfterwards(List<String> places, Folders folders, Step... steps)
+  public Cleanup cleanUpAfterwards(List<String> places, DurableFiles folders, Step... steps)
       throws IOException {
     CommitRecord record =
         CommitRecord.write(folder, CommitRecord.STAGED, places, List.of(steps), List.of());
@@ -132,7 +132,7 @@ public final class Commits {
     return CommitRecord.write(folder, CommitRecord.UNDO, places, undo, redo);
   }
 
-  void settle(CommitRecord record, Folders folders) {
+  void settle(CommitRecord record, DurableFiles folders) {
     try {
       settleDespiteCancel(record, folders);
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
@@ -141,7 +141,7 @@ public final class Commits {
     }
   }
 
-  private void cleanUp(CommitRecord record, Folders folders) {
+  private void cleanUp(CommitRecord record, DurableFiles folders) {
     if (locks.isAbandoned(record.places())) {
       return; // The repair may need what was staged, so that stays until the next start.
     }
@@ -153,7 +153,7 @@ public final class Commits {
   }
 
   /** Cancelling a query interrupts its thread, which would fail the file operations here. */
-  private void settleDespiteCancel(CommitRecord record, Folders folders) throws IOException {
+  private void settleDespiteCancel(CommitRecord record, DurableFiles folders) throws IOException {
     boolean interrupted = Thread.interrupted();
     try {
       record.settle(folders, catalog);

@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shared and exclusive locks on {@link Places}, granted in the order of arrival. A thread's own
+ * Shared and exclusive locks on {@link LockNames}, granted in the order of arrival. A thread's own
  * locks never block it, and a thread that holds one does not queue behind those that wait.
  */
 public final class Locks {
@@ -56,7 +56,7 @@ public final class Locks {
       return owner != other.owner
           && (exclusive || other.exclusive)
           && places.stream()
-              .anyMatch(one -> other.places.stream().anyMatch(two -> Places.overlap(one, two)));
+              .anyMatch(one -> other.places.stream().anyMatch(two -> LockNames.overlap(one, two)));
     }
   }
 

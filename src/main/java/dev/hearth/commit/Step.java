@@ -5,7 +5,6 @@ import static scala.jdk.javaapi.CollectionConverters.asScala;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.Nulls;
 import java.io.IOException;
@@ -24,16 +23,16 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "step")
 @JsonSubTypes({
-  @Type(value = Step.Delete.class, name = "delete"),
-  @Type(value = Step.DeleteIfEmpty.class, name = "deleteIfEmpty"),
-  @Type(value = Step.Move.class, name = "move"),
-  @Type(value = Step.DropTable.class, name = "dropTable"),
-  @Type(value = Step.RenameTable.class, name = "renameTable"),
-  @Type(value = Step.DropPartitions.class, name = "dropPartitions"),
-  @Type(value = Step.DropDatabase.class, name = "dropDatabase")
+  @JsonSubTypes.Type(value = Step.Delete.class, name = "delete"),
+  @JsonSubTypes.Type(value = Step.DeleteIfEmpty.class, name = "deleteIfEmpty"),
+  @JsonSubTypes.Type(value = Step.Move.class, name = "move"),
+  @JsonSubTypes.Type(value = Step.DropTable.class, name = "dropTable"),
+  @JsonSubTypes.Type(value = Step.RenameTable.class, name = "renameTable"),
+  @JsonSubTypes.Type(value = Step.DropPartitions.class, name = "dropPartitions"),
+  @JsonSubTypes.Type(value = Step.DropDatabase.class, name = "dropDatabase")
 })
 public sealed interface Step {
-  void run(Folders folders, Supplier<ExternalCatalog> catalog) throws IOException;
+  void run(DurableFiles folders, Supplier<ExternalCatalog> catalog) throws IOException;
 
   record Delete(String path) implements Step {
     public static Delete of(Path path) {
@@ -41,14 +40,14 @@ public sealed interface Step {
     }
 
     @Override
-    public void run(Folders folders, Supplier<ExternalCatalog> catalog) throws IOException {
+    public void run(DurableFiles folders, Supplier<ExternalCatalog> catalog) throws IOException {
       folders.delete(new Path(path));
     }
   }
 
   record DeleteIfEmpty(String path) implements Step {
     @Override
-    public void run(Folders folders, Supplier<ExternalCatalog> catalog) throws IOException {
+    public void run(DurableFiles folders, Supplier<ExternalCatalog> catalog) throws IOException {
       folders.deleteIfEmpty(new Path(path));
     }
   }
@@ -56,13 +55,13 @@ public sealed interface Step {
   /** An object store moves a folder file by file, so a part of it may be there already. */
   record Move(String from, String to) implements Step {
     @Override
-    public void run(Folders folders, Supplier<ExternalCatalog> catalog) throws IOException {
+    public void run(DurableFiles folders, Supplier<ExternalCatalog> catalog) throws IOException {
       if (folders.exists(new Path(from))) {
         merge(folders, new Path(from), new Path(to));
       }
     }
 
-    private static void merge(Folders folders, Path from, Path to) throws IOException {
+    private static void merge(DurableFiles folders, Path from, Path to) throws IOException {
       if (!folders.exists(to)) {
         folders.move(from, to);
         return;
@@ -80,7 +79,7 @@ public sealed interface Step {
   /** Hearth's catalog leaves the files. An operator's own deletes those of a managed table. */
   record DropTable(String database, String table) implements Step {
     @Override
-    public void run(Folders folders, Supplier<ExternalCatalog> catalog) {
+    public void run(DurableFiles folders, Supplier<ExternalCatalog> catalog) {
       if (catalog.get() instanceof CatalogEdits edits) {
         edits.forgetTable(database, table);
       } else {
@@ -98,7 +97,7 @@ public sealed interface Step {
       @JsonSetter(nulls = Nulls.SET) @Nullable String folder)
       implements Step {
     @Override
-    public void run(Folders folders, Supplier<ExternalCatalog> catalog) {
+    public void run(DurableFiles folders, Supplier<ExternalCatalog> catalog) {
       ((CatalogEdits) catalog.get()).relabelTable(database, from, to, folder);
     }
   }
@@ -107,7 +106,7 @@ public sealed interface Step {
   record DropPartitions(String database, String table, List<Map<String, String>> specs)
       implements Step {
     @Override
-    public void run(Folders folders, Supplier<ExternalCatalog> catalog) {
+    public void run(DurableFiles folders, Supplier<ExternalCatalog> catalog) {
       if (catalog.get().tableExists(database, table)) {
         List<scala.collection.immutable.Map<String, String>> converted =
             specs.stream().map(spec -> scala.collection.immutable.Map.from(asScala(spec))).toList();
@@ -121,7 +120,7 @@ public sealed interface Step {
   /** With its tables and functions. Leaves the files. */
   record DropDatabase(String database) implements Step {
     @Override
-    public void run(Folders folders, Supplier<ExternalCatalog> catalog) {
+    public void run(DurableFiles folders, Supplier<ExternalCatalog> catalog) {
       ((CatalogEdits) catalog.get()).forgetDatabase(database);
     }
   }

@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * When each of the {@link Places} last changed, on a clock that counts events in this run of the
+ * When each of the {@link LockNames} last changed, on a clock that counts events in this run of the
  * server. A listing is out of date if its folder's last change is later than the listing's tick.
  */
 public final class Versions {

@@ -35,7 +35,7 @@ class CommitTest {
   void oneOldFileAndOneStaged() throws Exception {
     Files.createFile(Files.createDirectory(data.resolve("table")).resolve("old"));
     Files.createFile(data.resolve("staged"));
-    table = List.of(Places.of(path("table")));
+    table = List.of(LockNames.of(path("table")));
     start();
   }
 
@@ -51,9 +51,10 @@ class CommitTest {
 
     assertThat(files()).isEqualTo(NEW);
     assertThat(records).isEmptyDirectory();
-    assertThat(commits.versions().lastRemoval(Places.of(path("table/p=2")))).isGreaterThan(before);
-    assertThat(commits.versions().lastChange(Places.of(path("")))).isGreaterThan(before);
-    assertThat(commits.versions().lastChange(Places.of(path("table2")))).isLessThan(before);
+    assertThat(commits.versions().lastRemoval(LockNames.of(path("table/p=2"))))
+        .isGreaterThan(before);
+    assertThat(commits.versions().lastChange(LockNames.of(path("")))).isGreaterThan(before);
+    assertThat(commits.versions().lastChange(LockNames.of(path("table2")))).isLessThan(before);
   }
 
   @Test
@@ -105,7 +106,7 @@ class CommitTest {
       assertThatThrownBy(commit::apply).hasMessageContaining("must not be repeated");
     }
     assertThatThrownBy(() -> commits.read(table)).hasMessageContaining("COMMIT_UNFINISHED");
-    commits.read(List.of(Places.of(path("table2")))).close();
+    commits.read(List.of(LockNames.of(path("table2")))).close();
 
     Files.delete(data.resolve("staged"));
     commits.read(table).close();
@@ -120,7 +121,7 @@ class CommitTest {
         new FutureTask<>(
             () -> {
               var partition = new org.apache.hadoop.fs.Path(link.resolve("p=1").toUri());
-              try (var unused = commits.read(List.of(Places.of(partition)))) {
+              try (var unused = commits.read(List.of(LockNames.of(partition)))) {
                 return files();
               }
             });

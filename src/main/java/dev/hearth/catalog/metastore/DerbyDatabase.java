@@ -1,6 +1,6 @@
 package dev.hearth.catalog.metastore;
 
-import dev.hearth.commit.Folders;
+import dev.hearth.commit.DurableFiles;
 import dev.hearth.common.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -76,7 +76,7 @@ record DerbyDatabase(Path folder) {
     connect(draft, ";create=true");
     shutDown(draft);
     Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
-    Folders.sync(folder.resolve(".."));
+    DurableFiles.sync(folder.resolve(".."));
   }
 
   private static void shutDown(Path database) {

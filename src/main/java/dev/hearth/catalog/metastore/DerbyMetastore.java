@@ -3,7 +3,7 @@ package dev.hearth.catalog.metastore;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.hearth.commit.Folders;
+import dev.hearth.commit.DurableFiles;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.nio.file.Path;
@@ -179,7 +179,7 @@ public final class DerbyMetastore {
                   hadoop,
                   scala.collection.immutable.Map.from(CollectionConverters.asScala(settings)));
           client.listDatabases("*"); // Hive makes this thread's store.
-          Upgrade.run(HMSHandler.getRawStore(), new Folders(hadoop));
+          Upgrade.run(HMSHandler.getRawStore(), new DurableFiles(hadoop));
           return client;
         });
   }

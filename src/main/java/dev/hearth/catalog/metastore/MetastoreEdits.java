@@ -1,7 +1,7 @@
 package dev.hearth.catalog.metastore;
 
 import com.google.common.collect.Lists;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.LockNames;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.util.List;
 import java.util.Map;
@@ -99,7 +99,7 @@ public final class MetastoreEdits {
     String old = new Path(folderOf(table)).toString();
     for (Partition partition : store.getPartitions(table.getDbName(), table.getTableName(), -1)) {
       String location = new Path(partition.getSd().getLocation()).toString();
-      if (Places.contains(old, location)) {
+      if (LockNames.contains(old, location)) {
         partition.getSd().setLocation(folder + location.substring(old.length()));
         store.alterPartition(
             table.getDbName(), table.getTableName(), partition.getValues(), partition);

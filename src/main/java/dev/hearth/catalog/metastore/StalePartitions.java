@@ -2,7 +2,7 @@ package dev.hearth.catalog.metastore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hearth.commit.Folders;
+import dev.hearth.commit.DurableFiles;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.ArrayList;
@@ -35,14 +35,14 @@ public final class StalePartitions {
   private static final Logger LOG = LoggerFactory.getLogger(StalePartitions.class);
   private static final Pattern NO_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
 
-  private final Folders folders;
+  private final DurableFiles folders;
   private final Set<Path> tableFolders = new HashSet<>();
 
-  private StalePartitions(Folders folders) {
+  private StalePartitions(DurableFiles folders) {
     this.folders = folders;
   }
 
-  static void mend(RawStore store, Folders folders) throws TException {
+  static void mend(RawStore store, DurableFiles folders) throws TException {
     StalePartitions stale = new StalePartitions(folders);
     List<Table> renamable = new ArrayList<>();
     for (String database : store.getAllDatabases()) {

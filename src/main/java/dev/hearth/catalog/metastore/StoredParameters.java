@@ -48,6 +48,8 @@ public final class StoredParameters {
   }
 
   /**
+   * Reads the parameters back as Spark gave them.
+   *
    * @param reserved the keys that a user's entry cannot have in this kind of record. Such an entry
    *     of version 1 gets {@code hearth.} before its key
    */

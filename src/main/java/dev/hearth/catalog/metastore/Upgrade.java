@@ -4,7 +4,7 @@ import static dev.hearth.catalog.metastore.RecordStore.CURRENT_VERSION;
 import static dev.hearth.catalog.metastore.RecordStore.DEFAULT_DATABASE;
 import static dev.hearth.catalog.metastore.RecordStore.VERSION;
 
-import dev.hearth.commit.Folders;
+import dev.hearth.commit.DurableFiles;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -28,7 +28,7 @@ final class Upgrade {
 
   private Upgrade() {}
 
-  static void run(RawStore store, Folders folders) throws TException {
+  static void run(RawStore store, DurableFiles folders) throws TException {
     Database first = store.getDatabase(DEFAULT_DATABASE);
     String version = first.getParameters().getOrDefault(VERSION, "1");
     if (version.equals(CURRENT_VERSION)) {

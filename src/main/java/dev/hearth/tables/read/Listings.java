@@ -5,8 +5,8 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 import com.google.common.collect.MapMaker;
 import dev.hearth.catalog.TableFolders;
 import dev.hearth.commit.Commits;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.Locks;
-import dev.hearth.commit.Places;
 import dev.hearth.commit.Versions;
 import dev.hearth.connect.cache.PlanFreshness;
 import dev.hearth.engine.SparkCustomizer;
@@ -86,12 +86,12 @@ public final class Listings implements SparkCustomizer, PlanFreshness {
   /** The earliest tick at which a normalized plan listed files in this folder, if it reads any. */
   public Optional<Long> firstRead(LogicalPlan plan, Path folder) {
     List<Long> ticks = new ArrayList<>();
-    String place = Places.of(folder);
+    String place = LockNames.of(folder);
     for (LogicalPlan node : nodes(plan)) {
       if (node instanceof LogicalRelation read
           && read.relation() instanceof HadoopFsRelation files
           && places(files.location().rootPaths()).stream()
-              .anyMatch(one -> Places.overlap(one, place))) {
+              .anyMatch(one -> LockNames.overlap(one, place))) {
         ticks.add(
             tableOf(node).map(Listings::asOf).orElseGet(() -> listedAt.get(files.location())));
       }
@@ -116,7 +116,7 @@ public final class Listings implements SparkCustomizer, PlanFreshness {
 
   /** A table's location may be a glob. */
   static String placeOf(CatalogTable table) {
-    return Places.of(beforeGlob(TableFolders.root(table)));
+    return LockNames.of(beforeGlob(TableFolders.root(table)));
   }
 
   /** Negative if it is unknown. */
@@ -163,7 +163,7 @@ public final class Listings implements SparkCustomizer, PlanFreshness {
     List<String> places =
         given.stream()
             .filter(path -> source.globPaths() && StringUtils.containsAny(path, GLOB_CHARACTERS))
-            .map(path -> Places.of(beforeGlob(new Path(path))))
+            .map(path -> LockNames.of(beforeGlob(new Path(path))))
             .toList();
     return places.isEmpty()
         ? index(source, call.argument(0))
@@ -202,7 +202,7 @@ public final class Listings implements SparkCustomizer, PlanFreshness {
   }
 
   private static List<String> places(Seq<Path> folders) {
-    return asJava(folders).stream().map(Places::of).toList();
+    return asJava(folders).stream().map(LockNames::of).toList();
   }
 
   private static List<LogicalPlan> nodes(LogicalPlan plan) {

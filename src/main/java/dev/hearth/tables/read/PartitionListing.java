@@ -3,8 +3,8 @@ package dev.hearth.tables.read;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.hearth.catalog.TableFolders;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.Locks;
-import dev.hearth.commit.Places;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.commit.Versions;
 import dev.hearth.spark.hooks.SparkErrors;
@@ -87,8 +87,8 @@ final class PartitionListing extends CatalogFileIndex {
       CatalogTable table, InMemoryFileIndex files, Versions versions) {
     String root = TableFolders.root(table).toString();
     return asJava(files.rootPaths()).stream()
-        .filter(folder -> !Places.contains(root, folder.toString()))
-        .mapToLong(folder -> versions.lastChange(Places.of(folder)))
+        .filter(folder -> !LockNames.contains(root, folder.toString()))
+        .mapToLong(folder -> versions.lastChange(LockNames.of(folder)))
         .max()
         .orElse(0);
   }

@@ -1,7 +1,7 @@
 package dev.hearth.tables.read;
 
 import dev.hearth.commit.Commits;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.commit.Versions;
 import dev.hearth.session.RequestScope;
@@ -35,7 +35,7 @@ public final class ReplacedFiles implements RequestScope {
             && Strings.CS.startsWith(error.getCondition(), "FAILED_READ_FILE")) {
           Map<String, String> parameters = error.getMessageParameters();
           Path file = parse(parameters.get("path"));
-          if (file != null && versions.lastRemoval(Places.of(file)) > began) {
+          if (file != null && versions.lastRemoval(LockNames.of(file)) > began) {
             throw TableErrors.changed(
                 file.getParent(),
                 "its files were replaced or removed while this query read them. Run it again.");

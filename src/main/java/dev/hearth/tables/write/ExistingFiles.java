@@ -1,13 +1,14 @@
 package dev.hearth.tables.write;
 
+import static java.util.Objects.requireNonNull;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 import static scala.jdk.javaapi.CollectionConverters.asScala;
 
 import dev.hearth.catalog.TableCopy;
 import dev.hearth.catalog.TableFolders;
 import dev.hearth.commit.Commit;
-import dev.hearth.commit.Folders;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.DurableFiles;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.Step;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.spark.hooks.SparkErrors;
@@ -41,7 +42,7 @@ final class ExistingFiles implements Destination {
   private final InsertIntoHadoopFsRelationCommand command;
   private final @Nullable CatalogTable table;
   private final Path root;
-  private final Folders folders;
+  private final DurableFiles folders;
   private final SaveMode mode;
 
   /** Whether all under the static partition values goes, and not only the partitions written. */
@@ -51,7 +52,7 @@ final class ExistingFiles implements Destination {
       InsertIntoHadoopFsRelationCommand command,
       @Nullable CatalogTable table,
       Path root,
-      Folders folders) {
+      DurableFiles folders) {
     this.command = command;
     this.table = table;
     this.root = root;
@@ -98,7 +99,7 @@ final class ExistingFiles implements Destination {
   @Override
   public List<String> places(List<StagedFile> files) {
     if (table == null) {
-      return List.of(Places.of(root));
+      return List.of(LockNames.of(root));
     }
     CatalogTable tracked = files.isEmpty() ? null : tracked();
     List<CatalogTablePartition> touched = new ArrayList<>();
@@ -160,7 +161,7 @@ final class ExistingFiles implements Destination {
       return;
     }
     for (String name : written) {
-      publication.keep(folderOf.get(name));
+      publication.keep(requireNonNull(folderOf.get(name)));
       commit.changes(Publication.folder(root, name)); // Its own folder may lie outside the table's.
     }
     addPartitions(

@@ -5,8 +5,8 @@ import static scala.jdk.javaapi.CollectionConverters.asScala;
 import dev.hearth.catalog.TableFolders;
 import dev.hearth.commit.Commit;
 import dev.hearth.commit.Commits;
-import dev.hearth.commit.Folders;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.DurableFiles;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.Step;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.commit.Versions;
@@ -42,7 +42,7 @@ final class FileWrite {
   private final SparkSession session;
   private final InsertIntoHadoopFsRelationCommand command;
   private final Configuration hadoop;
-  private final Folders folders;
+  private final DurableFiles folders;
   private final Path root;
   private final @Nullable CatalogTable table;
   private final Destination destination;
@@ -54,7 +54,7 @@ final class FileWrite {
     this.session = session;
     this.command = command;
     this.hadoop = session.sessionState().newHadoopConfWithOptions(command.options());
-    this.folders = new Folders(hadoop);
+    this.folders = new DurableFiles(hadoop);
     this.root = folders.fileSystem(command.outputPath()).makeQualified(command.outputPath());
     this.table = command.catalogTable().getOrElse(() -> null);
     this.destination =
@@ -78,7 +78,7 @@ final class FileWrite {
         return;
       }
     }
-    Path staging = new Path(stagingParent(), Folders.HIDDEN + jobId);
+    Path staging = new Path(stagingParent(), DurableFiles.HIDDEN + jobId);
     Path open = new Path(staging, StagingProtocol.OPEN);
     try (Commits.Cleanup unused =
         writes.commits.cleanUpAfterwards(
@@ -116,7 +116,7 @@ final class FileWrite {
       return root;
     }
     Path parent = root.getParent();
-    while (Folders.isLocal(parent) && !folders.exists(parent)) {
+    while (DurableFiles.isLocal(parent) && !folders.exists(parent)) {
       parent = parent.getParent();
     }
     return parent;
@@ -144,11 +144,11 @@ final class FileWrite {
       }
       throw e;
     }
-    if (Folders.isLocal(staging)) {
+    if (DurableFiles.isLocal(staging)) {
       for (StagedFile file : protocol.files()) {
-        java.nio.file.Path local = Folders.file(new Path(staging, file.stagedName())).toPath();
-        Folders.sync(local);
-        Folders.sync(local.resolveSibling("." + file.stagedName() + ".crc"));
+        java.nio.file.Path local = DurableFiles.file(new Path(staging, file.stagedName())).toPath();
+        DurableFiles.sync(local);
+        DurableFiles.sync(local.resolveSibling("." + file.stagedName() + ".crc"));
       }
     }
     return protocol.files();
@@ -184,9 +184,9 @@ final class FileWrite {
     Versions versions = writes.commits.versions();
     long last =
         publication.replaced().stream()
-            .mapToLong(folder -> versions.lastChange(Places.of(folder)))
+            .mapToLong(folder -> versions.lastChange(LockNames.of(folder)))
             .max()
-            .orElseGet(() -> versions.lastRemoval(Places.of(root)));
+            .orElseGet(() -> versions.lastRemoval(LockNames.of(root)));
     if (last > read.get()) {
       throw TableErrors.changed(
           table == null ? root : table.identifier(),

@@ -6,7 +6,7 @@ import dev.hearth.catalog.HearthCatalog;
 import dev.hearth.catalog.TableCopy;
 import dev.hearth.catalog.TableFolders;
 import dev.hearth.commit.Commit;
-import dev.hearth.commit.Folders;
+import dev.hearth.commit.DurableFiles;
 import dev.hearth.commit.Step;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.spark.hooks.SparkErrors;
@@ -39,12 +39,15 @@ final class NewTable implements Destination {
   private final InsertIntoHadoopFsRelationCommand command;
   private final CatalogTable table;
   private final Path root;
-  private final Folders folders;
+  private final DurableFiles folders;
   private final SaveMode mode;
   private final ExistingFiles madeMeanwhile;
 
   NewTable(
-      InsertIntoHadoopFsRelationCommand command, CatalogTable planned, Path root, Folders folders) {
+      InsertIntoHadoopFsRelationCommand command,
+      CatalogTable planned,
+      Path root,
+      DurableFiles folders) {
     this.command = command;
     this.table = new TableCopy(planned).note(PLANNED, null).location(root.toUri()).build();
     this.root = root;

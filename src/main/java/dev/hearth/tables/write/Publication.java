@@ -1,8 +1,8 @@
 package dev.hearth.tables.write;
 
 import dev.hearth.commit.Commit;
-import dev.hearth.commit.Folders;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.DurableFiles;
+import dev.hearth.commit.LockNames;
 import dev.hearth.commit.Step;
 import dev.hearth.tables.staging.StagedFile;
 import dev.hearth.tables.staging.StagingProtocol;
@@ -22,7 +22,7 @@ import org.apache.hadoop.fs.Path;
  */
 final class Publication {
   private final Commit commit;
-  private final Folders folders;
+  private final DurableFiles folders;
   private final Path root;
   private final Path staging;
   private final List<StagedFile> files;
@@ -32,7 +32,7 @@ final class Publication {
   /** The folders that get new files, those around them, and the marker of success. */
   private final Set<Path> kept = new HashSet<>();
 
-  /** The same folders as {@link Places}, since one may be named through a symbolic link. */
+  /** The same folders as {@link LockNames}, since one may be named through a symbolic link. */
   private final Set<String> keptPlaces = new HashSet<>();
 
   Publication(Commit commit, Path root, Path staging, List<StagedFile> files) {
@@ -66,7 +66,7 @@ final class Publication {
     keep(root);
     for (StagedFile file : files) {
       Path staged = new Path(staging, file.stagedName());
-      if (Folders.isLocal(staged) && !folders.exists(staged)) {
+      if (DurableFiles.isLocal(staged) && !folders.exists(staged)) {
         throw StagingProtocol.notShared(root);
       }
       Path folder = folderOfPartition.apply(file.partition());
@@ -80,7 +80,7 @@ final class Publication {
   void keep(Path folder) throws IOException {
     commit.createFolder(folder);
     for (Path around = folder; around != null && kept.add(around); around = around.getParent()) {
-      keptPlaces.add(Places.of(around));
+      keptPlaces.add(LockNames.of(around));
     }
   }
 
@@ -106,7 +106,7 @@ final class Publication {
     }
     for (Path folder : replaced) {
       commit.removesRowsFrom(folder);
-      if (dropped.contains(folder) && !keptPlaces.contains(Places.of(folder))) {
+      if (dropped.contains(folder) && !keptPlaces.contains(LockNames.of(folder))) {
         commit.afterCommit(Step.Delete.of(folder));
       } else if (folders.isFolder(folder)) {
         deleteInside(folder);
@@ -119,8 +119,8 @@ final class Publication {
     Path marker = new Path(root, "_SUCCESS");
     kept.add(marker);
     if (folders.exists(marker)) {
-      if (Folders.isLocal(marker)) {
-        commit.action(() -> Folders.file(marker).setLastModified(System.currentTimeMillis()));
+      if (DurableFiles.isLocal(marker)) {
+        commit.action(() -> DurableFiles.file(marker).setLastModified(System.currentTimeMillis()));
       }
     } else {
       Path staged = new Path(staging, marker.getName());
@@ -142,8 +142,8 @@ final class Publication {
 
   /** A link to a folder elsewhere does not count. It is deleted, and never entered. */
   private boolean isKeptUnderAnotherName(Path folder) {
-    String place = Places.of(folder);
-    return keptPlaces.contains(place) && place.startsWith(Places.of(folder.getParent()) + "/");
+    String place = LockNames.of(folder);
+    return keptPlaces.contains(place) && place.startsWith(LockNames.of(folder.getParent()) + "/");
   }
 
   private void moveIn(Path staged, Path target) {

@@ -2,7 +2,7 @@ package dev.hearth.tables.write;
 
 import dev.hearth.commit.Commits;
 import dev.hearth.commit.DiskReserve;
-import dev.hearth.commit.Places;
+import dev.hearth.commit.LockNames;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.spark.hooks.Call;
@@ -64,7 +64,7 @@ final class Writes implements SparkCustomizer, StreamProtocol.BatchListener {
 
   @Override
   public void committed(Path folder) {
-    commits.versions().changed(Places.of(folder));
+    commits.versions().changed(LockNames.of(folder));
   }
 
   /** None of this may fail the write, whose user would then repeat it. */
@@ -111,7 +111,7 @@ final class Writes implements SparkCustomizer, StreamProtocol.BatchListener {
       call.proceed();
       return true;
     } finally {
-      commits.versions().removed(Places.of(command.outputPath()));
+      commits.versions().removed(LockNames.of(command.outputPath()));
       afterCommit(session, command.outputPath(), null, Option.empty());
     }
   }

@@ -10,13 +10,13 @@ import org.apache.hadoop.fs.Path;
  * Names what can be locked: a folder, a database or a table's name. The names form a tree, so a
  * lock on a folder or a database covers all that is in it.
  */
-public final class Places {
-  private Places() {}
+public final class LockNames {
+  private LockNames() {}
 
   /** A local folder has one name, through whichever symbolic links it is reached. */
   public static String of(Path folder) {
     try {
-      return Folders.isLocal(folder)
+      return DurableFiles.isLocal(folder)
           ? "file:" + new File(folder.toUri().getPath()).getCanonicalPath()
           : folder.toString();
     } catch (IOException e) {

@@ -19,14 +19,14 @@ import org.apache.hadoop.fs.Path;
  * File operations on any of Hadoop's file systems, which throw where Hadoop returns false. It
  * remembers the local folders that it has changed, because Hadoop never syncs one.
  */
-public final class Folders {
+public final class DurableFiles {
   /** Begins the name of a folder that belongs to a change in progress. Readers skip it. */
   public static final String HIDDEN = ".hearth-";
 
   private final Configuration hadoop;
   private final Set<Path> unsynced = new LinkedHashSet<>();
 
-  public Folders(Configuration hadoop) {
+  public DurableFiles(Configuration hadoop) {
     this.hadoop = hadoop;
   }
 
