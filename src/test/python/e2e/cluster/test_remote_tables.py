@@ -3,7 +3,7 @@
 import pytest
 from pyspark.errors import PySparkException
 from tables.conftest import *  # noqa: F403
-from tables.targets import numbers
+from tables.targets import EVERY_KIND, numbers, targets
 from tables.test_commits import *  # noqa: F403
 from tables.test_formats import *  # noqa: F403
 from tables.test_fresh_reads import *  # noqa: F403
@@ -11,6 +11,7 @@ from tables.test_left_folders import *  # noqa: F403
 from tables.test_users import *  # noqa: F403
 
 pytestmark = pytest.mark.extended
+target = targets(EVERY_KIND)
 
 # Each process has its own, as each pod has its own disk.
 NOT_SHARED = "/proc/self/cwd"

@@ -11,7 +11,8 @@ import requests
 from harness import eventually, free_ports
 from probes import PREFIX
 from pyspark.sql import functions as F
-from tables.conftest import database, table, target  # noqa: F401
+from tables.conftest import database, table  # noqa: F401
+from tables.targets import FORMATS, targets
 from tables.test_commits import *  # noqa: F403
 from tables.test_formats import *  # noqa: F403
 
@@ -19,6 +20,15 @@ from shipping import programs
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(900)]
 PACKAGES = ["org.apache.hadoop:hadoop-aws:3.5.0"]
+
+# Each format is a table once and a path once, and one of the two is partitioned.
+target = targets(
+    [
+        (kind, format, (place + number) % 2 == 0)
+        for place, kind in enumerate(["table", "path"])
+        for number, format in enumerate(FORMATS)
+    ]
+)
 
 
 def confs(values):

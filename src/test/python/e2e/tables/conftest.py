@@ -4,7 +4,10 @@ import uuid
 
 import pytest
 
-from tables.targets import KINDS, Target
+from tables.targets import Target, targets
+
+# cluster/test_remote_tables.py tries every kind.
+target = targets([("table", "parquet", True), ("path", "csv", False)])
 
 
 @pytest.fixture
@@ -21,11 +24,6 @@ def database(spark, storage):
     spark.sql(f"USE {name}")
     yield name
     spark.sql(f"DROP DATABASE IF EXISTS {name} CASCADE")
-
-
-@pytest.fixture(params=KINDS)
-def target(request, database, storage):
-    return Target(database, storage, *request.param)
 
 
 @pytest.fixture(params=[True, False], ids=["partitioned", "plain"])

@@ -12,15 +12,18 @@ from harness import eventually
 from pyspark.sql import functions as F
 
 FORMATS = ["parquet", "orc", "json", "csv", "xml", "text"]
-QUICK = [("table", "parquet", True), ("path", "csv", False)]
-KINDS = [
-    pytest.param(
-        kind,
-        id="-".join([*kind[:2], "partitioned" if kind[2] else "plain"]),
-        marks=[] if kind in QUICK else [pytest.mark.extended],
-    )
-    for kind in itertools.product(["table", "path"], FORMATS, [True, False])
-]
+EVERY_KIND = list(itertools.product(["table", "path"], FORMATS, [True, False]))
+
+
+def targets(kinds):
+    """A fixture that gives a Target of each of these kinds."""
+    names = [f"{kind}-{format}-{'partitioned' if by else 'plain'}" for kind, format, by in kinds]
+
+    @pytest.fixture(params=kinds, ids=names)
+    def target(request, database, storage):
+        return Target(database, storage, *request.param)
+
+    return target
 
 
 class Target:
