@@ -113,13 +113,14 @@ def _repeat(
     runner: Runner,
 ) -> None:
     workloads = [each for each in REPEATED if each.name in chosen]
-    if any(workload.of_earlier for workload in workloads):
+    if workloads:
         _start(results, earlier, timed=False)
     for workload in workloads:
         if workload is FIRST:
-            samples, results.leftovers = runner.first_and_leftovers(engines)
+            samples, results.leftovers = runner.first_and_leftovers(engines + earlier)
+            results.leftovers.pop(EARLIER, None)
         else:
-            samples = runner.compare(workload, engines + (earlier if workload.of_earlier else []))
+            samples = runner.compare(workload, engines + earlier)
         if before := samples.pop(EARLIER, None):
             results.checks.append(report.against_earlier(workload, samples[HEARTH], before))
         results.samples[workload.name] = samples
@@ -174,7 +175,7 @@ def _parser() -> argparse.ArgumentParser:
         "--earlier",
         type=Path,
         metavar="FOLDER",
-        help="a checkout whose start and small queries are the target",
+        help="a checkout whose start and queries are the target",
     )
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     return parser

@@ -59,12 +59,12 @@ class Engine:
     ) -> None:
         self.name = name
         self.folder = folder
-        self._is_hearth = name in (HEARTH, EARLIER)
+        self.is_hearth = name in (HEARTH, EARLIER)
         self._port, self._admin_port = _free_port(), _free_port()
         self._log = folder / "server.log"
         folder.mkdir(parents=True)
         self._command, self._variables = (
-            self._hearth(checkout, hearth_confs) if self._is_hearth else _peer(name, self._port)
+            self._hearth(checkout, hearth_confs) if self.is_hearth else _peer(name, self._port)
         )
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -130,7 +130,7 @@ class Engine:
         self._child = None
 
     def _is_ready(self) -> bool:
-        if not self._is_hearth:
+        if not self.is_hearth:
             with socket.socket() as probe:
                 return probe.connect_ex(("127.0.0.1", self._port)) == 0
         # Hearth's Connect port opens early, and holds calls.

@@ -44,7 +44,7 @@ def replace_results(page: Path, text: str) -> None:
 def against_earlier(workload: Repeated, ours: Samples, earlier: Samples) -> Check:
     """A checkout that has no time sets no target that could be met."""
     now, before = (one.verdict or f"{one.whole:,.1f} ms" for one in (ours, earlier))
-    factor = workload.of_earlier or 1
+    factor = workload.of_earlier
     met = not (ours.verdict or earlier.verdict) and ours.whole <= factor * earlier.whole
     times = "" if factor == 1 else f"{factor} times "
     return Check(workload.title, now, f"≤ {times}the earlier checkout's {before}", met)

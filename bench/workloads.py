@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from bench import queries, saved
 from bench.data import Data
-from bench.engines import HEARTH, PACKAGES_CONF, Engine, pins
+from bench.engines import PACKAGES_CONF, Engine, pins
 from bench.queries import Function, Query
 from bench.table import Table
 from bench.timing import NoResult, Pair, Rounds, WrongAnswer, milliseconds, time_query
@@ -35,7 +35,7 @@ class Repeated(Workload):
     """Gives a pair for each round, for as long as it is asked, and cleans up when closed."""
     warm_up: int = 1
     rounds: int = 3
-    of_earlier: float | None = None
+    of_earlier: float = 1.1
     """Hearth takes at most this many times as long as the earlier checkout."""
 
 
@@ -55,7 +55,7 @@ def _build_packages(spark: SparkSession) -> None:
 
 
 def _first(engine: Engine, _: Data, *, packages: bool = False) -> Rounds:
-    if packages and engine.name != HEARTH:
+    if packages and not engine.is_hearth:
         raise NoResult("cannot", "a session cannot ask for packages")
     if packages:
         with engine.session() as spark:
@@ -130,7 +130,7 @@ def _text(engine: Engine, data: Data) -> Rounds:
 
 def _model(engine: Engine, data: Data) -> Rounds:
     with engine.session() as spark:
-        if engine.name == HEARTH:
+        if engine.is_hearth:
             _build_packages(spark)
         query = data.scoring.query(spark.read.parquet(str(data.many_strings.folder)))
         yield from itertools.repeat(Pair(lambda: milliseconds(engine, query)))
