@@ -339,18 +339,16 @@ def packages_keep_their_versions(server, folder):
     assert (version_of(other, "pinned"), version_of(spark, "pinned")) == ("2.0", "1.0")
 
 
-def cached_frames_are_cached_again(server, folder):
+def cached_frames_are_computed_again(server, folder):
     spark = server.connect()
-    kept = spark.range(1001).persist(StorageLevel.DISK_ONLY)
-    dropped = spark.range(1002).cache().unpersist()
+    frame = spark.range(1001).cache()
     spark.sql("CACHE TABLE hot AS SELECT * FROM range(1003)")
     spark.range(1004).cache().createTempView("warm")
     yield
-    assert "InMemoryRelation" in kept.where("id > 5")._explain_string()
-    assert (kept.count(), kept.storageLevel) == (1001, StorageLevel.DISK_ONLY)
-    assert dropped.storageLevel == StorageLevel.NONE
-    assert spark.catalog.isCached("hot") and spark.catalog.isCached("warm")
-    assert spark.table("hot").count() == 1003
+    assert (frame.count(), frame.storageLevel) == (1001, StorageLevel.NONE)
+    assert [spark.table(name).count() for name in ("hot", "warm")] == [1003, 1004]
+    spark.sql("UNCACHE TABLE hot")
+    assert "InMemoryRelation" in frame.unpersist().cache()._explain_string()
 
 
 def what_is_lost_says_so(server, folder):
@@ -394,6 +392,6 @@ ALL = [
     uploads_and_large_frames,
     a_clone_keeps_what_it_inherited,
     packages_keep_their_versions,
-    cached_frames_are_cached_again,
+    cached_frames_are_computed_again,
     what_is_lost_says_so,
 ]

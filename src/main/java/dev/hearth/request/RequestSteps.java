@@ -12,7 +12,6 @@ import dev.hearth.delta.DeltaAdvice;
 import dev.hearth.durable.RunOnce;
 import dev.hearth.durable.parts.Losses;
 import dev.hearth.durable.parts.StreamsPart;
-import dev.hearth.durable.parts.cached.CachedFramesPart;
 import dev.hearth.durable.parts.views.Recipes;
 import dev.hearth.memory.setup.GuardedRequests;
 import dev.hearth.memory.setup.Keeping;
@@ -64,7 +63,6 @@ final class RequestSteps {
           EarlyBuilds.class, // starts a build when the packages have changed
           Trimming.class, // bounds the plan caches and the history
           RunOnce.class, // stores what has changed, and refuses a command that has run before
-          CachedFramesPart.class, // caches frames again after a restart
 
           // These watch the running request.
           RunningRequests.class, // applies the time quota, and stops cancelled work

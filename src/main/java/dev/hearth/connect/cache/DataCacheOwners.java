@@ -86,10 +86,7 @@ final class DataCacheOwners implements SparkCustomizer {
       arguments[2] = own(key, snapshot.get().session());
       persisted.cached(call.argument(1), snapshot.get().spec());
     }
-    Option<String> table = call.argument(3);
-    caching.fire(
-        new FrameCaching(
-            (LogicalPlan) arguments[2], table.isDefined() ? table.get() : null, call.argument(4)));
+    caching.fire(new FrameCaching((LogicalPlan) arguments[2]));
     return call.proceedWith(arguments);
   }
 

@@ -9,12 +9,10 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.catalog.VariableDefinition;
 import org.apache.spark.sql.classic.StreamingQueryManager;
 import org.apache.spark.sql.connect.service.SessionHolder;
-import org.apache.spark.sql.execution.CachedData;
 import org.apache.spark.sql.execution.datasources.v2.python.UserDefinedPythonDataSource;
 import org.apache.spark.sql.internal.SessionState;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
-import scala.collection.immutable.Seq;
 
 /** Where Spark keeps the parts of a session's state. */
 public final class StateHooks {
@@ -116,12 +114,6 @@ public final class StateHooks {
           "org.apache.spark.sql.catalyst.catalog.SessionCatalog",
           "View getTempViewPlan(TemporaryViewRelation)",
           "a restored session waits until all its views have been analyzed");
-
-  public static final PrivateField<Seq<CachedData>> CACHED_DATA =
-      new PrivateField<>(
-          "org.apache.spark.sql.execution.CacheManager",
-          "IndexedSeq cachedData",
-          "each request compares its session's cached frames with all others, to see which remain");
 
   public static final PrivateField<Map<String, ?>> LOCAL_FRAMES =
       new PrivateField<>(
