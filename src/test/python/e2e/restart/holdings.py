@@ -369,6 +369,9 @@ def what_is_lost_says_so(server, folder):
     assert_lost(checkpoint.collect, "this checkpoint")
     assert_lost(spark.table("of_checkpoint").collect, "the view of_checkpoint")
     assert_lost(indexed.collect, "this model")
+    with mock.patch.object(SparkSession._active_session, "session", spark):
+        assert_lost(lambda: model.labels, "this model")
+        assert_lost(lambda: model.save(str(folder / "model")), "this model")
     assert_lost(lambda: stream.isActive, "this stream")
     assert_lost(lambda: spark.streams.awaitAnyTermination(1), "this session's streams")
     assert_lost(spark.table("sink").count, "the view sink")

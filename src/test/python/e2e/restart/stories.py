@@ -16,6 +16,7 @@ import grpc
 import pyspark
 import pytest
 import requests
+from file_probes import write_jar
 from harness import ROOT, eventually
 from probes import PREFIX
 from pyspark.errors import PySparkException
@@ -306,6 +307,54 @@ def a_write_inside_a_query_or_an_analysis_does_not_run_again(server, folder):
         assert UNKNOWN in client.refusal(method, **fields)
 
 
+CONNECTOR = "org.apache.spark.sql.connector"
+PROCEDURES = f"{CONNECTOR}.catalog.procedures"
+# A catalog whose one procedure is itself. It appends a byte to the file that its option names.
+COUNTING_CATALOG = f"""
+  String log;
+  public void initialize(String name, org.apache.spark.sql.util.CaseInsensitiveStringMap options) {{
+    log = options.get("log");
+  }}
+  public String name() {{ return "counting"; }}
+  public String description() {{ return ""; }}
+  public {CONNECTOR}.catalog.Identifier[] listProcedures(String[] in) {{ return null; }}
+  public Counting loadProcedure({CONNECTOR}.catalog.Identifier name) {{ return this; }}
+  public Counting bind(org.apache.spark.sql.types.StructType input) {{ return this; }}
+  public {PROCEDURES}.ProcedureParameter[] parameters() {{
+    return new {PROCEDURES}.ProcedureParameter[0];
+  }}
+  public boolean isDeterministic() {{ return false; }}
+  public java.util.Iterator call(org.apache.spark.sql.catalyst.InternalRow input) {{
+    try (var out = new java.io.FileOutputStream(log, true)) {{
+      out.write('x');
+    }} catch (java.io.IOException e) {{
+      throw new RuntimeException(e);
+    }}
+    return java.util.Collections.emptyIterator();
+  }}
+"""
+
+
+def a_procedure_is_not_called_again(server, folder):
+    apis = [f"{CONNECTOR}.catalog.ProcedureCatalog"]
+    apis += [f"{PROCEDURES}.UnboundProcedure", f"{PROCEDURES}.BoundProcedure"]
+    jar = write_jar(folder, "Counting", COUNTING_CATALOG, f"Object implements {', '.join(apis)}")
+    client, log = Bare(server), folder / "log"
+
+    def sql(text):
+        return {"operation_id": str(uuid.uuid4()), "plan": {"root": {"sql": {"query": text}}}}
+
+    client.call("ExecutePlan", **sql(f"ADD JAR '{jar}'"))
+    client.set("spark.sql.catalog.counting", "Counting")
+    client.set("spark.sql.catalog.counting.log", str(log))
+    call = sql("CALL counting.once()")
+    client.call("ExecutePlan", **call)
+    yield
+    assert UNKNOWN in client.refusal("ExecutePlan", **call)
+    assert UNKNOWN in client.refusal("ReattachExecute", operation_id=call["operation_id"])
+    assert log.read_text() == "x"
+
+
 ON_A_CLUSTER = [
     confs_variables_and_frames_carry_on,
     a_jvm_client_carries_on,
@@ -319,6 +368,7 @@ ALL = [
     the_operator_handles_stored_sessions,
     stored_sessions_count_for_the_quota,
     a_damaged_record_loses_only_its_session,
+    a_procedure_is_not_called_again,
     *ON_A_CLUSTER,
     a_running_query_fails_and_its_session_goes_on,
     a_write_inside_a_query_or_an_analysis_does_not_run_again,

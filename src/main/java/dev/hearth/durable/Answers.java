@@ -13,6 +13,7 @@ import org.apache.spark.connect.proto.AnalyzePlanResponse;
 import org.apache.spark.connect.proto.CloneSessionRequest;
 import org.apache.spark.connect.proto.CloneSessionResponse;
 import org.apache.spark.connect.proto.ConfigRequest;
+import org.apache.spark.connect.proto.ReattachExecuteRequest;
 import org.apache.spark.sql.connect.utils.ErrorUtils$;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,6 +35,7 @@ import scala.Option;
  */
 public final class Answers implements ServerInterceptor {
   private static final Logger LOG = LoggerFactory.getLogger(Answers.class);
+  private static final String NOT_FOUND = "INVALID_HANDLE.OPERATION_NOT_FOUND";
 
   /** Inheritable, because Execute runs on a new thread that the call's thread creates. */
   private static final ThreadLocal<Queue<Runnable>> LAST_STEPS = new InheritableThreadLocal<>();
@@ -91,6 +93,7 @@ public final class Answers implements ServerInterceptor {
     private @Nullable SessionId changed;
     private int refusalsBefore;
     private String cloner = "";
+    private @Nullable ReattachExecuteRequest reattach;
 
     Answer(ServerCall<Q, R> call) {
       super(call);
@@ -104,6 +107,8 @@ public final class Answers implements ServerInterceptor {
         willChange(new SessionId(upload.getUserContext().getUserId(), upload.getSessionId()));
       } else if (request instanceof CloneSessionRequest clone) {
         cloner = clone.getUserContext().getUserId();
+      } else if (request instanceof ReattachExecuteRequest asked) {
+        reattach = asked;
       }
     }
 
@@ -127,16 +132,42 @@ public final class Answers implements ServerInterceptor {
       } catch (Exception e) {
         LOG.debug("What a failed call had changed was taken back", e);
       }
-      if (!journals.isStopping()) {
-        super.close(status, trailers);
-      } else if (getMethodDescriptor().getType().serverSendsOneMessage()) {
+      boolean stopping = journals.isStopping();
+      if (stopping && getMethodDescriptor().getType().serverSendsOneMessage()) {
         super.close(unavailable(), new Metadata());
-      } else if (status.isOk()) {
+        return;
+      }
+      SparkException replacement =
+          stopping && !status.isOk() ? RestartErrors.stopped() : lostOperation(status);
+      if (replacement == null) {
         super.close(status, trailers);
       } else {
-        StatusRuntimeException error = forClient(RestartErrors.stopped());
+        StatusRuntimeException error = forClient(replacement);
         super.close(error.getStatus(), Optional.ofNullable(error.getTrailers()).orElse(trailers));
       }
+    }
+
+    /**
+     * A client that reattaches and hears OPERATION_NOT_FOUND sends its request again. That is only
+     * safe if the operation had no side effect and had sent nothing. Otherwise this returns the
+     * error to send instead.
+     */
+    private @Nullable SparkException lostOperation(Status status) {
+      ReattachExecuteRequest request = reattach;
+      if (request == null || !String.valueOf(status.getDescription()).contains(NOT_FOUND)) {
+        return null;
+      }
+      Optional<Journal> journal =
+          journals
+              .find(new SessionId(request.getUserContext().getUserId(), request.getSessionId()))
+              .filter(Journal::isRestored);
+      if (journal.isEmpty()) {
+        return null;
+      }
+      if (journal.get().beganBeforeRestart(request.getOperationId())) {
+        return RestartErrors.outcomeUnknown();
+      }
+      return request.hasLastResponseId() ? RestartErrors.queryEnded() : null;
     }
 
     private void willChange(SessionId session) {

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.spark.SparkException;
+import org.apache.spark.connect.proto.Command;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,6 +58,20 @@ final class Journal {
   Header header() {
     return new Header(
         session.id(), session.holder().serverSessionId(), session.started(), session.accessed());
+  }
+
+  Session session() {
+    return session;
+  }
+
+  /** Runs an Execute request inside every part's {@link Part#aroundCommand}. */
+  @Nullable Object aroundCommand(Command command, Supplier<@Nullable Object> work) {
+    Supplier<@Nullable Object> wrapped = work;
+    for (Written<?> tracker : parts) {
+      Supplier<@Nullable Object> inner = wrapped;
+      wrapped = () -> tracker.part().aroundCommand(session, command, inner);
+    }
+    return wrapped.get();
   }
 
   boolean isRestored() {

@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.connect.proto.Command;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,15 @@ public interface Part<T> {
    * stored in the clear.
    */
   Map<String, T> entries(Session session);
+
+  /**
+   * Wraps a client's command, for a part that needs the message because Spark does not keep it. The
+   * session is saved after this returns.
+   */
+  default @Nullable Object aroundCommand(
+      Session session, Command command, Supplier<@Nullable Object> work) {
+    return work.get();
+  }
 
   /** Whether an entry need not be written again. */
   default boolean same(T written, T live) {

@@ -11,10 +11,10 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.SparkException;
-import org.apache.spark.SparkThrowable;
 import org.apache.spark.connect.proto.AnalyzePlanRequest;
 import org.apache.spark.connect.proto.ExecutePlanRequest;
-import org.apache.spark.connect.proto.ReattachExecuteRequest;
+import org.apache.spark.connect.proto.Plan;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connect.execution.ExecuteResponseObserver;
 import org.apache.spark.sql.connect.service.ExecuteHolder;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class RunOnce implements SparkCustomizer, RequestScope {
-  private static final String NOT_FOUND = "INVALID_HANDLE.OPERATION_NOT_FOUND";
 
   private static final ThreadLocal<RunningCall> CURRENT = new ThreadLocal<>();
 
@@ -47,9 +46,8 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
     if (storage.isOn()) {
       setup.intercept(Answers.class);
       setup.hook(DurableHooks.EXECUTE, this::execute);
-      setup.hook(DurableHooks.REATTACH, this::reattach);
-      setup.hook(DurableHooks.COMMAND, call -> effect(call, Effects.of(call.argument(1))));
-      setup.hook(DurableHooks.PROCEDURE, call -> effect(call, true));
+      setup.hook(DurableHooks.COMMAND, RunOnce::runCommand);
+      setup.append("spark.sql.extensions", ProcedureCalls.class.getName());
     }
   }
 
@@ -63,12 +61,18 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
     return within(new RunningCall(journal.get(), null, analyze, Answers.takeLastSteps()), work);
   }
 
+  /** The request that this thread is serving, if its session is stored. */
+  public static Optional<RunningCall> current() {
+    return Optional.ofNullable(CURRENT.get());
+  }
+
+  static void beforeEffect() {
+    current().ifPresent(RunningCall::beforeEffect);
+  }
+
   /** Spark answers an Analyze request from inside its scope. */
   static void finishCurrent() {
-    RunningCall current = CURRENT.get();
-    if (current != null) {
-      current.finish();
-    }
+    current().ifPresent(RunningCall::finish);
   }
 
   private @Nullable Object execute(Call call) throws SparkException {
@@ -90,32 +94,24 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
       throw RestartErrors.outcomeUnknown();
     }
     String id = request.hasOperationId() ? operation.operationId() : null;
+    Plan plan = request.getPlan();
     return within(
-        new RunningCall(journal, id, request.getPlan(), Answers.takeLastSteps()),
-        () -> effect(call, Effects.plainIn(request.getPlan())));
+        new RunningCall(journal, id, plan, Answers.takeLastSteps()),
+        () -> {
+          if (Effects.plainIn(plan)) {
+            beforeEffect();
+          }
+          return journal.aroundCommand(plan.getCommand(), call::proceed);
+        });
   }
 
-  private @Nullable Object reattach(Call call) throws SparkException {
-    ReattachExecuteRequest request = call.argument(0);
-    try {
-      return call.proceed();
-    } catch (Exception e) {
-      Optional<Journal> journal =
-          journals
-              .find(new SessionId(request.getUserContext().getUserId(), request.getSessionId()))
-              .filter(Journal::isRestored);
-      if (journal.isPresent()
-          && e instanceof SparkThrowable known
-          && NOT_FOUND.equals(known.getCondition())) {
-        if (journal.get().beganBeforeRestart(request.getOperationId())) {
-          throw RestartErrors.outcomeUnknown();
-        }
-        if (request.hasLastResponseId()) {
-          throw RestartErrors.queryEnded();
-        }
-      }
-      throw e; // It had no effect and sent nothing, so the client may send it again.
+  private static @Nullable Object runCommand(Call call) {
+    LogicalPlan command = call.argument(1);
+    if (Effects.of(command)) {
+      beforeEffect();
     }
+    RunningCall current = CURRENT.get();
+    return current == null ? call.proceed() : current.runCommand(command, call::proceed);
   }
 
   private static @Nullable Object within(RunningCall running, Supplier<@Nullable Object> work) {
@@ -126,13 +122,5 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
       CURRENT.remove();
       running.finish();
     }
-  }
-
-  private static @Nullable Object effect(Call call, boolean hasOne) {
-    RunningCall current = CURRENT.get();
-    if (hasOne && current != null) {
-      current.beforeEffect();
-    }
-    return call.proceed();
   }
 }

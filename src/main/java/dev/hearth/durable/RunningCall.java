@@ -2,20 +2,24 @@ package dev.hearth.durable;
 
 import com.google.common.hash.Hashing;
 import dev.hearth.common.SessionId;
+import dev.hearth.session.Session;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connect.service.ExecuteKey;
 import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.Message;
 
 /** One Execute or Analyze request, which only reads until it is about to have an effect. */
-final class RunningCall {
+public final class RunningCall {
   private final Journal journal;
   private final int refusalsBefore;
   private final @Nullable String operationId;
   private final Message content;
   private final Consumer<Runnable> whenAnswered;
+  private @Nullable LogicalPlan command;
   private boolean hasEffect;
   private boolean finished;
 
@@ -35,6 +39,30 @@ final class RunningCall {
     this.whenAnswered = whenAnswered;
   }
 
+  public Session session() {
+    return journal.session();
+  }
+
+  /** An Execute request's {@code Plan}, decompressed, or the whole of an Analyze request. */
+  public Message content() {
+    return content;
+  }
+
+  /** The innermost Catalyst command that is running now, such as one statement of a script. */
+  public @Nullable LogicalPlan command() {
+    return command;
+  }
+
+  @Nullable Object runCommand(LogicalPlan inner, Supplier<@Nullable Object> work) {
+    LogicalPlan outer = command;
+    command = inner;
+    try {
+      return work.get();
+    } finally {
+      command = outer;
+    }
+  }
+
   /** Throws unless the effect is sure to happen at most once. */
   void beforeEffect() {
     if (hasEffect) {
@@ -48,7 +76,7 @@ final class RunningCall {
     if (journal.beganBeforeRestart(id)) {
       throw SparkErrors.rethrow(RestartErrors.outcomeUnknown());
     }
-    SessionId session = journal.header().id();
+    SessionId session = session().id();
     journal.begin(id, older -> isHeld(session, older));
     hasEffect = true;
   }

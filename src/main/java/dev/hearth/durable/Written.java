@@ -34,6 +34,10 @@ final class Written<T> {
     entries.keySet().retainAll(names);
   }
 
+  Part<T> part() {
+    return part;
+  }
+
   Difference difference() {
     return new Difference(part.entries(session));
   }

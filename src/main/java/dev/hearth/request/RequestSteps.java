@@ -12,7 +12,6 @@ import dev.hearth.delta.DeltaAdvice;
 import dev.hearth.durable.RunOnce;
 import dev.hearth.durable.parts.Losses;
 import dev.hearth.durable.parts.StreamsPart;
-import dev.hearth.durable.parts.views.Recipes;
 import dev.hearth.memory.setup.GuardedRequests;
 import dev.hearth.memory.setup.Keeping;
 import dev.hearth.memory.setup.Trimming;
@@ -59,7 +58,6 @@ final class RequestSteps {
           ServerBugs.class, // logs what looks like the server's fault
 
           // These keep the session's state.
-          Recipes.class, // notes how each new view was made
           EarlyBuilds.class, // starts a build when the packages have changed
           Trimming.class, // bounds the plan caches and the history
           RunOnce.class, // stores what has changed, and refuses a command that has run before

@@ -1,22 +1,17 @@
 package dev.hearth.durable.parts;
 
-import dev.hearth.durable.DurableConfig;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.durable.parts.FunctionSlot.Occupant;
-import dev.hearth.engine.SparkCustomizer;
-import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.Session;
-import dev.hearth.spark.hooks.Call;
-import dev.hearth.spark.hooks.inventory.StateHooks;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.connect.proto.CommonInlineUserDefinedFunction;
-import org.apache.spark.connect.proto.CommonInlineUserDefinedTableFunction;
+import java.util.function.Supplier;
+import org.apache.spark.connect.proto.Command;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connect.planner.SparkConnectPlanner;
 import org.jspecify.annotations.Nullable;
@@ -25,32 +20,7 @@ import scala.Option;
 
 /** Temporary functions of every kind. */
 @Singleton
-final class FunctionsPart implements Part<Occupant>, SparkCustomizer {
-  private final DurableConfig config;
-
-  FunctionsPart(DurableConfig config) {
-    this.config = config;
-  }
-
-  @Override
-  public void customize(SparkSetup setup) {
-    if (!config.durable()) {
-      return;
-    }
-    setup.hook(
-        StateHooks.REGISTER_FUNCTION,
-        call ->
-            register(
-                call, call.<CommonInlineUserDefinedFunction>argument(0).getFunctionName(), false));
-    setup.hook(
-        StateHooks.REGISTER_TABLE_FUNCTION,
-        call ->
-            register(
-                call,
-                call.<CommonInlineUserDefinedTableFunction>argument(0).getFunctionName(),
-                true));
-  }
-
+final class FunctionsPart implements Part<Occupant> {
   @Override
   public String kind() {
     return "function";
@@ -90,15 +60,27 @@ final class FunctionsPart implements Part<Occupant>, SparkCustomizer {
     FunctionSlot.parse(name).replace(session.holder().session(), written);
   }
 
-  private static @Nullable Object register(Call call, String name, boolean table) {
-    SparkSession spark = call.<SparkConnectPlanner>self().session();
-    byte[] message = call.<Message>argument(0).toByteArray();
-    // Nobody sees the function without its definition, or with that of another call.
-    synchronized (spark.udf()) {
-      call.proceed();
-      new FunctionSlot(name, table)
-          .define(spark, new FunctionDefinition(name, table, message, null, null));
+  @Override
+  public @Nullable Object aroundCommand(
+      Session session, Command command, Supplier<@Nullable Object> work) {
+    boolean table = command.hasRegisterTableFunction();
+    if (!table && !command.hasRegisterFunction()) {
+      return work.get();
     }
-    return null;
+    Message message = table ? command.getRegisterTableFunction() : command.getRegisterFunction();
+    String name =
+        table
+            ? command.getRegisterTableFunction().getFunctionName()
+            : command.getRegisterFunction().getFunctionName();
+    FunctionDefinition definition =
+        new FunctionDefinition(name, table, message.toByteArray(), null, null);
+    SparkSession spark = session.holder().session();
+    // entries() takes the same lock, so a concurrent save never sees the function without its
+    // definition, or with the definition of another registration.
+    synchronized (spark.udf()) {
+      Object result = work.get();
+      new FunctionSlot(name, table).define(spark, definition);
+      return result;
+    }
   }
 }

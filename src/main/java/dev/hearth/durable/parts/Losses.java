@@ -3,14 +3,9 @@ package dev.hearth.durable.parts;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.StoredEntry;
-import dev.hearth.engine.SparkCustomizer;
-import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
-import dev.hearth.session.Sessions;
-import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.SparkErrors;
-import dev.hearth.spark.hooks.inventory.StateHooks;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,12 +19,13 @@ import java.util.function.Supplier;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.connect.proto.Command;
 import org.apache.spark.connect.proto.ExecutePlanRequest;
+import org.apache.spark.connect.proto.MlCommand;
 import org.apache.spark.sql.AnalysisException;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a restored session that the server restarted, when it asks for what no restart keeps. */
 @Singleton
-public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCustomizer {
+public final class Losses implements Part<Losses.Loss>, RequestScope {
   record Loss(String what, String remedy) {
     RuntimeException raise() {
       return SparkErrors.rethrow(RestartErrors.lost(what, remedy));
@@ -50,14 +46,10 @@ public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCusto
           new Loss("this checkpoint", "Create it again."),
           "CONNECT_INVALID_PLAN.STREAMING_QUERY_NOT_FOUND",
           new Loss("this stream", "Start it again."),
+          "CONNECT_ML.CACHE_INVALID",
+          MODEL,
           "DATAFLOW_GRAPH_NOT_FOUND",
           new Loss("this pipeline", "Create it again."));
-
-  private final Sessions sessions;
-
-  Losses(Sessions sessions) {
-    this.sessions = sessions;
-  }
 
   /** Fails the session's next query, and no other. */
   static void tellOnce(Session session, String what, String remedy) {
@@ -97,11 +89,6 @@ public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCusto
   public void undo(Session session, String name, @Nullable Loss written) {}
 
   @Override
-  public void customize(SparkSetup setup) {
-    setup.hook(StateHooks.ML_OBJECT, this::findModel);
-  }
-
-  @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
     Session session = request.session();
     if (!session.isRestored()) {
@@ -113,6 +100,7 @@ public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCusto
       if (untold != null) {
         throw untold.getValue().raise();
       }
+      requireModel(session, execute.getPlan().getCommand().getMlCommand().getWrite());
     }
     try {
       return work.get();
@@ -133,12 +121,11 @@ public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCusto
     return command.hasRemoveCachedRemoteRelationCommand() || command.getMlCommand().hasDelete();
   }
 
-  private @Nullable Object findModel(Call call) {
-    Object model = call.proceed();
-    if (model == null && sessions.of(StateHooks.ML_SESSION.of(call.self())).isRestored()) {
+  /** Spark would fail with a NullPointerException when asked to save a model that it lacks. */
+  private static void requireModel(Session session, MlCommand.Write save) {
+    if (save.hasObjRef() && session.holder().mlCache().get(save.getObjRef().getId()) == null) {
       throw MODEL.raise();
     }
-    return model;
   }
 
   private static void explain(Session session, SparkThrowable error) {

@@ -1,10 +1,11 @@
 package dev.hearth.durable.parts.views;
 
 import dev.hearth.durable.DurableConfig;
+import dev.hearth.durable.RunOnce;
+import dev.hearth.durable.RunningCall;
 import dev.hearth.durable.parts.Messages;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
-import dev.hearth.session.RequestScope;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.StateHooks;
 import jakarta.inject.Singleton;
@@ -15,20 +16,19 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Callable;
-import java.util.function.Supplier;
+import java.util.Optional;
 import org.apache.spark.connect.proto.CreateDataFrameViewCommand;
-import org.apache.spark.connect.proto.ExecutePlanRequest;
+import org.apache.spark.connect.proto.Plan;
 import org.apache.spark.connect.proto.Read;
 import org.apache.spark.connect.proto.Relation;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
+import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.datasources.CreateTempViewUsing;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.jdk.javaapi.CollectionConverters;
@@ -36,13 +36,9 @@ import scala.jdk.javaapi.OptionConverters;
 
 /** Writes down a view's recipe as the view is made, while any that it replaces is still there. */
 @Singleton
-public final class Recipes implements RequestScope, SparkCustomizer {
+final class Recipes implements SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(Recipes.class);
 
-  /** The view that this thread is making. */
-  private record Making(SparkSession spark, Callable<String> name, Relation relation) {}
-
-  private final ThreadLocal<@Nullable Making> making = new ThreadLocal<>();
   private final DurableConfig config;
 
   Recipes(DurableConfig config) {
@@ -52,60 +48,25 @@ public final class Recipes implements RequestScope, SparkCustomizer {
   @Override
   public void customize(SparkSetup setup) {
     if (config.durable()) {
-      setup.hook(StateHooks.NEW_VIEW, this::create);
-      setup.hook(StateHooks.VIEW_ON_SOURCE, this::createOnSource);
+      setup.hook(StateHooks.NEW_VIEW, Recipes::create);
       setup.hook(StateHooks.READ_VIEW, RestoredView::read);
     }
   }
 
-  @Override
-  public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
-    if (!(Messages.unpacked(request) instanceof ExecutePlanRequest execute
-        && execute.getPlan().getCommand().hasCreateDataframeView())) {
-      return work.get();
-    }
-    CreateDataFrameViewCommand command = execute.getPlan().getCommand().getCreateDataframeView();
-    SparkSession spark = request.session().holder().session();
-    Callable<String> name =
-        () -> spark.sessionState().sqlParser().parseTableIdentifier(command.getName()).table();
-    return within(new Making(spark, name, command.getInput()), work);
-  }
-
-  /** CREATE TEMPORARY VIEW ... USING is a view of what spark.read would give. */
-  private @Nullable Object createOnSource(Call call) {
-    CreateTempViewUsing command = call.self();
-    Read.DataSource.Builder source =
-        Read.DataSource.newBuilder()
-            .setFormat(command.provider())
-            .putAllOptions(CollectionConverters.asJava(command.options()));
-    OptionConverters.toJava(command.userSpecifiedSchema())
-        .ifPresent(schema -> source.setSchema(schema.json()));
-    Relation read = Relation.newBuilder().setRead(Read.newBuilder().setDataSource(source)).build();
-    return within(new Making(call.argument(0), command.tableIdent()::table, read), call::proceed);
-  }
-
-  private @Nullable Object within(Making view, Supplier<@Nullable Object> work) {
-    Making outer = making.get();
-    making.set(view);
-    try {
-      return work.get();
-    } finally {
-      making.set(outer);
-    }
-  }
-
   @SuppressWarnings("ReferenceEquality")
-  private TemporaryViewRelation create(Call call) throws Exception {
+  private static TemporaryViewRelation create(Call call) {
     TemporaryViewRelation view = call.proceed();
     TableIdentifier name = call.argument(0);
-    Making current = making.get();
-    if (current != null
-        && current.spark() == call.<Object>argument(1)
+    SparkSession spark = call.argument(1);
+    // Skips SQL views, global views, and the views that are analyzed on a copy of the session.
+    RunningCall request = RunOnce.current().orElse(null);
+    if (request != null
+        && request.session().holder().session() == spark
         && view.plan().isDefined()
-        && name.database().isEmpty()
-        && name.table().equals(current.name().call())) {
+        && name.database().isEmpty()) {
       try {
-        note(view, current);
+        relationOf(name.table(), request, spark)
+            .ifPresent(relation -> record(view, relation, spark));
       } catch (Exception | StackOverflowError e) {
         LOG.warn("A view will not outlast a restart: {}", e.getClass().getName());
       }
@@ -113,10 +74,42 @@ public final class Recipes implements RequestScope, SparkCustomizer {
     return view;
   }
 
-  private static void note(TemporaryViewRelation view, Making making) {
+  /** The DataFrame that the request is turning into a view of this name. */
+  private static Optional<Relation> relationOf(String name, RunningCall request, SparkSession spark)
+      throws ParseException {
+    if (request.command() instanceof CreateTempViewUsing using
+        && using.tableIdent().table().equals(name)) {
+      return Optional.of(asRead(using));
+    }
+    if (request.content() instanceof Plan plan && plan.getCommand().hasCreateDataframeView()) {
+      CreateDataFrameViewCommand command = plan.getCommand().getCreateDataframeView();
+      if (spark
+          .sessionState()
+          .sqlParser()
+          .parseTableIdentifier(command.getName())
+          .table()
+          .equals(name)) {
+        return Optional.of(command.getInput());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** CREATE TEMPORARY VIEW ... USING is equivalent to a view of {@code spark.read}. */
+  private static Relation asRead(CreateTempViewUsing command) {
+    Read.DataSource.Builder source =
+        Read.DataSource.newBuilder()
+            .setFormat(command.provider())
+            .putAllOptions(CollectionConverters.asJava(command.options()));
+    OptionConverters.toJava(command.userSpecifiedSchema())
+        .ifPresent(schema -> source.setSchema(schema.json()));
+    return Relation.newBuilder().setRead(Read.newBuilder().setDataSource(source)).build();
+  }
+
+  private static void record(TemporaryViewRelation view, Relation relation, SparkSession spark) {
     LogicalPlan plan = view.plan().get();
-    Map<String, SavedView> reads = viewsRead(plan, making.spark());
-    List<Object> contents = Messages.contents(making.relation());
+    Map<String, SavedView> reads = viewsRead(plan, spark);
+    List<Object> contents = Messages.contents(relation);
     Map<String, String> ids = new HashMap<>();
     reads.forEach(
         (name, read) -> {
@@ -125,8 +118,8 @@ public final class Recipes implements RequestScope, SparkCustomizer {
         });
     Recipe recipe =
         new Recipe(
-            making.relation().toByteArray(),
-            Surroundings.of(making.spark(), Messages.text(contents)),
+            relation.toByteArray(),
+            Surroundings.of(spark, Messages.text(contents)),
             ids,
             PlanWalk.seeds(plan),
             Listing.allIn(plan),

@@ -10,23 +10,11 @@ public final class DurableHooks {
           "void handlePlan(ExecuteResponseObserver)",
           "a command is answered before its change is stored, and runs again when it is resent");
 
-  public static final Hook REATTACH =
-      new Hook(
-          "org.apache.spark.sql.connect.service.SparkConnectReattachExecuteHandler",
-          "void handle(ReattachExecuteRequest)",
-          "a query that a restart ended fails with an error that hides the cause");
-
   public static final Hook COMMAND =
       new Hook(
           "org.apache.spark.sql.execution.QueryExecution$",
           "Tuple2 runCommand(SparkSession, LogicalPlan, String, boolean, Value, Option, Option)",
           "a write in SQL, in a script or inside a query's plan runs again when it is resent");
-
-  public static final Hook PROCEDURE =
-      new Hook(
-          "org.apache.spark.sql.catalyst.analysis.InvokeProcedures",
-          "LogicalPlan org$apache$spark$sql$catalyst$analysis$InvokeProcedures$$invoke(BoundProcedure, Seq, Call)",
-          "a CALL, which runs during analysis, runs again when it is resent");
 
   private DurableHooks() {}
 }

@@ -8,7 +8,6 @@ import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.catalog.VariableDefinition;
 import org.apache.spark.sql.classic.StreamingQueryManager;
-import org.apache.spark.sql.connect.service.SessionHolder;
 import org.apache.spark.sql.execution.datasources.v2.python.UserDefinedPythonDataSource;
 import org.apache.spark.sql.internal.SessionState;
 import org.jspecify.annotations.Nullable;
@@ -75,18 +74,6 @@ public final class StateHooks {
       new PrivateMethod(
           PLANNER, "SimplePythonFunction transformPythonDataSource(PythonDataSource)", NO_SOURCES);
 
-  public static final Hook REGISTER_FUNCTION =
-      new Hook(
-          PLANNER,
-          "void handleRegisterUserDefinedFunction(CommonInlineUserDefinedFunction)",
-          NO_FUNCTIONS);
-
-  public static final Hook REGISTER_TABLE_FUNCTION =
-      new Hook(
-          PLANNER,
-          "void handleRegisterUserDefinedTableFunction(CommonInlineUserDefinedTableFunction)",
-          NO_FUNCTIONS);
-
   public static final PrivateMethod REGISTER_PYTHON = register("handleRegisterPythonUDF");
   public static final PrivateMethod REGISTER_JAVA = register("handleRegisterJavaUDF");
   public static final PrivateMethod REGISTER_SCALA = register("handleRegisterScalaUDF");
@@ -103,12 +90,6 @@ public final class StateHooks {
           "TemporaryViewRelation createTemporaryViewRelation(TableIdentifier, SparkSession, boolean, Function1, Option, LogicalPlan, LogicalPlan, Seq, Option)",
           "a restart loses the views that were made from DataFrames");
 
-  public static final Hook VIEW_ON_SOURCE =
-      new Hook(
-          "org.apache.spark.sql.execution.datasources.CreateTempViewUsing",
-          "Seq run(SparkSession)",
-          "a restart loses the views of CREATE TEMPORARY VIEW ... USING");
-
   public static final Hook READ_VIEW =
       new Hook(
           "org.apache.spark.sql.catalyst.catalog.SessionCatalog",
@@ -120,15 +101,6 @@ public final class StateHooks {
           "org.apache.spark.sql.artifact.ArtifactManager",
           "ConcurrentHashMap hashToCachedIdMap",
           "a local frame that a full disk refused is never sent again, so a restart loses it");
-
-  public static final Hook ML_OBJECT =
-      new Hook(
-          "org.apache.spark.sql.connect.ml.MLCache",
-          "Object get(String)",
-          "a model that a restart has lost fails with a null pointer");
-
-  public static final PrivateField<SessionHolder> ML_SESSION =
-      new PrivateField<>(ML_OBJECT.owner(), "SessionHolder sessionHolder", ML_OBJECT.reason());
 
   private StateHooks() {}
 
