@@ -24,18 +24,12 @@ import scala.Tuple2;
  */
 @Singleton
 final class Confs implements Part<Optional<String>> {
-  static final String KIND = "conf";
 
   private final Supplier<Map<String, String>> servers = Suppliers.memoize(Confs::readServers);
 
   @Override
-  public String kind() {
-    return KIND;
-  }
-
-  @Override
-  public int order() {
-    return 0;
+  public PartKind kind() {
+    return PartKind.CONF;
   }
 
   // Sessions share the server's strings, so identity shows even a conf that was set to its default.

@@ -113,7 +113,10 @@ final class Dormant implements StoredSessions {
           // An empty entry, not a removal: the server may have a variable of that name.
           List<Change> unset =
               names.stream()
-                  .map(name -> new Change(Confs.KIND, Variables.PREFIX + name, out -> {}))
+                  .map(
+                      name ->
+                          new Change(
+                              PartKind.CONF.storedName(), Variables.PREFIX + name, out -> {}))
                   .toList();
           storage.store().write(header, unset);
           return names;
@@ -196,7 +199,8 @@ final class Dormant implements StoredSessions {
   }
 
   private Variables environment(Header header) throws IOException {
-    return confs.environment(StoredRecord.read(storage.store(), header).entries(Confs.KIND));
+    return confs.environment(
+        StoredRecord.read(storage.store(), header).entries(PartKind.CONF.storedName()));
   }
 
   /** A damaged record must not fail the list, in which the operator finds it to close it. */

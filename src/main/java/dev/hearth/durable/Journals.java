@@ -45,7 +45,7 @@ public final class Journals {
     this.storage = storage;
     this.parts =
         Suppliers.memoize(
-            () -> parts.stream().sorted(Comparator.comparingInt(part -> part.order())).toList());
+            () -> parts.stream().sorted(Comparator.comparing(part -> part.kind())).toList());
   }
 
   /** Clients retry this until the next server is up. */

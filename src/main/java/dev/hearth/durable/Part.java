@@ -17,11 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> an entry as the live session holds it. The last one written stays in memory
  */
 public interface Part<T> {
-  /** Is stored with each entry, so it never changes. */
-  String kind();
-
-  /** Parts are restored from the lowest up. The confs have 0. */
-  int order();
+  PartKind kind();
 
   /**
    * A copy of the live entries. This runs after every request, so it must be cheap. The names are

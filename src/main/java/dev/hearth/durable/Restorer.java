@@ -57,7 +57,7 @@ final class Restorer {
 
   private void fill(Session session, StoredRecord record) {
     for (Part<?> part : journals.parts()) {
-      List<StoredEntry> entries = record.entries(part.kind());
+      List<StoredEntry> entries = record.entries(part.kind().storedName());
       if (!entries.isEmpty()) {
         session
             .holder()

@@ -29,7 +29,10 @@ final class Written<T> {
 
   /** Takes the restored entries as written. It writes nothing, so it works on a full disk. */
   void adopt(StoredRecord record) {
-    names = record.entries(part.kind()).stream().map(StoredEntry::name).collect(Collectors.toSet());
+    names =
+        record.entries(part.kind().storedName()).stream()
+            .map(StoredEntry::name)
+            .collect(Collectors.toSet());
     entries = new HashMap<>(part.entries(session));
     entries.keySet().retainAll(names);
   }
@@ -51,7 +54,7 @@ final class Written<T> {
       this.live = live;
       for (String name : names) {
         if (!live.containsKey(name)) {
-          changes.add(Change.removal(part.kind(), name));
+          changes.add(Change.removal(part.kind().storedName(), name));
         }
       }
       live.forEach(
@@ -59,7 +62,10 @@ final class Written<T> {
             T written = entries.get(name);
             if (written == null || !part.same(written, entry)) {
               changes.add(
-                  new Change(part.kind(), name, out -> part.encode(session, name, entry, out)));
+                  new Change(
+                      part.kind().storedName(),
+                      name,
+                      out -> part.encode(session, name, entry, out)));
             }
           });
     }
@@ -78,7 +84,8 @@ final class Written<T> {
         try {
           part.undo(session, change.name(), entries.get(change.name()));
         } catch (Exception e) {
-          LOG.warn("Could not take back a refused {} of {}", part.kind(), session.id(), e);
+          LOG.warn(
+              "Could not take back a refused {} of {}", part.kind().storedName(), session.id(), e);
         }
       }
     }

@@ -8,12 +8,10 @@ import dev.hearth.secrecy.setup.Masking;
 import dev.hearth.secrecy.setup.SessionSecrets;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
-import dev.hearth.variables.Variables;
 import jakarta.inject.Singleton;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -48,7 +46,7 @@ public final class RequestQueries implements RequestScope {
       return message instanceof ConfigRequest ? work.get() : track(session, message, secrets, work);
     } finally {
       if (maySetAValue(message)) {
-        secrets.learn(environmentOf(session));
+        secrets.learn(session.environment());
       }
     }
   }
@@ -74,13 +72,6 @@ public final class RequestQueries implements RequestScope {
     }
     history.end(query, State.FINISHED, null);
     return answer;
-  }
-
-  private static Variables environmentOf(Session session) {
-    Map<String, String> confs = session.holder().session().sessionState().conf().settings();
-    synchronized (confs) {
-      return Variables.fromConfs(confs);
-    }
   }
 
   private static String message(Throwable error, Session session) {

@@ -99,6 +99,14 @@ public final class Session implements AutoCloseable {
     return made;
   }
 
+  /** The worker environment variables that the session's confs hold now. */
+  public Variables environment() {
+    Map<String, String> confs = confs();
+    synchronized (confs) {
+      return Variables.fromConfs(confs);
+    }
+  }
+
   SessionState state() {
     return new SessionState(id, started(), accessed(), environment());
   }
@@ -131,13 +139,6 @@ public final class Session implements AutoCloseable {
       one.resource().close();
     } catch (Throwable e) {
       LOG.warn("Could not free {} of {}", one.what(), id, e);
-    }
-  }
-
-  private Variables environment() {
-    Map<String, String> confs = confs();
-    synchronized (confs) {
-      return Variables.fromConfs(confs);
     }
   }
 

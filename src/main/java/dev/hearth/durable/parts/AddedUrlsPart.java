@@ -2,6 +2,7 @@ package dev.hearth.durable.parts;
 
 import com.google.common.hash.Hashing;
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.session.Session;
 import jakarta.inject.Singleton;
@@ -23,13 +24,8 @@ final class AddedUrlsPart implements Part<AddedUrlsPart.Added> {
   record Added(String url, boolean archive) {}
 
   @Override
-  public String kind() {
-    return "added-url";
-  }
-
-  @Override
-  public int order() {
-    return 15;
+  public PartKind kind() {
+    return PartKind.ADDED_URL;
   }
 
   /** A URL can hold a password, so the name is its digest. */

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.session.Session;
 import jakarta.inject.Singleton;
@@ -17,13 +18,8 @@ import scala.Option;
 @Singleton
 final class DataSourcesPart implements Part<UserDefinedPythonDataSource> {
   @Override
-  public String kind() {
-    return "data-source";
-  }
-
-  @Override
-  public int order() {
-    return 50;
+  public PartKind kind() {
+    return PartKind.DATA_SOURCE;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.durable.parts.FunctionSlot.Occupant;
 import dev.hearth.session.Session;
@@ -22,13 +23,8 @@ import scala.Option;
 @Singleton
 final class FunctionsPart implements Part<Occupant> {
   @Override
-  public String kind() {
-    return "function";
-  }
-
-  @Override
-  public int order() {
-    return 60;
+  public PartKind kind() {
+    return PartKind.FUNCTION;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.session.RequestScope;
@@ -57,13 +58,8 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
   }
 
   @Override
-  public String kind() {
-    return "untold-loss";
-  }
-
-  @Override
-  public int order() {
-    return 5;
+  public PartKind kind() {
+    return PartKind.UNTOLD_LOSS;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.session.Session;
 import jakarta.inject.Singleton;
@@ -15,13 +16,8 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 final class NamespacePart implements Part<Namespace> {
   @Override
-  public String kind() {
-    return "namespace";
-  }
-
-  @Override
-  public int order() {
-    return 30;
+  public PartKind kind() {
+    return PartKind.NAMESPACE;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Journals;
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.python.setup.LockKept;
 import dev.hearth.python.setup.SessionEnvironments;
@@ -30,13 +31,8 @@ final class PackageLocksPart implements Part<String> {
   }
 
   @Override
-  public String kind() {
-    return "package-locks";
-  }
-
-  @Override
-  public int order() {
-    return 20;
+  public PartKind kind() {
+    return PartKind.PACKAGE_LOCKS;
   }
 
   @Override

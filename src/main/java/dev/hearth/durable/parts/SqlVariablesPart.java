@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.session.Session;
 import jakarta.inject.Singleton;
@@ -16,13 +17,8 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 final class SqlVariablesPart implements Part<VariableDefinition> {
   @Override
-  public String kind() {
-    return "sql-variable";
-  }
-
-  @Override
-  public int order() {
-    return 40;
+  public PartKind kind() {
+    return PartKind.SQL_VARIABLE;
   }
 
   @Override

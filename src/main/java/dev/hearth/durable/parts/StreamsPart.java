@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.session.RequestScope;
@@ -34,13 +35,8 @@ public final class StreamsPart implements Part<Boolean>, RequestScope {
   }
 
   @Override
-  public String kind() {
-    return "streams";
-  }
-
-  @Override
-  public int order() {
-    return 90;
+  public PartKind kind() {
+    return PartKind.STREAMS;
   }
 
   @Override

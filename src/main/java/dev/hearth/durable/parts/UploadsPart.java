@@ -3,6 +3,7 @@ package dev.hearth.durable.parts;
 import dev.hearth.durable.DurableConfig;
 import dev.hearth.durable.Journals;
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.files.ArtifactStored;
 import dev.hearth.files.Uploads;
@@ -84,13 +85,8 @@ final class UploadsPart implements Part<UploadLinks.Link> {
   }
 
   @Override
-  public String kind() {
-    return "upload";
-  }
-
-  @Override
-  public int order() {
-    return 10;
+  public PartKind kind() {
+    return PartKind.UPLOAD;
   }
 
   @Override

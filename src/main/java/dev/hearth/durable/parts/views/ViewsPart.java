@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts.views;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.durable.parts.Catalogs;
 import dev.hearth.durable.parts.StoredJson;
@@ -31,13 +32,8 @@ final class ViewsPart implements Part<ViewsPart.Entry> {
   record Entry(SavedView saved, @Nullable TemporaryViewRelation view) {}
 
   @Override
-  public String kind() {
-    return "view";
-  }
-
-  @Override
-  public int order() {
-    return 70;
+  public PartKind kind() {
+    return PartKind.VIEW;
   }
 
   @Override
