@@ -30,8 +30,9 @@ import org.sparkproject.connect.grpc.protobuf.StatusProto;
 import scala.Option;
 
 /**
- * Holds each answer until what its call has changed is stored, and keeps from clients that a
- * stopping server closes their sessions. Public only because Spark creates it by name.
+ * Holds back each gRPC response until the changes of its call are stored. It also rewrites the
+ * errors of a restart: while the server stops, clients must not hear that their sessions are
+ * closed. Public only because Spark creates it by name.
  */
 public final class Answers implements ServerInterceptor {
   private static final Logger LOG = LoggerFactory.getLogger(Answers.class);
@@ -42,7 +43,7 @@ public final class Answers implements ServerInterceptor {
 
   private final Journals journals = Bridge.get(Journals.class);
 
-  /** Takes steps to run once the answer of this thread's call has left. */
+  /** Returns a way to register callbacks that run after the current call's response is sent. */
   static Consumer<Runnable> takeLastSteps() {
     Queue<Runnable> steps = LAST_STEPS.get();
     LAST_STEPS.remove();
@@ -112,7 +113,9 @@ public final class Answers implements ServerInterceptor {
       }
     }
 
-    /** What this throws, Spark's handler sends to the client in place of the answer. */
+    /**
+     * If saving throws, Spark's handler sends that error to the client in place of the response.
+     */
     @Override
     public void sendMessage(R response) {
       if (response instanceof AnalyzePlanResponse) {
@@ -128,7 +131,7 @@ public final class Answers implements ServerInterceptor {
     @Override
     public void close(Status status, Metadata trailers) {
       try {
-        save(); // A call that fails may have made a part of its change.
+        save(); // A failed call may have applied part of its change.
       } catch (Exception e) {
         LOG.debug("What a failed call had changed was taken back", e);
       }

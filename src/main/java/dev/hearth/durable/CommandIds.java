@@ -12,14 +12,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /**
- * The commands of a session that a client might send again. An id is stored before its command
- * runs, and stays after it, since nobody knows whether the answer has arrived.
+ * The ids of a session's recent commands, which a client might resend. An id is stored before its
+ * command runs and is kept afterwards, because the server cannot know whether the client received
+ * the response.
  */
 final class CommandIds {
   static final String KIND = "command";
   static final int KEPT = 256;
 
-  /** Longer than clients go on retrying. */
+  /** How long ids from before a restart are kept. It is longer than clients keep retrying. */
   private static final Duration RESENDING = Duration.ofMinutes(30);
 
   private final Set<String> inherited = ConcurrentHashMap.newKeySet();
@@ -32,12 +33,15 @@ final class CommandIds {
     this.restored = restored;
   }
 
-  /** Whether an earlier server began the command. Any thread may ask. */
+  /** Whether the command began before the restart. Thread-safe, unlike the other methods. */
   boolean isInherited(String id) {
     return inherited.contains(id);
   }
 
-  /** What stores the id, and drops the oldest that nobody waits for. */
+  /**
+   * The changes that store this id and drop the oldest ones beyond {@link #KEPT}, except those
+   * whose operations Spark still holds.
+   */
   List<Change> adding(String id, Predicate<String> awaited, Instant now) {
     boolean resending = now.isBefore(restored.plus(RESENDING));
     List<String> droppable =

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
- * How a session's confs and variables differ from those that the server gave it. The rest follow
- * the next server, which has its own ports, folders and defaults. An empty entry is a conf of the
- * server's that the session has unset.
+ * The confs and variables in which a session differs from the server's defaults. The others are not
+ * stored, because the next server has its own ports, folders and defaults. An empty entry means
+ * that the session has unset one of the server's confs.
  */
 @Singleton
 final class Confs implements Part<Optional<String>> {
@@ -32,7 +32,8 @@ final class Confs implements Part<Optional<String>> {
     return PartKind.CONF;
   }
 
-  // Sessions share the server's strings, so identity shows even a conf that was set to its default.
+  // A session starts with the server's own String objects, so comparing by identity also finds a
+  // conf that was explicitly set to the server's value.
   @SuppressWarnings("ReferenceEquality")
   @Override
   public Map<String, Optional<String>> entries(Session session) {
@@ -66,7 +67,7 @@ final class Confs implements Part<Optional<String>> {
     apply(stored, settings(session));
   }
 
-  @SuppressWarnings("NullableOptional") // The interface's null: there is no entry.
+  @SuppressWarnings("NullableOptional") // Part uses null for "no entry".
   @Override
   public void undo(Session session, String name, @Nullable Optional<String> written) {
     String before = written == null ? servers.get().get(name) : written.orElse(null);

@@ -30,10 +30,13 @@ import java.util.stream.Collectors;
 import org.apache.spark.SparkEnv;
 import org.jspecify.annotations.Nullable;
 
-/** The sessions of earlier servers that nobody has used since the start. */
+/**
+ * The sessions that were stored before the restart and have not been used since. Restores each on
+ * first use, and expires the idle ones.
+ */
 @Singleton
 final class Dormant implements StoredSessions {
-  /** Whatever restores, changes or removes the record holds this monitor. */
+  /** One such session. Code that restores, changes or removes its record holds this monitor. */
   private static final class Sleeper {
     final Header header;
 
@@ -48,7 +51,10 @@ final class Dormant implements StoredSessions {
   private final Confs confs;
   private final Map<SessionId, Sleeper> sleepers = new ConcurrentHashMap<>();
 
-  /** Spark never saw these, and would give their clients a new, empty session. */
+  /**
+   * Sessions that ended without being restored. Spark does not know them as closed, and would give
+   * their clients a new, empty session.
+   */
   private final Set<SessionId> closed =
       Collections.newSetFromMap(
           CacheBuilder.newBuilder().maximumSize(10_000).<SessionId, Boolean>build().asMap());
@@ -64,7 +70,7 @@ final class Dormant implements StoredSessions {
     this.confs = confs;
   }
 
-  /** Before a call can come. */
+  /** Runs before the server accepts calls. */
   void load(@Observes @Priority(1) EngineStarted event) {
     if (!storage.isOn()) {
       return;
@@ -110,7 +116,8 @@ final class Dormant implements StoredSessions {
               environment(header).variables().keySet().stream()
                   .filter(chosen)
                   .collect(Collectors.toUnmodifiableSet());
-          // An empty entry, not a removal: the server may have a variable of that name.
+          // Store "unset" rather than removing the entry, or the server's own variable of that name
+          // would come back.
           List<Change> unset =
               names.stream()
                   .map(
@@ -174,7 +181,10 @@ final class Dormant implements StoredSessions {
     T on(Header header) throws IOException;
   }
 
-  /** Gives nothing if the session is not dormant, or no longer when its turn comes. */
+  /**
+   * Runs the step under the session's lock. Returns empty if the session is not one of these, or
+   * was restored or removed while this waited.
+   */
   private <T> Optional<T> with(SessionId id, Step<T> step) {
     Sleeper sleeper = sleepers.get(id);
     if (sleeper == null) {
@@ -203,7 +213,10 @@ final class Dormant implements StoredSessions {
         StoredRecord.read(storage.store(), header).entries(PartKind.CONF.storedName()));
   }
 
-  /** A damaged record must not fail the list, in which the operator finds it to close it. */
+  /**
+   * The variables to list. A damaged record shows none rather than failing the listing, where the
+   * operator needs to find it to close it.
+   */
   private Variables shown(Header header) {
     try {
       return environment(header);

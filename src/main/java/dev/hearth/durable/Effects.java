@@ -8,24 +8,36 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.command.CreateViewCommand;
 import org.apache.spark.sql.execution.command.SetCommand;
 
-/** Tells what only reads from what must not run twice. What is unknown counts as the latter. */
+/**
+ * Decides whether a request has side effects, and so must not run twice. Anything unknown is
+ * assumed to have them.
+ */
 final class Effects {
   private static final Pattern CATALOG_READ = Pattern.compile("(LIST|GET|CURRENT|IS)_.*|.*_EXISTS");
 
-  /** Their ids are stored later, when they run as commands. By then a full disk has some room. */
+  /**
+   * Catalog calls that drop data. Their ids are stored only when they run as Catalyst commands,
+   * because by then the disk reserve has been released and a full disk has room for the id.
+   */
   private static final Pattern CATALOG_DROP = Pattern.compile("(DROP|TRUNCATE)_(TABLE|DATABASE)");
 
   private static final Pattern SQL_READ = Pattern.compile("(Show|Describe|Explain).*");
 
-  /** How PySpark names a frame in {@code spark.sql("... {frame}")}, for that request alone. */
+  /**
+   * The prefix of the view that PySpark creates for {@code spark.sql("... {frame}")}. It lasts for
+   * one request.
+   */
   private static final String VIEW_OF_ONE_QUERY = "_pyspark_connect_temp_view_";
 
   private Effects() {}
 
-  /** SQL is not judged here, but by the commands that it comes to run. */
+  /**
+   * Whether the Connect plan itself shows a side effect. SQL is judged later, for each Catalyst
+   * command that it runs.
+   */
   static boolean plainIn(Plan plan) {
     if (!plan.hasCommand()) {
-      // The JVM client asks for the first row of the call's result.
+      // The JVM client wraps a catalog call in a limit, to take its first row.
       Relation call =
           plan.getRoot().hasLimit() ? plan.getRoot().getLimit().getInput() : plan.getRoot();
       String kind = call.getCatalog().getCatTypeCase().name();
@@ -36,7 +48,7 @@ final class Effects {
     Command command = plan.getCommand();
     return switch (command.getCommandTypeCase()) {
       case SQL_COMMAND, GET_RESOURCES_COMMAND -> false;
-      // These act on what no restart keeps, and must work on a full disk.
+      // These only affect state that a restart loses anyway, and they must work on a full disk.
       case STREAMING_QUERY_COMMAND,
           STREAMING_QUERY_MANAGER_COMMAND,
           STREAMING_QUERY_LISTENER_BUS_COMMAND,

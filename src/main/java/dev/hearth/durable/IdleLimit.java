@@ -5,7 +5,7 @@ import java.time.Instant;
 import org.apache.spark.SparkConf;
 
 /**
- * Spark's limit on a session's idle time, for stored sessions. It runs on while the server is down.
+ * Spark's session timeout, applied to stored sessions. Time counts while the server is down.
  *
  * @param millis -1 for none
  */
@@ -17,7 +17,9 @@ record IdleLimit(long millis) {
         conf.getTimeAsMs("spark.connect.session.manager.defaultSessionTimeout", "60m"));
   }
 
-  /** How often the times of the last use are stored, since a query that only reads writes none. */
+  /**
+   * How often last-access times are stored. Read-only queries do not write to the store themselves.
+   */
   Duration precision() {
     return millis < 0 ? Duration.ofMinutes(5) : Duration.ofMillis(Math.max(100, millis / 20));
   }
@@ -26,7 +28,9 @@ record IdleLimit(long millis) {
     return precision().compareTo(LONGEST_PAUSE) < 0 ? precision() : LONGEST_PAUSE;
   }
 
-  /** Allows for a use that a crash kept from being stored. */
+  /**
+   * Whether a session has expired, with a margin for an access that a crash kept from being stored.
+   */
   boolean hasPassed(Instant accessed) {
     Duration idle = Duration.between(accessed, Instant.now()).minus(precision()).minus(pause());
     return millis >= 0 && idle.toMillis() > millis;

@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one live session's record equal to the session. */
+/** Writes the changes of one live session to its record in the store. */
 final class Journal {
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
 
   private enum State {
     UNWRITTEN,
     WRITTEN,
-    /** The server is stopping. What closing does to the session must not reach the record. */
+    /** The server is stopping. Closing the session empties it, and that must not be stored. */
     FROZEN,
     ENDED
   }
@@ -45,7 +45,7 @@ final class Journal {
     parts.forEach(part -> this.parts.add(new Written<>(part, session)));
   }
 
-  /** For a session that has just been filled from its record, and that nobody else sees yet. */
+  /** Takes the record as the stored state of a session that was just restored from it. */
   synchronized void adopt(StoredRecord record) {
     parts.forEach(part -> part.adopt(record));
     commands =
@@ -78,20 +78,23 @@ final class Journal {
     return session.isRestored();
   }
 
-  /** A request reads this before it changes anything, for {@link #save}. */
+  /**
+   * How many saves have failed. A request reads this before it changes anything, and passes it to
+   * {@link #save}.
+   */
   int refusals() {
     return refusals.get();
   }
 
   /**
-   * Stores what has changed, or takes it back and throws. Requests of one session cannot tell their
-   * changes apart, so one refusal fails all that were under way.
+   * Stores the session's changes, or rolls them back and throws. The changes of concurrent requests
+   * cannot be told apart, so one failed save fails every request that was under way.
    */
   void save(int refusalsBefore) {
     save(refusalsBefore, RestartErrors::notStored);
   }
 
-  /** The same, with the error that is made of a cause. */
+  /** Like {@link #save(int)}, with a function that builds the client's error from the cause. */
   synchronized void save(int refusalsBefore, Function<String, SparkException> error) {
     if (!isOpen()) {
       return;
@@ -111,7 +114,7 @@ final class Journal {
     }
   }
 
-  /** For a request that only reads: it neither fails, nor takes a change back. */
+  /** A best-effort save for a read-only request, which neither fails nor rolls anything back. */
   synchronized void saveIfPossible() {
     try {
       if (state == State.UNWRITTEN || state == State.WRITTEN) {
@@ -122,7 +125,10 @@ final class Journal {
     }
   }
 
-  /** A client may learn the server's id for the session from any call, so that is stored first. */
+  /**
+   * Creates the record. Any response can tell the client the server-side session id, so that id
+   * must be stored first.
+   */
   synchronized void saveEmpty() {
     try {
       if (state == State.UNWRITTEN) {
@@ -137,7 +143,7 @@ final class Journal {
     return commands.isInherited(command);
   }
 
-  /** Throws unless the id is on disk. */
+  /** Stores a command's id, or throws. */
   synchronized void begin(String command, Predicate<String> awaited) {
     try {
       if (isOpen()) {
@@ -187,7 +193,8 @@ final class Journal {
     List<Change> changes = new ArrayList<>();
     differences.forEach(difference -> changes.addAll(difference.changes()));
     if (state == State.UNWRITTEN || !changes.isEmpty()) {
-      // A cancelled request has still made its change, and an interrupt would close the files.
+      // A cancelled request's change must still be stored. Clear its interrupt flag meanwhile,
+      // which would close the file channels.
       boolean interrupted = Thread.interrupted();
       try {
         store.write(header(), changes);
@@ -209,7 +216,7 @@ final class Journal {
 
   private RuntimeException refusal(Throwable failure, Function<String, SparkException> error) {
     Throwable cause = Throwables.getRootCause(failure);
-    // Only the messages of the disk and the database are known to quote no value.
+    // Only I/O errors are known not to quote a secret value, so others give just their class.
     String why = failure instanceof IOException ? cause.getMessage() : cause.getClass().getName();
     LOG.warn("A change of {} was refused, because it could not be stored: {}", session.id(), why);
     return SparkErrors.rethrow(error.apply(String.valueOf(why)));

@@ -26,7 +26,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.connect.grpc.Status;
 
-/** Gives each live session its {@link Journal}. A stop of the server ends none of them. */
+/**
+ * Gives each live session its {@link Journal}. Stopping the server leaves their records in place.
+ */
 @Singleton
 public final class Journals {
   private static final Logger LOG = LoggerFactory.getLogger(Journals.class);
@@ -35,12 +37,12 @@ public final class Journals {
   private final Supplier<List<Part<?>>> parts;
   private final Map<SessionId, Journal> live = new ConcurrentHashMap<>();
 
-  /** Those of ended sessions whose records could not be removed yet. */
+  /** For ended sessions whose records could not be removed yet. */
   private final Set<Journal> ending = ConcurrentHashMap.newKeySet();
 
   private volatile boolean stopping;
 
-  /** The parts are made late, so that one of them can use this bean. */
+  /** The parts are looked up lazily, because some of them inject this bean. */
   Journals(Storage storage, @Any Instance<Part<?>> parts) {
     this.storage = storage;
     this.parts =
@@ -54,7 +56,7 @@ public final class Journals {
         Status.Code.UNAVAILABLE, "The server is shutting down. Try again shortly.");
   }
 
-  /** Stores a change that no request makes, or takes it back and throws. */
+  /** Stores a change right away instead of at the end of a request, or rolls it back and throws. */
   public void save(Session session) {
     find(session.id()).ifPresent(journal -> journal.save(journal.refusals()));
   }
@@ -71,7 +73,10 @@ public final class Journals {
     return stopping;
   }
 
-  /** Last, so that every feature has set the session up. A full disk still lets it read. */
+  /**
+   * Runs last, when every feature has set the session up. On a full disk the session still opens,
+   * and can read.
+   */
   void open(@Observes @Priority(9000) SessionOpened event) {
     Session session = event.session();
     if (storage.isOn() && !session.id().isInternal() && !session.isRestored()) {
@@ -91,7 +96,7 @@ public final class Journals {
     find(event.session()).ifPresent(journal -> journal.save(journal.refusals()));
   }
 
-  /** Before the sessions are closed. */
+  /** Runs before the sessions are closed. */
   void freeze(@Observes @Priority(50) EngineStopping event) {
     stopping = true;
     live.values().forEach(Journal::freeze);
@@ -102,7 +107,7 @@ public final class Journals {
     }
   }
 
-  /** Stores the time of each use since then, which no request waits for, and retries removals. */
+  /** Stores the last-access times of the sessions used since then, and retries failed removals. */
   void tend(Instant since) throws IOException {
     for (Journal journal : List.copyOf(ending)) {
       journal.end();

@@ -10,9 +10,10 @@ import org.apache.spark.connect.proto.Command;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bean for one kind of a session's state. After a request its entries are compared with those
- * that were last written, and the difference is stored before the call is answered. Its methods run
- * for one request of a session at a time, while other requests may be changing the session.
+ * A bean that stores and restores one kind of session state, as named entries. After each request
+ * the live entries are compared with those last written, and the difference is stored before the
+ * response is sent. Saves of one session never overlap, but other requests may be changing the
+ * session meanwhile.
  *
  * @param <T> an entry as the live session holds it. The last one written stays in memory
  */
@@ -20,8 +21,8 @@ public interface Part<T> {
   PartKind kind();
 
   /**
-   * A copy of the live entries. This runs after every request, so it must be cheap. The names are
-   * stored in the clear.
+   * A copy of the live entries. This runs after every request, so it must be cheap. Entry names are
+   * stored unencrypted.
    */
   Map<String, T> entries(Session session);
 
@@ -39,19 +40,20 @@ public interface Part<T> {
     return written.equals(live);
   }
 
-  /** Writes an entry of any size, and leaves the stream open. A failure refuses the change. */
+  /** Writes an entry of any size, and leaves the stream open. A failure rejects the change. */
   void encode(Session session, String name, T entry, OutputStream out) throws IOException;
 
   /**
-   * Fills a new session, as one request of it. Whatever {@link #entries} then lacks is dropped from
-   * the store. A failure fails the client's call and keeps the record for the next one.
+   * Restores the entries into a new session, inside a request of that session. Entries that {@link
+   * #entries} does not return afterwards are dropped from the store. A failure fails the client's
+   * call and keeps the record for another try.
    *
    * @param stored not empty, and with the latest write last
    */
   void restore(Session session, List<StoredEntry> stored) throws IOException;
 
   /**
-   * Takes back a change that could not be stored.
+   * Rolls back a change that could not be stored.
    *
    * @param written what the store holds, or null if the entry is new
    */

@@ -50,7 +50,7 @@ public final class RestartErrors {
             + cause);
   }
 
-  /** Has Spark's condition for a session that is gone, on which clients give it up. */
+  /** Uses Spark's own condition for a lost session, which makes clients abandon it. */
   static SparkException damaged() {
     return of(
         ErrorCondition.SESSION_CHANGED,
@@ -71,7 +71,7 @@ public final class RestartErrors {
             .formatted(cause));
   }
 
-  /** It must not read as a refusal, or its user would write the same rows again. */
+  /** Must not sound as if the command was refused, or the user would write the same rows again. */
   static SparkException ranButNotStored(String cause) {
     return of(
         ErrorCondition.SESSION_NOT_STORED,

@@ -19,7 +19,9 @@ import java.util.concurrent.FutureTask;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes a live session of a record. A failure leaves the record as it was, and no session. */
+/**
+ * Restores a session from its record. On failure the record is unchanged and no session is left.
+ */
 @Singleton
 final class Restorer {
   private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
@@ -34,7 +36,10 @@ final class Restorer {
     this.journals = journals;
   }
 
-  /** On a thread of its own, so that it is no part of the call that happens to come first. */
+  /**
+   * Uses a new thread, so that the thread-locals and interrupts of the triggering call do not
+   * affect it.
+   */
   void restore(Header header) {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
     FutureTask<Header> work =

@@ -20,8 +20,9 @@ import org.apache.spark.sql.connect.service.ExecuteHolder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Clients resend a request that the next server does not know. This stores a command's id before
- * its first effect, refuses that id after a restart, and stores what the request has changed.
+ * Makes sure that no command runs twice. After a restart, clients resend the requests that the new
+ * server does not know. So this stores a command's id before its first side effect, and refuses
+ * that id after a restart. It also saves the session when the request ends.
  */
 @Singleton
 public final class RunOnce implements SparkCustomizer, RequestScope {
@@ -38,8 +39,8 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
 
   @Override
   public void customize(SparkSetup setup) {
-    // A crash leaves the finished tasks of a write in a folder of this number. Under the same
-    // number the next write to that place would commit them with its own.
+    // Hadoop's committer keeps a write's finished tasks in _temporary/<attempt id>, where a crash
+    // leaves them. With the same id, the next write to that path would commit them too.
     setup.setDefault(
         "spark.hadoop.mapreduce.job.application.attempt.id",
         String.valueOf(Instant.now().getEpochSecond() % Integer.MAX_VALUE));
@@ -51,7 +52,7 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
     }
   }
 
-  /** Analyzing a plan runs the scripts and the commands inside it. */
+  /** Covers Analyze requests, because analyzing a plan runs the scripts and commands inside it. */
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
     Optional<Journal> journal = journals.find(request.session().id());
@@ -70,7 +71,9 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
     current().ifPresent(RunningCall::beforeEffect);
   }
 
-  /** Spark answers an Analyze request from inside its scope. */
+  /**
+   * Spark sends an Analyze response before {@link #around} returns, so the save must come earlier.
+   */
   static void finishCurrent() {
     current().ifPresent(RunningCall::finish);
   }

@@ -12,7 +12,7 @@ import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.Message;
 
-/** One Execute or Analyze request, which only reads until it is about to have an effect. */
+/** One Execute or Analyze request. It counts as read-only until {@link #beforeEffect} is called. */
 public final class RunningCall {
   private final Journal journal;
   private final int refusalsBefore;
@@ -24,8 +24,8 @@ public final class RunningCall {
   private boolean finished;
 
   /**
-   * @param content stands for the id of a request that has none
-   * @param whenAnswered runs a step once the answer has left
+   * @param content is hashed to identify a request that has no operation id
+   * @param whenAnswered registers a callback to run after the response is sent
    */
   RunningCall(
       Journal journal,
@@ -63,14 +63,17 @@ public final class RunningCall {
     }
   }
 
-  /** Throws unless the effect is sure to happen at most once. */
+  /**
+   * Stores the request's id. Throws if that fails, or if the request already began before a
+   * restart.
+   */
   void beforeEffect() {
     if (hasEffect) {
       return;
     }
     String id = operationId == null ? digest() : operationId;
     if (operationId == null) {
-      // After any answer, the same content is a new request.
+      // Once the client has a response, the same content is a new request rather than a retry.
       whenAnswered.accept(() -> journal.forget(id));
     }
     if (journal.beganBeforeRestart(id)) {
@@ -81,7 +84,7 @@ public final class RunningCall {
     hasEffect = true;
   }
 
-  /** Before the client hears of the end, whether that is good or bad. */
+  /** Saves the session. Must run before the client hears that the request succeeded or failed. */
   void finish() {
     if (finished) {
       return;

@@ -40,7 +40,7 @@ final class Storage {
     return config.durable();
   }
 
-  /** Throws what kept it from opening. */
+  /** Waits until the store is open, or throws the reason why it could not be opened. */
   SessionStore store() {
     try {
       return store.join();
@@ -49,7 +49,9 @@ final class Storage {
     }
   }
 
-  /** After the server has its own temporary folder, into which SQLite unpacks its library. */
+  /**
+   * Runs after the server has set up its temporary folder, into which SQLite unpacks its library.
+   */
   void open(@Observes @Priority(8500) StartupEvent event) throws IOException {
     if (isOn()) {
       StoreFolder held = new StoreFolder(path);
@@ -58,7 +60,8 @@ final class Storage {
           store.completeAsync(
               () -> held.open(config.keyFile()), work -> Threads.start("hearth-store", work));
     } else if (Files.exists(path)) {
-      // Their clients are about to hear that they are lost, so they must not return in a later run.
+      // Durability is off, so clients will be told that their sessions are lost. Delete the
+      // records, or a later run would bring them back.
       try (StoreFolder old = new StoreFolder(path)) {
         old.empty();
       }

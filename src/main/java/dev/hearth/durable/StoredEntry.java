@@ -3,11 +3,11 @@ package dev.hearth.durable;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** What a {@link Part} wrote. It can be read until the entry changes. */
+/** An entry that a {@link Part} wrote. It stays readable until the entry is next written. */
 public interface StoredEntry {
   String name();
 
-  /** Decrypts as it reads. A part lets the stream's failures pass: they mean a damaged record. */
+  /** Decrypts as it reads. Let the stream's exceptions propagate: they signal a damaged record. */
   InputStream open() throws IOException;
 
   default byte[] bytes() throws IOException {

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 
-/** The entries that a session's record has now. Their values are read when they are asked for. */
+/** The entries of one session's record. Their values are read on demand. */
 record StoredRecord(SessionStore store, Header header, List<Place> places) {
   static StoredRecord read(SessionStore store, Header header) throws IOException {
     return new StoredRecord(store, header, store.list(header));
@@ -17,7 +17,10 @@ record StoredRecord(SessionStore store, Header header, List<Place> places) {
     return places.stream().filter(place -> place.kind().equals(kind)).map(this::entry).toList();
   }
 
-  /** Reads the start of each value, so that no entry with a damaged kind or name is passed over. */
+  /**
+   * Decrypts the start of each value, which authenticates its kind and name. Otherwise an entry
+   * with a corrupted kind would be skipped silently.
+   */
   void check() throws IOException {
     for (Place place : places) {
       try (InputStream in = store.open(header, place)) {

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the store holds of one part of one session. */
+/** Remembers what was last stored for one {@link Part} of one session, to find what has changed. */
 final class Written<T> {
   private static final Logger LOG = LoggerFactory.getLogger(Written.class);
 
@@ -19,7 +19,9 @@ final class Written<T> {
   private final Session session;
   private Map<String, T> entries = Map.of();
 
-  /** Those of the entries, and until the next write also of any that could not be restored. */
+  /**
+   * The names in the store. Until the next write they include entries that could not be restored.
+   */
   private Set<String> names = Set.of();
 
   Written(Part<T> part, Session session) {
@@ -27,7 +29,7 @@ final class Written<T> {
     this.session = session;
   }
 
-  /** Takes the restored entries as written. It writes nothing, so it works on a full disk. */
+  /** Marks the restored entries as stored. It writes nothing, so restoring works on a full disk. */
   void adopt(StoredRecord record) {
     names =
         record.entries(part.kind().storedName()).stream()
@@ -45,7 +47,7 @@ final class Written<T> {
     return new Difference(part.entries(session));
   }
 
-  /** From what is written to the live entries of one moment. */
+  /** The changes that turn the stored entries into a copy of the live ones. */
   final class Difference {
     private final Map<String, T> live;
     private final List<Change> changes = new ArrayList<>();

@@ -1,6 +1,6 @@
 package dev.hearth.queries;
 
-/** What tasks and planning workers have used. */
+/** The resources that a query's tasks and Python planning workers have used. */
 public record Cost(long tasksDone, long taskMillis, long inputBytes, long pythonMillis) {
   static final Cost NOTHING = new Cost(0, 0, 0, 0);
 

@@ -17,16 +17,22 @@ import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Takes each query's plan and costs from the events that Spark posts anyway, on their thread. */
+/**
+ * Collects each query's plan and costs from Spark's listener events, off the query's own thread.
+ */
 @Singleton
 final class QueryEvents extends SparkListener {
   private static final String PYTHON_TIME = "time to run Python workers";
 
-  /** After a show or a command, Spark hands the result over by a second plan of this kind. */
+  /**
+   * After a show or a command, Spark returns the result through a second, trivial plan with one of
+   * these roots. It must not replace the real plan.
+   */
   private static final Set<String> HANDOVERS = Set.of("LocalTableScan", "CommandResult");
 
   /**
-   * A task may end after its stage, and Spark drops events under load, so no event can clean up.
+   * Bounds the maps below by size. No event can be trusted to clean them: a task may end after its
+   * stage, and Spark drops events under load.
    */
   private static final int REMEMBERED = 10_000;
 
@@ -56,7 +62,7 @@ final class QueryEvents extends SparkListener {
             event.reason() instanceof Success$ ? 1 : 0,
             task.duration(),
             metrics == null ? 0 : metrics.inputMetrics().bytesRead(),
-            // The workers of stacked operators run at the same time.
+            // The workers of stacked Python operators overlap, so cap their sum.
             Math.min(pythonMillis(task), task.duration())));
   }
 

@@ -5,7 +5,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query at one moment, with its texts masked. Its costs are those of the tasks that have ended.
+ * An immutable view of a query, with secrets masked. Its cost covers only the tasks that have
+ * ended.
  */
 public record QueryFacts(
     String id,

@@ -15,12 +15,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The queries that run, and the last thousand that ended. */
+/** The running queries, and the last thousand that ended. */
 @Singleton
 public final class QueryHistory {
   static final int KEPT = 1_000;
 
-  /** For the plans of all that have ended. The oldest lose theirs first. */
+  /** The total size of the ended queries' plans. The oldest queries lose theirs first. */
   static final int PLAN_CHARACTERS = 4 << 20;
 
   private final UsageBook usage;
@@ -44,7 +44,7 @@ public final class QueryHistory {
     return Optional.ofNullable(byId.get(id));
   }
 
-  /** The one that the calling thread works for. */
+  /** The query that the calling thread is working for. */
   public Optional<TrackedQuery> current() {
     return CurrentQuery.id().flatMap(this::find);
   }
@@ -56,14 +56,17 @@ public final class QueryHistory {
         .collect(Collectors.toMap(TrackedQuery::session, query -> 1, Integer::sum));
   }
 
-  /** Unlisted ones too. */
+  /** The session's running queries, including unlisted schema requests. */
   List<TrackedQuery> runningIn(SessionId session) {
     return byId.values().stream()
         .filter(query -> query.session().equals(session) && query.state() == State.RUNNING)
         .toList();
   }
 
-  /** A schema request stays unlisted until it does real work. Clients send them all the time. */
+  /**
+   * Registers a query. Clients send schema requests all the time, so one is listed only once it
+   * runs a job or Python.
+   */
   void begin(TrackedQuery query) {
     byId.put(query.id(), query);
     if (query.kind() != Kind.SCHEMA) {
@@ -92,7 +95,9 @@ public final class QueryHistory {
     }
   }
 
-  /** Lets go of ended sessions' values, and of the plans past the bound. */
+  /**
+   * Releases the secrets of closed sessions, and drops the plans beyond {@link #PLAN_CHARACTERS}.
+   */
   void tidy() {
     List<TrackedQuery> newestFirst;
     synchronized (ended) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Joins the history to Spark's jobs, planners and interrupts. */
+/** Connects the query history to Spark's task scheduler, Python planners and interrupts. */
 @Singleton
 final class QuerySetup implements SparkCustomizer {
   private static final Duration TIDY_PAUSE = Duration.ofSeconds(1);
@@ -90,7 +90,10 @@ final class QuerySetup implements SparkCustomizer {
     }
   }
 
-  /** For the operator and the client alike. Spark stops executions and streams itself. */
+  /**
+   * Extends interruptAll, from a client or the admin API, to schema requests. Spark itself stops
+   * executions and streams.
+   */
   private Seq<String> interrupt(Call call) {
     SessionHolder holder = call.self();
     SessionId session = new SessionId(holder.userId(), holder.sessionId());

@@ -8,14 +8,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query's text, plan and error, each cut to a length. They are masked when they are stored, and
- * again when they are read, for the values that the session has set since.
+ * A query's text, plan and error, each truncated. Secrets are masked when a text is stored, and
+ * again when it is read, in case the session has set new ones since.
  */
 final class QueryTexts {
   private static final int TEXT_LENGTH = 2_000;
   private static final int PLAN_LENGTH = 16_000;
 
-  /** An error's condition is at its start, and a traceback's point at its end. */
+  /**
+   * A long error keeps its start, which has the condition, and its end, which has the last lines of
+   * a traceback.
+   */
   private static final int ERROR_START = 1_000;
 
   private static final int ERROR_END = 2_993;
@@ -30,7 +33,10 @@ final class QueryTexts {
   private String plan = "";
   private @Nullable String error;
 
-  /** Only for an error that quotes printed lines. A cut may take the mark of where they begin. */
+  /**
+   * The error without the worker output that it quotes, or null if it quotes none. It is kept
+   * separately because truncation may remove the heading of that output.
+   */
   private @Nullable String errorWithoutOutput;
 
   QueryTexts(SessionSecrets secrets) {
@@ -73,7 +79,7 @@ final class QueryTexts {
     plan = "";
   }
 
-  /** Once the session has ended, masks for the last time, so that no value stays on the heap. */
+  /** Once the session has closed, masks the texts one last time and releases its secrets. */
   synchronized void sealIfDue() {
     if (secrets != null && secrets.closedBefore(LAST_EVENTS)) {
       text = text();

@@ -22,7 +22,10 @@ import org.apache.spark.connect.proto.ExecutePlanRequest;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.Message;
 
-/** Records each Execute and Analyze request. It is outermost, to see the error that clients get. */
+/**
+ * Records each Execute and Analyze request in the history. It is the outermost request step, so
+ * that it sees the same error as the client.
+ */
 @Singleton
 public final class RequestQueries implements RequestScope {
   private final QueryHistory history;
@@ -81,7 +84,10 @@ public final class RequestQueries implements RequestScope {
         session.holder().session().sessionState().conf());
   }
 
-  /** A client's own interrupt goes to the thread, and to no code of Hearth's. */
+  /**
+   * Recognises a cancellation by its exception, because Spark handles a client's interrupt without
+   * telling Hearth.
+   */
   private static boolean isInterrupt(Throwable error) {
     return ExceptionUtils.getThrowableList(error).stream()
         .anyMatch(

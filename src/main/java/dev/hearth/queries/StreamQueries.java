@@ -30,7 +30,10 @@ final class StreamQueries implements StreamScope {
   private final Sessions sessions;
   private final DriverWorkers workers;
 
-  /** Each stream's own id, and that of the request which started it and its first worker. */
+  /**
+   * For each stream, the query ids that its Python workers may carry: its own, and that of the
+   * request which started it.
+   */
   private final Map<StreamExecution, Set<String>> queryIds = new ConcurrentHashMap<>();
 
   StreamQueries(QueryHistory history, Masking masking, Sessions sessions, DriverWorkers workers) {

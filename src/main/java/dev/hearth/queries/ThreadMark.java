@@ -8,8 +8,8 @@ import scala.collection.immutable.Set;
 import scala.jdk.javaapi.OptionConverters;
 
 /**
- * Marks a thread's work as a query's until it is closed: by a local property, which tasks get, and
- * by a job tag, which the event with the plan has.
+ * Attributes a thread's Spark work to a query until it is closed. It sets a local property, which
+ * tasks inherit, and a job tag, which the listener event with the plan carries.
  */
 final class ThreadMark implements AutoCloseable {
   private static final String TAG = "hearth-query-";

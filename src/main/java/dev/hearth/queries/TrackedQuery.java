@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One query. Once it has ended it holds only numbers and short texts, and nothing of Spark's. */
+/** One query. Once it has ended it holds only numbers and short texts, and no Spark objects. */
 public final class TrackedQuery {
   private final String id = UUID.randomUUID().toString();
   private final Instant startTime = Instant.now();
@@ -30,7 +30,8 @@ public final class TrackedQuery {
   private Cost cost = Cost.NOTHING;
 
   /**
-   * It is described only when somebody looks or it has ended, so its client never waits for that.
+   * The text is computed lazily, when it is first read or the query ends, so that it does not delay
+   * the query.
    */
   TrackedQuery(SessionId session, Kind kind, SessionSecrets secrets, Supplier<String> describe) {
     this.session = session;
@@ -55,14 +56,20 @@ public final class TrackedQuery {
     return state;
   }
 
-  /** Without output, its error stops before the lines that a worker printed. */
+  /**
+   * The query's present state. Unless {@code withOutput} is set, the error omits the worker's
+   * printed lines.
+   */
   public synchronized QueryFacts facts(boolean withOutput) {
     long millis = state == State.RUNNING ? age.elapsed().toMillis() : durationMillis;
     String error = texts.error(withOutput);
     return new QueryFacts(id, session, kind, state, text(), startTime, millis, cost, error);
   }
 
-  /** Spark's physical plan. Empty before planning, and once it has made room for newer ones. */
+  /**
+   * Spark's physical plan. Empty before planning, and after the history has dropped it to save
+   * memory.
+   */
   public String plan() {
     return texts.plan();
   }
@@ -72,7 +79,10 @@ public final class TrackedQuery {
     return idle.getAsBoolean();
   }
 
-  /** Says how to stop the work, without waiting for it. The first to say so is heard. */
+  /**
+   * Registers a non-blocking way to stop the query. Only the first registration counts, and it runs
+   * at once if the query is already cancelled.
+   */
   public void stopWith(Runnable how) {
     boolean due;
     synchronized (this) {
@@ -84,7 +94,7 @@ public final class TrackedQuery {
     }
   }
 
-  /** Begins to stop it, and returns false if it has ended. */
+  /** Starts cancelling the query. Returns false if it has already ended. */
   public boolean cancel() {
     Runnable how;
     synchronized (this) {
@@ -99,7 +109,7 @@ public final class TrackedQuery {
     return true;
   }
 
-  /** Notes that something else is stopping it, and returns false if it has ended. */
+  /** Records that something else is cancelling the query. Returns false if it has already ended. */
   public synchronized boolean noteCancelled() {
     cancelled = true;
     return state == State.RUNNING;
@@ -125,7 +135,7 @@ public final class TrackedQuery {
     idle = condition;
   }
 
-  /** Returns whether it was unlisted until now. */
+  /** Marks the query as listed. Returns false if it already was. */
   synchronized boolean list() {
     boolean first = !listed;
     listed = true;

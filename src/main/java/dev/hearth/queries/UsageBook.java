@@ -16,7 +16,10 @@ public final class UsageBook {
     }
   }
 
-  /** Without tokens, clients make up their user ids. Those unused the longest go first. */
+  /**
+   * Without tokens, clients can invent user ids, so the map is bounded. The least recently active
+   * users are evicted first.
+   */
   private static final int MAX_BYTES = 4 << 20;
 
   private static final int ENTRY_BYTES = 200;

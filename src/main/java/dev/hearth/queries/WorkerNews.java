@@ -29,10 +29,10 @@ import java.util.stream.Stream;
 public final class WorkerNews implements Recipient {
   private static final int PAGE_LINES = 1_000;
 
-  /** An executor repeats its waits four times a second, for as long as they last. */
+  /** A remote wait expires unless it is repeated, which executors do four times a second. */
   private static final Duration WAIT_LIFE = Duration.ofMillis(750);
 
-  /** A session's place among the lines, which goes when the session does. */
+  /** Drops a session's output when the session closes. */
   private record Place(RecentLines lines, SessionId session) implements AutoCloseable {
     @Override
     public void close() {
@@ -57,7 +57,10 @@ public final class WorkerNews implements Recipient {
     workers.output().deliverTo(this);
   }
 
-  /** Masked once more, for the values that the session has set since, or that no executor knew. */
+  /**
+   * A page of the session's output. It is masked again, for secrets that were set later or that the
+   * executor did not know.
+   */
   public OutputPage output(SessionId session, long after) {
     OutputPage page = lines.read(session, after, PAGE_LINES);
     Mask mask = maskOf(session).get();
@@ -67,7 +70,9 @@ public final class WorkerNews implements Recipient {
         page.dropped());
   }
 
-  /** The most telling of the waits that the query's threads have announced. */
+  /**
+   * What the query is waiting for. Of several waits, the one whose reason is declared first wins.
+   */
   public Optional<Wait.Notice> waitOf(String queryId) {
     return Stream.concat(Wait.open().stream(), remoteWaits.keySet().stream())
         .filter(wait -> wait.queryId().equals(queryId))
@@ -108,7 +113,7 @@ public final class WorkerNews implements Recipient {
       session.get().resource(Place.class, () -> new Place(lines, id));
       addition.run();
       if (!sessions.find(id).equals(session)) {
-        // It closed meanwhile, perhaps before the addition.
+        // The session closed meanwhile.
         lines.forget(id);
       }
     }

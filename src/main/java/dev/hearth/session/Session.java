@@ -50,7 +50,7 @@ public final class Session implements AutoCloseable {
     return holder;
   }
 
-  /** Whether it began under an earlier server. */
+  /** Whether the session was restored after a restart. */
   public boolean isRestored() {
     return startedEarlier != null;
   }
@@ -81,7 +81,8 @@ public final class Session implements AutoCloseable {
   }
 
   /**
-   * The session's one resource of a type, made at its first use. The session owns a closeable one.
+   * The session's single instance of a type, created on first use. If it is AutoCloseable, it is
+   * closed with the session.
    */
   public <T> T resource(Class<T> type, Supplier<T> make) {
     T made;
@@ -121,7 +122,10 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Frees everything, the latest first. A failure is logged, and stops nothing else. */
+  /**
+   * Closes the owned resources in reverse order. A failure is logged, and the rest are still
+   * closed.
+   */
   @Override
   public void close() {
     List<Owned> all;
@@ -142,7 +146,7 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** The map is also the monitor under which writes are checked. */
+  /** The live confs. This map is also the lock under which writes are validated. */
   private Map<String, String> confs() {
     return holder.session().sessionState().conf().settings();
   }

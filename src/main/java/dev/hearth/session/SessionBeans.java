@@ -5,7 +5,9 @@ import dev.hearth.variables.CurrentLimits;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 
-/** Makes beans of two classes that also go to executors, where there is no CDI. */
+/**
+ * Produces beans of two classes that cannot carry CDI annotations, because executors load them too.
+ */
 @Singleton
 final class SessionBeans {
   @Produces @Singleton final SnapshotRegistry snapshots = new SnapshotRegistry();

@@ -22,8 +22,8 @@ import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.apache.spark.sql.connect.service.SparkConnectStreamingQueryCache.QueryCacheValue;
 
 /**
- * Connect's sessions, live or stored, with no Spark type in sight. Nothing here creates or restores
- * a session, or resets its idle timer.
+ * Lists and manages live and stored sessions for the admin API, without exposing Spark's types.
+ * Nothing here creates or restores a session, or resets its idle timer.
  */
 @Singleton
 public class SessionDirectory {
@@ -38,12 +38,12 @@ public class SessionDirectory {
     this.clearings = clearings;
   }
 
-  /** Of the live ones. */
+  /** The number of live sessions, without the server's own. */
   public int count() {
     return (int) sessions.all().stream().filter(session -> !session.id().isInternal()).count();
   }
 
-  /** In no order. This reads no session's confs. */
+  /** The ids of live and stored sessions, in no order. It is cheap: no session's confs are read. */
   public List<SessionId> ids() {
     // The stored ones first, so that one which is restored meanwhile is not missed.
     Set<SessionId> ids = new HashSet<>(sessions.stored().ids());
@@ -59,8 +59,7 @@ public class SessionDirectory {
   /** How many operations and streaming queries have not ended, for each session that has any. */
   public Map<SessionId, Integer> runningOperations() {
     Map<SessionId, Integer> running = new HashMap<>();
-    // The admin port answers before Spark starts, and Connect's managers cannot be built that
-    // early.
+    // The admin port is up before Spark, and Connect's managers cannot be created that early.
     if (count() == 0) {
       return running;
     }

@@ -25,7 +25,10 @@ import org.slf4j.LoggerFactory;
 import org.sparkproject.connect.grpc.Status;
 import scala.Option;
 
-/** What becomes of sessions when the server stops, and of their clients when it is back. */
+/**
+ * Ties Spark's session manager to restarts: refuses new sessions while the server drains, closes
+ * all when it stops, and restores a stored session when a call names it.
+ */
 @Singleton
 final class SessionLifecycle implements SparkCustomizer {
 
@@ -62,7 +65,10 @@ final class SessionLifecycle implements SparkCustomizer {
     draining = true;
   }
 
-  /** Before the listener closes, so that clients hear why their queries ended. Records stay. */
+  /**
+   * Runs before the gRPC listener closes, so that clients hear why their queries ended. The stored
+   * records are kept.
+   */
   void closeAll(@Observes @Priority(100) EngineStopping event) {
     stopping = true;
     for (Session session : sessions.all()) {
@@ -79,7 +85,10 @@ final class SessionLifecycle implements SparkCustomizer {
     return call.proceed();
   }
 
-  /** The record goes first: if it cannot, the session must not seem closed. */
+  /**
+   * Removes the record first: if that fails, the client must not be told that the session is
+   * closed.
+   */
   private @Nullable Object release(Call call) {
     if (!stopping && !sessions.isReopening()) {
       sessions.stored().remove(id(call.argument(0)), !call.<Boolean>argument(1));
@@ -98,7 +107,8 @@ final class SessionLifecycle implements SparkCustomizer {
   }
 
   /**
-   * A client that has had an answer names the session that gave it, so it never needs a new one.
+   * Finds or creates a session. A client that sends a server-side session id has used the session
+   * before, so it gets an error rather than a new, empty session.
    */
   private SessionHolder lookUp(Call call) throws SparkException {
     SessionKey key = call.argument(0);
@@ -111,7 +121,7 @@ final class SessionLifecycle implements SparkCustomizer {
       return call.<SparkConnectSessionManager>self().getIsolatedSession(key, answeredBy);
     } catch (Exception e) {
       if (e instanceof SparkThrowable known && NOT_FOUND.equals(known.getCondition())) {
-        // Spark's condition for this case, on which clients give the session up.
+        // Spark's own condition for a lost session, which makes clients abandon it.
         throw SparkErrors.of(
             ErrorCondition.SESSION_CHANGED,
             "This session was lost, with its variables, in a restart of the server: it had ended"

@@ -1,4 +1,4 @@
 package dev.hearth.session;
 
-/** Fired before a session's first request, so that a feature can give it something to own. */
+/** Fired before a session's first request, so that features can attach resources to it. */
 public record SessionOpened(Session session) {}

@@ -2,7 +2,7 @@ package dev.hearth.session;
 
 import org.sparkproject.connect.grpc.Status;
 
-/** Refuses a new session with a gRPC status, where a Spark error would always be INTERNAL. */
+/** Refuses a session with a chosen gRPC status. A Spark error would always be sent as INTERNAL. */
 public final class SessionRefused extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -15,7 +15,7 @@ public record SessionState(
     Instant lastAccessTime,
     Variables environment,
     boolean stored) {
-  /** A live one. */
+  /** The state of a live session. */
   public SessionState(
       SessionId id, Instant startTime, Instant lastAccessTime, Variables environment) {
     this(id, startTime, lastAccessTime, environment, false);

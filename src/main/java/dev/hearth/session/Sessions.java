@@ -30,7 +30,7 @@ import scala.Option;
 public final class Sessions implements SparkCustomizer {
   private final Map<SessionHolder, Session> byHolder = new ConcurrentHashMap<>();
 
-  /** Without those that are closing, whose ids a client may already be using again. */
+  /** Excludes sessions that are closing, because a client may already be reusing their ids. */
   private final Map<SessionId, Session> live = new ConcurrentHashMap<>();
 
   private record Reopening(SessionId id, String serverId, Instant started) {}
@@ -51,7 +51,10 @@ public final class Sessions implements SparkCustomizer {
     setup.hook(SessionHooks.SESSION_CLOSE, this::close);
   }
 
-  /** A request can outlast its session. It then gets a closed one, which keeps nothing. */
+  /**
+   * The session of a holder. A request can outlast its session, and then gets a closed one that
+   * frees any resource at once.
+   */
   public Session of(SessionHolder holder) {
     Session session = byHolder.get(holder);
     if (session == null) {
@@ -71,7 +74,10 @@ public final class Sessions implements SparkCustomizer {
     return Collections.unmodifiableCollection(live.values());
   }
 
-  /** Opens a session of an earlier server again. If filling it fails, it is as if never opened. */
+  /**
+   * Opens a stored session under its old server-side id. If {@code fill} fails, the session is
+   * discarded and can be opened again.
+   */
   public void reopen(SessionId id, String serverId, Instant started, Consumer<Session> fill) {
     SparkConnectSessionManager manager = SparkConnectService$.MODULE$.sessionManager();
     SessionKey key = new SessionKey(id.userId(), id.sessionId());
@@ -103,7 +109,7 @@ public final class Sessions implements SparkCustomizer {
       return new Session(holder, reopening.started());
     }
     if (stored().ids().contains(id)) {
-      // Only a clone comes here without a lookup of its id.
+      // Only a clone gets here: any other call would have restored the stored session first.
       throw new SessionRefused(Status.Code.ALREADY_EXISTS, "A stored session has this id.");
     }
     return new Session(holder);

@@ -5,14 +5,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** The sessions of an earlier server that have not been used since, and so are only on disk. */
+/**
+ * The sessions from before the restart that have not been used since, and so exist only on disk.
+ */
 public interface StoredSessions {
-  /** A view. A session that is being restored is here, and among the live ones too. */
+  /**
+   * A live view of their ids. A session that is being restored is both here and among the live
+   * ones.
+   */
   Set<SessionId> ids();
 
   Optional<SessionState> read(SessionId id);
 
-  /** Returns the names that were set, or nothing if the session is not one of these. */
+  /**
+   * Unsets the chosen variables and returns their names, or empty if the session is not one of
+   * these.
+   */
   Optional<Set<String>> clear(SessionId id, Predicate<String> chosen);
 
   /**

@@ -1,2 +1,2 @@
-/** Connect's sessions, each the owner of what Hearth holds for it. */
+/** Spark Connect sessions, their life cycle, and the resources that each one owns. */
 package dev.hearth.session;

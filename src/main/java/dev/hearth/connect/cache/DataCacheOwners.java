@@ -25,15 +25,19 @@ import scala.Function1;
 import scala.Option;
 
 /**
- * Keeps cached rows that Python computed to the session that cached them. Spark's data cache is
- * shared, and a clone's views and global temporary views give two sessions equal plans.
+ * Makes cached rows that Python computed visible only to the session that cached them, since they
+ * depend on its environment. Spark's data cache is shared by all sessions and matches by plan, and
+ * two sessions can have equal plans through a clone or a global temporary view.
  */
 @Singleton
 final class DataCacheOwners implements SparkCustomizer {
   /** Set while Spark works on a session's entries outside a request of that session. */
   private static final ThreadLocal<SessionId> ACTING_FOR = new ThreadLocal<>();
 
-  /** By the identity of an entry's key, which is copied so that no two entries share one. */
+  /**
+   * The owner of each cache key, compared by identity. {@link #own} copies a key, so that no two
+   * entries share one.
+   */
   private final Map<LogicalPlan, SessionId> owners = new MapMaker().weakKeys().makeMap();
 
   private final PersistedPlans persisted;
@@ -66,7 +70,7 @@ final class DataCacheOwners implements SparkCustomizer {
     session.own("the cached rows", () -> dropAll(session.id(), session.holder().session()));
   }
 
-  /** Nobody else can use a closed session's entries. */
+  /** Uncaches a closed session's entries, which no other session can use. */
   private void dropAll(SessionId session, SparkSession spark) {
     Function1<LogicalPlan, Object> owned = key -> session.equals(owners.get(key));
     if (owners.containsValue(session)) {
@@ -90,13 +94,16 @@ final class DataCacheOwners implements SparkCustomizer {
     return call.proceedWith(arguments);
   }
 
-  /** Any session's write to a table rebuilds the entries that read it. */
+  /**
+   * Keeps an entry's owner when Spark rebuilds it, which any session's write to its table causes.
+   */
   private Option<CachedData> rebuild(Call call) {
     SessionId owner = owners.get(call.<CachedData>argument(1).plan());
     if (owner == null) {
       return call.proceed();
     }
-    // A Python operator keeps the uploads of the thread that plans it, and this is the writer's.
+    // A Python operator captures the uploads of the thread that plans it. This is the writer's
+    // thread, so switch to the owner's uploads.
     CachedData old = call.argument(1);
     SparkSession spark = old.cachedRepresentation().cachedPlan().session();
     Supplier<Option<CachedData>> plan =
@@ -119,7 +126,10 @@ final class DataCacheOwners implements SparkCustomizer {
     return call.proceedWith(plan, usableAndVisible);
   }
 
-  /** A cascade means that the data itself has changed, so it reaches every session's entries. */
+  /**
+   * Stops one session from uncaching another's entries. A cascading removal means that the
+   * underlying data has changed, so it still reaches them all.
+   */
   private @Nullable Object remove(Call call) {
     Object[] arguments = call.arguments();
     Function1<LogicalPlan, Object> matches = call.argument(1);

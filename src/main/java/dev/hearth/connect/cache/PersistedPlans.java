@@ -16,9 +16,10 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the plan of a cached frame that Python helped to plan. Under another spec a data source or
- * a UDTF's analyze would give a new plan, which matches no entry of the data cache: the rows would
- * be computed again, and unpersist would not find them.
+ * Remembers the analyzed plan of a cached DataFrame whose planning ran Python (a data source, or a
+ * UDTF's analyze). After the session's {@link WorkerSpec} changes, planning it again would give a
+ * plan that matches no entry of the data cache: the rows would be recomputed, and unpersist would
+ * not find them.
  */
 @Singleton
 public final class PersistedPlans implements RequestScope {
@@ -26,7 +27,7 @@ public final class PersistedPlans implements RequestScope {
 
   private record Kept(LogicalPlan analyzed, String digest) {}
 
-  /** One session's. */
+  /** The remembered plans of one session. */
   private static final class KeptPlans {
     final Map<Relation, Kept> byRelation = new ConcurrentHashMap<>();
   }
@@ -46,7 +47,7 @@ public final class PersistedPlans implements RequestScope {
     }
   }
 
-  /** Told of each plan that goes into the data cache. */
+  /** Called for each plan with Python in it that enters the data cache. */
   void cached(LogicalPlan analyzed, WorkerSpec spec) {
     Persisting request = PERSISTING.get();
     if (request != null && PythonUse.inPlanning(analyzed)) {

@@ -76,7 +76,8 @@ final class PlanCache implements SparkCustomizer {
       session.holder().getPlanCache().get().invalidate(key);
       plan = call.proceedWith(key, wholeQuery, onMiss);
     }
-    // A query's inner relations are looked up too, but seldom stored, so their misses say nothing.
+    // Spark also looks up a query's inner relations but seldom stores them, so their misses are not
+    // counted.
     if ((wholeQuery || !missed.get()) && !session.id().isInternal()) {
       lookups.fire(new PlanCacheLookup(!missed.get()));
     }

@@ -1,4 +1,4 @@
 package dev.hearth.connect.cache;
 
-/** Fired each time a session's plan cache is asked for a relation. */
+/** Fired for each hit of a session's plan cache, and for each whole query that misses it. */
 public record PlanCacheLookup(boolean hit) {}

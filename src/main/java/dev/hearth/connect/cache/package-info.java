@@ -1,2 +1,5 @@
-/** Keeps Spark's plan cache and data cache true to each session's Python. */
+/**
+ * Stops Spark's plan cache and data cache from mixing up sessions with different Python
+ * environments.
+ */
 package dev.hearth.connect.cache;

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
-/** ADD FILE and ADD ARCHIVE of a URL or a folder, which Spark fetches and Hearth has no copy of. */
+/**
+ * The URLs and folders of ADD FILE and ADD ARCHIVE. Hearth has no copy of their content, so Spark
+ * fetches them again.
+ */
 @Singleton
 final class AddedUrlsPart implements Part<AddedUrlsPart.Added> {
   record Added(String url, boolean archive) {}
@@ -28,7 +31,7 @@ final class AddedUrlsPart implements Part<AddedUrlsPart.Added> {
     return PartKind.ADDED_URL;
   }
 
-  /** A URL can hold a password, so the name is its digest. */
+  /** Entries are named by a hash, because names are not encrypted and a URL can hold a password. */
   @Override
   public Map<String, Added> entries(Session session) {
     Map<String, Added> entries = new HashMap<>();
@@ -73,7 +76,7 @@ final class AddedUrlsPart implements Part<AddedUrlsPart.Added> {
     }
   }
 
-  /** A view of Spark's own list. */
+  /** Spark's own set of the session's URLs, so a removal takes effect there. */
   private static Set<String> urls(Session session, boolean archives) {
     SparkContext context = session.holder().session().sparkContext();
     var bySession = archives ? context.addedArchives() : context.addedFiles();

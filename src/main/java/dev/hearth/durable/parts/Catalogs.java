@@ -5,13 +5,14 @@ import java.util.Map;
 import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a session's catalog without making it. */
+/** Helpers for the parts that read a session's catalog. */
 public final class Catalogs {
   private Catalogs() {}
 
   /**
-   * Whether there is anything to read. Spark makes the catalog at the first query, with the confs
-   * of that moment. A clone's begins with its parent's content.
+   * Whether the session's catalog can hold anything yet. Check this first: Spark creates the
+   * catalog on first access with the confs of that moment, so touching it early would make it miss
+   * later confs. A clone's catalog starts with its parent's content.
    */
   public static boolean inUse(SparkSession spark) {
     return StateHooks.ANALYZER.of(spark.sessionState()) != null
@@ -19,7 +20,7 @@ public final class Catalogs {
         || StateHooks.PARENT.of(spark).isDefined();
   }
 
-  /** Puts an entry into one of Spark's maps, or removes it if there is none. */
+  /** Puts an entry into one of Spark's maps, or removes the name if the entry is null. */
   public static <T> void replace(Map<String, T> entries, String name, @Nullable T entry) {
     if (entry == null) {
       entries.remove(name);

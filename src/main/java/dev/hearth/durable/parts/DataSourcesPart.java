@@ -28,7 +28,7 @@ final class DataSourcesPart implements Part<UserDefinedPythonDataSource> {
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality") // Each change makes a new one, and it can be large.
+  @SuppressWarnings("ReferenceEquality") // Registering creates a new object, and equals() is slow.
   public boolean same(UserDefinedPythonDataSource written, UserDefinedPythonDataSource live) {
     return written == live;
   }

@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * What a temporary function is made from: one of the last three fields, or none if that is unknown.
+ * The stored form of a temporary function. One of the last three fields is set, or none if the
+ * function's origin is unknown.
  *
- * @param message what a client sent to register it
+ * @param message the protobuf message with which a client registered it
  * @param sql Spark's own JSON for a SQL function, as it would put it into a metastore
- * @param className of CREATE TEMPORARY FUNCTION ... AS
+ * @param className the class named by CREATE TEMPORARY FUNCTION ... AS
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record FunctionDefinition(
@@ -49,7 +50,10 @@ public record FunctionDefinition(
         "hive".equals(info.getSource()) ? info.getClassName() : null);
   }
 
-  /** Registers it, or else a function of its name that says why it could not. */
+  /**
+   * Registers the function. If that fails, registers a placeholder that throws the reason when
+   * called.
+   */
   public void install(SparkConnectPlanner planner) {
     FunctionSlot slot = new FunctionSlot(name, table);
     try {
@@ -99,7 +103,7 @@ public record FunctionDefinition(
   private void registerSql(SessionState state) {
     ExpressionInfo info =
         new ExpressionInfo("", null, name, sql, "", "", "", "", "", "", "sql_udf");
-    // Its types are written for the default confs: TIMESTAMP, for one, is the type with a zone.
+    // Parse under default confs: the session's could turn a stored TIMESTAMP into TIMESTAMP_NTZ.
     SQLFunction function =
         SQLConf.withExistingConf(
             new SQLConf(), () -> SQLFunction.fromExpressionInfo(info, state.sqlParser()));

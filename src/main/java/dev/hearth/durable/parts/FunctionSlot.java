@@ -18,7 +18,10 @@ import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
-/** The place of a temporary function. Spark has one registry for scalars and one for tables. */
+/**
+ * Identifies a temporary function: its name, and whether it is in Spark's scalar or table function
+ * registry.
+ */
 public record FunctionSlot(String name, boolean table) implements Weighed {
   private static final Option<String> DATABASE = Option.apply(CatalogManager.SESSION_NAMESPACE());
   private static final Option<String> CATALOG = Option.apply(CatalogManager.SYSTEM_CATALOG_NAME());
@@ -28,7 +31,10 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
   /** What a registry holds for a function. */
   public record Occupant(ExpressionInfo info, Function1<Seq<Expression>, Object> builder) {}
 
-  /** A builder with the definition behind it. Clones inherit it, and it counts as their memory. */
+  /**
+   * A function builder that carries its definition, so that clones inherit the definition and it
+   * counts towards the session's memory.
+   */
   static final class Defined implements Function1<Seq<Expression>, Object>, Weighed {
     final FunctionDefinition definition;
     private final Function1<Seq<Expression>, Object> builder;
@@ -66,7 +72,7 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
     return (table ? TABLE : SCALAR) + name;
   }
 
-  /** Null empties it. */
+  /** Replaces the function, or drops it if the occupant is null. */
   public void replace(SparkSession spark, @Nullable Occupant occupant) {
     FunctionRegistryBase<Object> registry = registry(spark, table);
     synchronized (registry) {
@@ -78,7 +84,7 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
     }
   }
 
-  /** Notes what the present function was made from. */
+  /** Attaches a definition to the function that is registered here now. */
   void define(SparkSession spark, FunctionDefinition definition) {
     synchronized (registry(spark, table)) {
       occupant(spark)
@@ -96,7 +102,7 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
     return new FunctionIdentifier(name, DATABASE, CATALOG);
   }
 
-  @SuppressWarnings("unchecked") // A builder only ever goes back where it came from.
+  @SuppressWarnings("unchecked") // A builder only returns to the registry it came from.
   private static FunctionRegistryBase<Object> registry(SparkSession spark, boolean table) {
     SessionState state = spark.sessionState();
     FunctionRegistryBase<?> registry =

@@ -24,7 +24,11 @@ import org.apache.spark.connect.proto.MlCommand;
 import org.apache.spark.sql.AnalysisException;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a restored session that the server restarted, when it asks for what no restart keeps. */
+/**
+ * Reports state that a restart has lost, such as checkpoints, ML models and streams. It replaces
+ * Spark's "not found" errors in a restored session, and keeps the losses that are still to be
+ * reported.
+ */
 @Singleton
 public final class Losses implements Part<Losses.Loss>, RequestScope {
   record Loss(String what, String remedy) {
@@ -33,14 +37,17 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
     }
   }
 
-  /** One session's losses that no request would ever ask about. They outlast a restart. */
+  /**
+   * Losses that cause no error by themselves, such as a missing upload. They are stored until a
+   * query has reported them.
+   */
   private static final class Untold {
     final ConcurrentNavigableMap<String, Loss> losses = new ConcurrentSkipListMap<>();
   }
 
   private static final Loss MODEL = new Loss("this model", "Fit or load it again.");
 
-  /** By the condition of Spark's own error, which says only that an id is unknown. */
+  /** Keyed by the condition of Spark's own error, which says only that an id is unknown. */
   private static final Map<String, Loss> BY_CONDITION =
       Map.of(
           "CONNECT_INVALID_PLAN.DATAFRAME_NOT_FOUND",
@@ -52,7 +59,7 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
           "DATAFLOW_GRAPH_NOT_FOUND",
           new Loss("this pipeline", "Create it again."));
 
-  /** Fails the session's next query, and no other. */
+  /** Reports a loss by failing the session's next query, once. */
   static void tellOnce(Session session, String what, String remedy) {
     untold(session).put(UUID.randomUUID().toString(), new Loss(what, remedy));
   }
@@ -80,7 +87,7 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
     }
   }
 
-  /** No client has asked for this, so there is nothing to take back. */
+  /** Losses are not changes that a client made, so there is nothing to roll back. */
   @Override
   public void undo(Session session, String name, @Nullable Loss written) {}
 
@@ -112,7 +119,10 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
     return session.resource(Untold.class, Untold::new).losses;
   }
 
-  /** A client sends these as it collects garbage, and shows nobody their errors. */
+  /**
+   * Clients send these commands during garbage collection and hide their errors, so they cannot
+   * report a loss.
+   */
   private static boolean isCleanUp(Command command) {
     return command.hasRemoveCachedRemoteRelationCommand() || command.getMlCommand().hasDelete();
   }
@@ -137,7 +147,7 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
             .getOrDefault("relationName", "")
             .toLowerCase(Locale.ROOT)
             .startsWith("`" + global + "`.")) {
-      // It may never have existed, so the error keeps the type that callers catch.
+      // The view may never have existed, so keep the exception type that callers catch.
       throw SparkErrors.rethrow(
           missing.copy(
               missing.message()

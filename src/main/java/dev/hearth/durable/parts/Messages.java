@@ -6,11 +6,11 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import org.sparkproject.connect.protobuf.Message;
 
-/** Looks into what clients send. */
+/** Searches the protobuf messages that clients send. */
 public final class Messages {
   private Messages() {}
 
-  /** Every message and every value in a message, parents first. */
+  /** All nested messages and field values of a message, parents first. */
   public static List<Object> contents(Message root) {
     List<Object> found = new ArrayList<>(List.of(root));
     for (int next = 0; next < found.size(); next++) {
@@ -24,7 +24,10 @@ public final class Messages {
     return found;
   }
 
-  /** All the strings among some contents, in lower case. A name that they use is part of this. */
+  /**
+   * Joins the strings among {@link #contents}, in lower case, so that they can be searched for a
+   * name.
+   */
   public static String text(List<Object> contents) {
     return contents.stream()
         .filter(String.class::isInstance)

@@ -15,7 +15,7 @@ import scala.Option;
 import scala.jdk.javaapi.OptionConverters;
 
 /**
- * Where a session looks names up. Null stands for what the session has not chosen.
+ * A session's current catalog, namespace, database and SQL path. Null means the default.
  *
  * @param path as SET PATH left it, with an empty entry for the current schema
  */
@@ -44,7 +44,10 @@ public record Namespace(
     }
   }
 
-  /** Checks nothing: a database that has been dropped stays current, as it would have. */
+  /**
+   * Sets them without validation, so a dropped database stays current, as it would without a
+   * restart.
+   */
   public void install(SparkSession spark) {
     SessionState state = spark.sessionState();
     CatalogManager catalogs = state.catalogManager();

@@ -58,7 +58,9 @@ final class PackageLocksPart implements Part<String> {
     }
   }
 
-  /** A lock is no change that a client asked for. It stays, and the next request stores it. */
+  /**
+   * A lock is not a change that a client made. It stays in memory, and the next request stores it.
+   */
   @Override
   public void undo(Session session, String name, @Nullable String written) {}
 }

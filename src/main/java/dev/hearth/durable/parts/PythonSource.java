@@ -19,7 +19,10 @@ public record PythonSource(String name, byte[] pickled, String pythonVersion) im
     return new PythonSource(name, bytesOf(function), function.pythonVer());
   }
 
-  /** The session's own map. Spark's way to register starts Python, to look for a clash of names. */
+  /**
+   * The session's live map of data sources. Spark's public way to register one would start Python,
+   * to check for a name clash.
+   */
   public static Map<String, UserDefinedPythonDataSource> allIn(SparkSession spark) {
     return StateHooks.DATA_SOURCES.of(spark.sessionState().dataSourceManager());
   }

@@ -28,7 +28,7 @@ final class SqlVariablesPart implements Part<VariableDefinition> {
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality") // Each change makes a new one, and a value can be large.
+  @SuppressWarnings("ReferenceEquality") // SET creates a new object, and equals() is slow.
   public boolean same(VariableDefinition written, VariableDefinition live) {
     return written == live;
   }

@@ -21,15 +21,18 @@ import org.apache.spark.sql.classic.StreamingQueryManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether a session had streams or listeners. Neither is restored, and a client that waits for any
- * stream to end would otherwise wait for ever.
+ * Stores whether a session had streaming queries or listeners. Neither is restored, and without
+ * this marker a client's awaitAnyTermination would hang forever.
  */
 @Singleton
 public final class StreamsPart implements Part<Boolean>, RequestScope {
   private static final String STREAMS = "streams";
   private static final String LISTENERS = "listeners";
 
-  /** It stays until the client starts a stream, or calls resetTerminated. */
+  /**
+   * Set if a restart ended the session's streams, until the client starts one or calls
+   * resetTerminated.
+   */
   private static final class Ended {
     volatile boolean byRestart;
   }
@@ -70,7 +73,7 @@ public final class StreamsPart implements Part<Boolean>, RequestScope {
     }
   }
 
-  /** This only notes what Spark has, so there is nothing to take back. */
+  /** The entries only mirror Spark's state, so there is nothing to roll back. */
   @Override
   public void undo(Session session, String name, @Nullable Boolean written) {}
 

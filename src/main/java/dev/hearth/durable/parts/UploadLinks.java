@@ -13,11 +13,12 @@ import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hard link to each of one session's uploads as it came, from which it and its clones are stored.
+ * Hard links to one session's uploads as they arrived. The store copies them from here, and a clone
+ * links to the same files.
  */
 final class UploadLinks implements AutoCloseable {
   /**
-   * @param rank a later upload shadows an earlier one
+   * @param rank the order of arrival. A later upload shadows an earlier one
    */
   record Link(Path file, long rank) {}
 
@@ -36,13 +37,13 @@ final class UploadLinks implements AutoCloseable {
     return all;
   }
 
-  /** Whether the name has this content already. */
+  /** Whether an upload of this name already has the same content. */
   synchronized boolean has(String name, Path file) throws IOException {
     Link link = links.get(name);
     return link != null && Files.mismatch(link.file(), file) < 0;
   }
 
-  /** Returns the link that it replaces, whose file stays until it is released. */
+  /** Returns the replaced link, if any. Its file stays until {@link #release} is called. */
   synchronized @Nullable Link add(String name, Path file) throws IOException {
     return links.put(name, new Link(Files.createLink(newFile(), file), nextRank++));
   }
@@ -62,7 +63,7 @@ final class UploadLinks implements AutoCloseable {
     }
   }
 
-  /** Deletes a link, unless it has its name again. */
+  /** Deletes a replaced link's file, unless a rollback has made that link current again. */
   synchronized void release(String name, @Nullable Link link) throws IOException {
     if (link != null && !link.equals(links.get(name))) {
       Files.deleteIfExists(link.file());

@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * Everything that a session has uploaded or added, and the local frames that were sent as files.
+ * A session's artifacts: uploaded and added files, and the large local DataFrames that clients
+ * upload.
  */
 @Singleton
 final class UploadsPart implements Part<UploadLinks.Link> {
@@ -60,8 +61,9 @@ final class UploadsPart implements Part<UploadLinks.Link> {
   }
 
   /**
-   * A new name is stored when its call ends. It must not be here: for a function's jar the thread
-   * has the catalog's lock, which another request may be waiting for as it stores the session.
+   * Links to an artifact that has just arrived. A new one is saved when its call ends. Saving here
+   * could deadlock: for a function's jar this thread holds the catalog's lock, which another
+   * request's save may be waiting for.
    */
   void keep(@Observes ArtifactStored event) throws IOException {
     Session session = sessions.of(event.holder());
@@ -69,7 +71,8 @@ final class UploadsPart implements Part<UploadLinks.Link> {
       return;
     }
     UploadLinks links = linksOf(session);
-    // Scala's shell sends all its classes with each query, and a jar keeps its place on the path.
+    // Ignore an identical resend: Scala's shell sends all its classes with each query, and a jar
+    // must keep its position on the class path.
     if (KEEPS_ITS_PLACE.matcher(event.name()).lookingAt()
         && links.has(event.name(), event.file())) {
       return;
@@ -77,7 +80,7 @@ final class UploadsPart implements Part<UploadLinks.Link> {
     UploadLinks.Link replaced = links.add(event.name(), event.file());
     if (replaced != null) {
       try {
-        journals.save(session); // While undo still has the one that it replaces.
+        journals.save(session); // Now, while a rollback can still use the old file.
       } finally {
         links.release(event.name(), replaced);
       }
@@ -118,7 +121,8 @@ final class UploadsPart implements Part<UploadLinks.Link> {
       try {
         uploads.restore(session.holder(), entry.getKey(), entry.getValue().file());
       } catch (RuntimeException e) {
-        // A later release may refuse what an earlier one took. A failing disk fails the whole call.
+        // This release may reject an upload that an older one accepted. I/O errors are not caught:
+        // they fail the restore.
         links.revert(entry.getKey(), null);
         Losses.tellOnce(session, "the upload " + entry.getKey(), "Send it again.");
       }
@@ -126,7 +130,8 @@ final class UploadsPart implements Part<UploadLinks.Link> {
   }
 
   /**
-   * Spark cannot give up a new file. Its client is told that it was refused, and sends it again.
+   * Spark cannot remove a newly added file, so that stays in the live session. The client is told
+   * that the upload failed, and sends it again.
    */
   @Override
   public void undo(Session session, String name, UploadLinks.@Nullable Link written)
@@ -139,7 +144,10 @@ final class UploadsPart implements Part<UploadLinks.Link> {
     }
   }
 
-  /** Clients ask before they send a local frame, and skip one that the session has. */
+  /**
+   * Removes a local DataFrame that could not be stored. Otherwise the client would see that the
+   * session has it, and never send it again.
+   */
   private static void dropFrame(Session session, String hash) {
     BlockManager blocks = SparkEnv.get().blockManager();
     CacheId own = new CacheId(session.holder().serverSessionId(), hash);

@@ -1,2 +1,5 @@
-/** Each kind of a session's state: where Spark keeps it, its stored form, and the way back. */
+/**
+ * One {@code Part} for each kind of session state, which reads it from Spark, encodes it and
+ * restores it.
+ */
 package dev.hearth.durable.parts;

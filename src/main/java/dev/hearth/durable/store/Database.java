@@ -69,7 +69,8 @@ final class Database implements AutoCloseable {
   }
 
   private void prepare(Path file) throws IOException {
-    // The log's index then needs no mapped file, which a full disk or a network volume would break.
+    // Keeps the WAL index in memory instead of a mapped file, which a full disk or a network volume
+    // would break.
     run("PRAGMA locking_mode = EXCLUSIVE");
     int version = query("PRAGMA user_version", row -> row.getInt(1)).get(0);
     if (version > VERSION) {
@@ -102,7 +103,7 @@ final class Database implements AutoCloseable {
       try {
         run("ROLLBACK");
       } catch (IOException rolledBack) {
-        e.addSuppressed(rolledBack); // SQLite has done so by itself if the disk is full.
+        e.addSuppressed(rolledBack); // On a full disk SQLite has already rolled back.
       }
       throw e;
     }

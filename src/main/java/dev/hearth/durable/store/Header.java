@@ -4,7 +4,7 @@ import dev.hearth.common.SessionId;
 import java.time.Instant;
 
 /**
- * What a record says of its session in the clear.
+ * The unencrypted part of a session's record.
  *
  * @param serverId the id by which a client knows that it still talks to the same session
  */

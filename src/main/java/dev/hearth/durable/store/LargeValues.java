@@ -16,8 +16,8 @@ import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
 
 /**
- * Values that are files, in a folder for each session. In the database, a large upload would hold
- * up every other session's changes while it is written.
+ * Keeps large values as files, in a folder for each session. Writing a large upload into the
+ * database would block every other session's changes.
  */
 final class LargeValues {
   private final Path root;
@@ -32,12 +32,12 @@ final class LargeValues {
     }
   }
 
-  /** Neither it nor its folder need exist yet. */
+  /** A path for a new value. The file and its folder are not created. */
   Path newFile(String serverId) {
     return folder(serverId).resolve(UUID.randomUUID().toString());
   }
 
-  /** Makes a file that is complete outlast a power failure. */
+  /** Syncs a finished file and its folders, so that it survives a power failure. */
   void settle(Path file) throws IOException {
     for (Path path = file; path != null && path.startsWith(root); path = path.getParent()) {
       sync(path);
@@ -72,7 +72,7 @@ final class LargeValues {
     return root.resolve(folderName(serverId));
   }
 
-  /** The id may come from a damaged row, so it is no name for something to delete. */
+  /** Hashes the id, because one from a corrupted row must not become a path that is deleted. */
   private static String folderName(String serverId) {
     return Hashing.sha256().hashString(serverId, StandardCharsets.UTF_8).toString();
   }

@@ -22,8 +22,8 @@ import org.apache.commons.io.output.DeferredFileOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record for each session: a header, and encrypted entries by kind and name. One record is
- * written by one thread at a time.
+ * Holds a record for each session: a header, and encrypted entries by kind and name. Callers must
+ * not write one record from two threads at once.
  */
 public final class SessionStore implements AutoCloseable {
   private static final int LARGEST_ROW = 256 << 10;
@@ -32,7 +32,7 @@ public final class SessionStore implements AutoCloseable {
   /** Names an entry of a record. */
   public record Place(String kind, String name) {}
 
-  /** A value as it lies on disk: in a file, or in its row. */
+  /** An encrypted value, either in a file or inline in its row. */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Sealed(@Nullable String file, byte @Nullable [] bytes) {}
 
@@ -48,7 +48,10 @@ public final class SessionStore implements AutoCloseable {
     this.files = files;
   }
 
-  /** For the start: reads no entry, and removes the files that a crash left of ended sessions. */
+  /**
+   * Lists the sessions at startup without reading their entries, and deletes the files of ended
+   * sessions that a crash left behind.
+   */
   public List<Header> headers() throws IOException {
     List<Header> headers =
         database.query(
@@ -84,7 +87,7 @@ public final class SessionStore implements AutoCloseable {
     }
   }
 
-  /** Stores the times of the last use. */
+  /** Stores the sessions' last-access times. */
   public void touch(Collection<Header> headers) throws IOException {
     database.transaction(
         () -> {
@@ -177,7 +180,7 @@ public final class SessionStore implements AutoCloseable {
     String serverId = header.serverId();
     String user = header.id().userId();
     String session = header.id().sessionId();
-    // A client can use its id again while the session that had it is still closing.
+    // A client can reuse a session id while the previous session is still closing.
     database.run(
         "DELETE FROM sessions WHERE user_id = ? AND session_id = ? AND server_id <> ?",
         user,

@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.FileUtils;
 
-/** The store's folder, which one server holds at a time. Each failure here stops the start. */
+/**
+ * The store's folder, locked by one server at a time. Any failure here stops the server's start.
+ */
 public final class StoreFolder implements AutoCloseable {
   private static final String KEY_CHECK = "key check";
 
@@ -44,7 +46,7 @@ public final class StoreFolder implements AutoCloseable {
     }
   }
 
-  /** Without a file of the operator's, the key is made in this folder. */
+  /** Opens the store. Unless the operator names a key file, the key is generated in this folder. */
   public SessionStore open(Optional<Path> keyFile) {
     try {
       Database database = new Database(path.resolve("sessions.db"));

@@ -20,7 +20,10 @@ import java.util.Base64;
 import java.util.Objects;
 import org.apache.commons.io.input.ProxyInputStream;
 
-/** Encrypts values of any size. Each is bound to its place, so it cannot be read in another. */
+/**
+ * Encrypts values of any size. Each value's place (session, kind and name) is authenticated with
+ * it, so a value that is moved elsewhere does not decrypt.
+ */
 final class StoreKey {
   private static final int BYTES = 32;
   private static final int LARGEST_FILE = 4096;
@@ -37,7 +40,9 @@ final class StoreKey {
     }
   }
 
-  /** The key is the file's content, less the white space around it, which editors change. */
+  /**
+   * The key is the file's content without surrounding white space, which editors tend to change.
+   */
   static StoreKey read(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] content = in.readNBytes(LARGEST_FILE + 1);
@@ -76,7 +81,7 @@ final class StoreKey {
     return sealed.toByteArray();
   }
 
-  /** The stream fails with {@link DamagedRecord} before it gives a byte that was not written. */
+  /** The stream throws {@link DamagedRecord} rather than return a corrupted byte. */
   InputStream decrypt(InputStream in, String... place) throws IOException {
     try {
       return new ProxyInputStream(cipher.newDecryptingStream(in, digest(place))) {

@@ -21,17 +21,20 @@ import org.apache.spark.connect.proto.Read;
 import org.apache.spark.connect.proto.Relation;
 import org.sparkproject.connect.protobuf.Message;
 
-/** The functions, sources and steps of the DataFrames in a message. It shows no data or literal. */
+/**
+ * Summarises the DataFrames in a request by their functions, sources and operations. It leaves out
+ * data and literals.
+ */
 final class Outline {
-  /** Enough for any plan that a line can describe. */
+  /** Bounds the work on a huge plan. A one-line summary needs no more. */
   private static final int MAX_NODES = 20_000;
 
   private static final int MAX_ITEMS = 20;
 
-  /** A call in SQL. The first two branches pass over quoted text. */
+  /** Matches a function call in SQL. The first two alternatives skip quoted text. */
   private static final Pattern CALL = Pattern.compile("'[^']*+'|\"[^\"]*+\"|\\b(\\w++)\\(");
 
-  /** Options that say what is read. Others may hold a password. */
+  /** The options that name what is read. Others are left out, because they may hold a password. */
   private static final List<String> PLACES = List.of("path", "dbtable", "subscribe");
 
   private final Set<String> own = new LinkedHashSet<>();
@@ -85,7 +88,7 @@ final class Outline {
     } else if (node instanceof CallFunction function) {
       own.add(function.getFunctionName());
     } else if (node instanceof Expression.UnresolvedFunction function) {
-      // Operators are functions too.
+      // Skip operators such as "+", which also arrive as functions.
       if (function.getFunctionName().chars().anyMatch(Character::isLetter)) {
         builtIn.add(function.getFunctionName());
       }

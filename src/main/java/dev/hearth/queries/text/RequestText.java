@@ -21,16 +21,21 @@ import org.apache.spark.util.Utils$;
 import org.sparkproject.connect.protobuf.Message;
 import scala.jdk.javaapi.OptionConverters;
 
-/** A request's SQL, or else one line about it. It needs no analysis, so a failed one has it too. */
+/**
+ * The text that the history shows for a request: its SQL, or a one-line summary. It needs no
+ * analysis, so it also works for a request that failed.
+ */
 public final class RequestText {
   private static final String START = "Start a stream";
 
-  /** Far more than the history keeps, so that redacting a huge statement takes no time. */
+  /** Bounds the time spent redacting a huge statement. The history keeps far less. */
   private static final int MAX_LENGTH = 100_000;
 
   private RequestText() {}
 
-  /** Redacted as Spark redacts its own texts, which covers a SET of a variable. */
+  /**
+   * The request's text after Spark's redaction, which also hides the value in a SET of a variable.
+   */
   public static String of(Message request, SessionHolder session) {
     String text =
         request instanceof AnalyzePlanRequest analyze
@@ -44,8 +49,8 @@ public final class RequestText {
   }
 
   /**
-   * An error quotes its statement. This applies the pattern alone, since {@link Utils#redact} would
-   * also drop all that follows the name of a variable.
+   * Redacts an error, which may quote its statement. This applies only the operator's pattern,
+   * because {@link Utils#redact} would also drop everything after a variable's name.
    */
   public static String redactError(String error, SQLConf conf) {
     return OptionConverters.toJava(conf.stringRedactionPattern())
@@ -134,7 +139,7 @@ public final class RequestText {
     return (start.getQueryName().isEmpty() ? "" : " named " + start.getQueryName()) + " to " + sink;
   }
 
-  /** Spark's record of the operation holds a large plan unpacked. */
+  /** A large plan arrives compressed, and Spark's ExecuteHolder has the decompressed one. */
   private static Plan decompressed(ExecutePlanRequest request, SessionHolder session) {
     if (!request.getPlan().hasCompressedOperation()) {
       return request.getPlan();

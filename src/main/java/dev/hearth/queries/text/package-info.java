@@ -1,2 +1,2 @@
-/** Words a request for people to read. */
+/** Describes a request in a line that people can read. */
 package dev.hearth.queries.text;

@@ -1,9 +1,9 @@
 package dev.hearth.session.snapshot;
 
-/** Knows what each session has uploaded by now. */
+/** Looks up each session's current uploads. */
 public interface CurrentUploads {
   /**
-   * Nothing for a session that has ended.
+   * The session's uploads, or an empty list if it has ended.
    *
    * @param owner the UUID that the server gave the session
    */

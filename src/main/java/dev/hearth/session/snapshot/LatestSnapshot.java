@@ -2,7 +2,10 @@ package dev.hearth.session.snapshot;
 
 import org.jspecify.annotations.Nullable;
 
-/** One session's. While nothing changes, requests share a snapshot, so executors fetch it once. */
+/**
+ * A session's most recent snapshot. Requests reuse it while nothing changes, so that executors
+ * fetch it only once.
+ */
 public final class LatestSnapshot {
   private @Nullable Snapshot latest;
 

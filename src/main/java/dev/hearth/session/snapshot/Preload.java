@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The modules that a session wants imported before its workers are forked. Not yet judged. */
+/**
+ * The modules that a session wants imported before its workers are forked. The names are not
+ * validated until {@link #problem} is called.
+ */
 public record Preload(List<String> modules) implements Serializable {
   public static final String CONF = "spark.hearth.python.preload";
   public static final Preload NOTHING = new Preload(List.of());
@@ -31,7 +34,7 @@ public record Preload(List<String> modules) implements Serializable {
     return modules.isEmpty();
   }
 
-  /** Why no worker can start with it, for the user. */
+  /** A message for the user if the list is invalid. */
   public Optional<String> problem() {
     if (modules.size() > MAX_MODULES) {
       return Optional.of("%s names more than %d modules.".formatted(CONF, MAX_MODULES));

@@ -14,11 +14,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Python that a session asks for.
+ * The Python version and packages that a session asks for.
  *
  * @param version the client's minor version, such as 3.13, or null for the server's
- * @param packages the conf as it was written
- * @param wheels the driver's path of each upload that it names. Other content has another path
+ * @param packages the packages conf, verbatim
+ * @param wheels the path on the driver of each uploaded wheel that the conf names. The path changes
+ *     with the wheel's content
  */
 public record PythonChoice(@Nullable String version, String packages, Map<String, String> wheels)
     implements Serializable {
@@ -31,7 +32,7 @@ public record PythonChoice(@Nullable String version, String packages, Map<String
     wheels = Map.copyOf(wheels);
   }
 
-  /** Never fails: what is wrong with a choice fails only the queries that need Python. */
+  /** Never throws: an invalid choice must fail only the queries that need Python. */
   public static PythonChoice of(
       @Nullable String version,
       Map<String, String> confs,
@@ -51,19 +52,19 @@ public record PythonChoice(@Nullable String version, String packages, Map<String
     return minor.equals(version) ? this : new PythonChoice(minor, packages, wheels);
   }
 
-  /** Whether an interpreter of that minor version serves as it is. */
+  /** Whether an interpreter of that minor version will do, without building an environment. */
   public boolean isMetBy(String ownVersion) {
     return packages.isBlank() && (version == null || version.equals(ownVersion));
   }
 
-  /** Equal for equal choices, and small. */
+  /** A short key that is equal for equal choices. */
   public String digest() {
     return packages.isEmpty()
         ? String.valueOf(version)
         : version + "/" + Hashing.sha256().hashString(packages + new TreeMap<>(wheels), UTF_8);
   }
 
-  /** The list may hold a URL with a password. */
+  /** Hides the package list, which may hold a URL with a password. */
   @Override
   public String toString() {
     return "PythonChoice[" + digest() + "]";

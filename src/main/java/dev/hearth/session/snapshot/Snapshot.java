@@ -10,10 +10,10 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a session asked of its workers when one request read it, and the verdict of that moment.
+ * A session's {@link WorkerSpec} as one request read it, and whether its variables were valid then.
  *
- * @param id random, so it may be shown. Requests that read the same thing may share an id, and one
- *     id never stands for two things
+ * @param id random, so it reveals nothing. Requests that read the same state may share an id, but
+ *     different states never do
  * @param refusal why no worker may start with it, or null if it is valid
  */
 public record Snapshot(String id, SessionId session, WorkerSpec spec, @Nullable Refusal refusal)
@@ -27,7 +27,7 @@ public record Snapshot(String id, SessionId session, WorkerSpec spec, @Nullable 
   /** The header by which a callback from a streaming worker asks for its query's snapshot. */
   public static final String HEADER = "x-hearth-snapshot";
 
-  /** Judges the environment now, under a new id. */
+  /** Validates the variables against the limits, and returns a snapshot with a new id. */
   public static Snapshot take(SessionId session, WorkerSpec spec, Limits limits) {
     Refusal refusal = VariableRules.firstProblem(spec.environment(), limits).orElse(null);
     return new Snapshot(UUID.randomUUID().toString(), session, spec, refusal);

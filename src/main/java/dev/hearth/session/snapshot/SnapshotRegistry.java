@@ -26,7 +26,7 @@ public final class SnapshotRegistry {
     return Optional.ofNullable(entries.get(id)).map(Entry::snapshot);
   }
 
-  /** Those that the session's running requests and streams use. */
+  /** The snapshots that the session's running requests and streams use. */
   public synchronized List<Snapshot> inUseBy(SessionId session) {
     return entries.values().stream()
         .map(Entry::snapshot)
@@ -47,7 +47,7 @@ public final class SnapshotRegistry {
         (id, old) -> old.leases() == 1 ? null : new Entry(snapshot, old.leases() - 1));
   }
 
-  /** One user's hold on a snapshot. Closing it twice does no harm. */
+  /** Keeps a snapshot registered. Closing it twice does no harm. */
   public final class Lease implements AutoCloseable {
     private final Snapshot snapshot;
     private final AtomicBoolean closed = new AtomicBoolean();

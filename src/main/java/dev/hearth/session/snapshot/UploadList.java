@@ -12,14 +12,14 @@ import java.util.stream.Collectors;
 import org.apache.spark.util.Utils;
 
 /**
- * One version of a session's modules, files and archives.
+ * An immutable version of a session's uploaded modules, files and archives.
  *
- * @param owner the UUID that names the session's folders
- * @param store the driver's folder for their contents
- * @param storeUri the same folder, as the driver serves it
- * @param uploads oldest first, and one for each place
+ * @param owner the server-side session id, which names the session's folders
+ * @param store the folder on the driver that holds the uploads' contents
+ * @param storeUri the URI from which executors fetch that folder
+ * @param uploads oldest first, with one for each {@link Uploaded#place}
  * @param others how many files Spark itself has put into the session's folder
- * @param version names this version's folder, in every JVM
+ * @param version the name of this version's folder, on the driver and on executors
  */
 public record UploadList(
     String owner, String store, String storeUri, List<Uploaded> uploads, int others, String version)
@@ -35,7 +35,7 @@ public record UploadList(
     return new UploadList(owner, store, storeUri, List.of(), 0, "");
   }
 
-  /** With this as the latest upload, in place of any other at its place. */
+  /** Adds the upload as the latest, replacing any other with the same place. */
   public UploadList with(Uploaded upload) {
     List<Uploaded> changed = new ArrayList<>(uploads);
     changed.removeIf(earlier -> earlier.place().equals(upload.place()));
@@ -76,7 +76,10 @@ public record UploadList(
     return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 24);
   }
 
-  /** A return to earlier contents is a return to their version, and to its cached plans. */
+  /**
+   * Derives the version from the contents, so that going back to earlier contents reuses that
+   * version's cached plans.
+   */
   private UploadList holding(List<Uploaded> all, int count) {
     String ids = all.stream().map(Uploaded::id).collect(Collectors.joining());
     String name = all.isEmpty() ? "" : ".version-" + hash(owner + ids + count);

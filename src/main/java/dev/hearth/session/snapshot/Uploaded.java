@@ -5,17 +5,17 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * One content of a module, file or archive that a session has uploaded. It never changes.
+ * One immutable version of a module, file or archive that a session has uploaded.
  *
- * @param name the file's own
- * @param place where functions find it in their folder: its name, or what follows an archive's #
+ * @param name the file name
+ * @param place its name in the workers' folder: the file name, or the alias after an archive's #
  * @param sha256 of its bytes
  * @param listedAs what SQL's LIST commands show for it
  */
 public record Uploaded(
     Kind kind, String name, String place, String sha256, long bytes, String listedAs)
     implements Serializable {
-  /** Each with the word that an artifact's name starts with. */
+  /** The kinds of upload, with the prefix of their artifact names in Spark Connect. */
   public enum Kind {
     CODE("pyfiles"),
     FILE("files"),
@@ -32,7 +32,7 @@ public record Uploaded(
     }
   }
 
-  /** Names the folder that holds it, in every JVM. */
+  /** The name of the folder that holds it, on the driver and on executors. */
   public String id() {
     return ".upload-" + UploadList.hash(String.join("\0", kind.name(), name, place, sha256));
   }

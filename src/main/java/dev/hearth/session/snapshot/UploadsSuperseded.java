@@ -5,7 +5,7 @@ import java.io.Serializable;
 import java.util.Set;
 
 /**
- * The event that no query needs these of a session's uploads any more.
+ * Announces that no query needs these folders of a session's uploads any more.
  *
  * @param owner the UUID that names the session's folders
  * @param folders {@link UploadList#version}s and {@link Uploaded#id}s

@@ -7,8 +7,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a session asks of its Python workers. Workers of equal specs are interchangeable, and so
- * are the plans that they helped to make.
+ * Everything that a session configures about its Python workers. Workers with equal specs are
+ * interchangeable, and so are the plans that they helped to analyze.
  *
  * @param interpreter the session's own choice, or null to leave it to {@code python}
  * @param python the client's minor version and the session's packages
@@ -60,7 +60,7 @@ public record WorkerSpec(
         : new WorkerSpec(null, environment, python.forVersion(minor), preload, uploads);
   }
 
-  /** Equal for equal specs, and small. Like the environment's digest, it must never be shown. */
+  /** A short key that is equal for equal specs. It derives from secret values, so never show it. */
   public String digest() {
     return environment.digest()
         + python.digest()

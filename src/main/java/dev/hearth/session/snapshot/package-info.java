@@ -1,2 +1,5 @@
-/** What one request read of its session. Tasks find it by its id, on executors too. */
+/**
+ * The snapshot of a session's worker settings that each request takes. Tasks look it up by id, on
+ * executors too.
+ */
 package dev.hearth.session.snapshot;

@@ -35,12 +35,13 @@ import scala.Tuple2;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Tells whether a plan that was analyzed again is the one of before. A recipe cannot foresee all: a
- * table or a function's answer may have changed, or a part may have come from the plan cache.
+ * A hash of an analyzed plan, to check that a restored view is the same as before the restart. Its
+ * recipe alone cannot guarantee that: a table or a function's result may have changed, or part of
+ * the original may have come from the plan cache. Fingerprints are stored, so the way they are
+ * computed must not change.
  *
- * @param content of its columns, tables, local rows, variables' values and Python code
- * @param shape of its operators and expressions, which another release of Spark may choose
- *     differently
+ * @param content covers columns, tables, local rows, SQL variables' values and Python code
+ * @param shape covers operators and expressions. It is compared only under the same Spark version
  */
 record Fingerprint(long content, long shape, String sparkVersion) implements Weighed {
   static Fingerprint of(LogicalPlan plan) {
@@ -90,10 +91,13 @@ record Fingerprint(long content, long shape, String sparkVersion) implements Wei
     return sum;
   }
 
-  /** A value, and which argument of which node it is. */
+  /** A value in the plan tree, with the node type and argument position that hold it. */
   private record Argument(String place, @Nullable Object value) {}
 
-  /** Sums do not depend on an order, which Spark sometimes takes from its ids. */
+  /**
+   * Adds hashes up, so that order does not matter: Spark sometimes orders by expression ids, which
+   * differ between runs.
+   */
   private static final class Sums {
     final Deque<Argument> pending = new ArrayDeque<>();
     final Set<Long> contents = new HashSet<>();
@@ -132,7 +136,7 @@ record Fingerprint(long content, long shape, String sparkVersion) implements Wei
       shape += hash(place + name);
       for (int index = 0; index < node.productArity(); index++) {
         Object value = node.productElement(index);
-        // The names that Spark makes up for columns have its ids in them.
+        // Skip column names, because generated ones contain expression ids.
         if (!(node instanceof NamedExpression && value instanceof String)) {
           pending.push(new Argument(name + index, value));
         }
@@ -147,7 +151,7 @@ record Fingerprint(long content, long shape, String sparkVersion) implements Wei
           || type.startsWith("org.apache.spark.sql.catalyst.plans.");
     }
 
-    /** Not a Long, which is what Spark's ids are. */
+    /** Leaves out Long, the type of Spark's ids, which differ between runs. */
     private static boolean isPlain(@Nullable Object value) {
       return value instanceof String
           || value instanceof Boolean

@@ -20,13 +20,14 @@ import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * The files that a plan reads. Spark lists them once, so a view does not see those that come later.
+ * A summary of the files that a relation reads. Spark lists a path once, when the view is created,
+ * so a restored view must not see files that were added later.
  *
- * @param digest of each file's name, size and time
- * @param newest the time of the last one written, which tells the later ones apart
+ * @param digest a hash of each file's path, size and modification time
+ * @param newest the latest modification time. Any newer file was added afterwards
  */
 record Listing(long digest, long newest) implements Weighed {
-  /** Of a table that lists its files anew for each query. */
+  /** For a table that lists its files again for each query. */
   private static final Listing NONE = new Listing(0, 0);
 
   static Listing of(FileIndex index) {
@@ -46,12 +47,15 @@ record Listing(long digest, long newest) implements Weighed {
             .allMatch(index -> isTable(leaves.get(index)) || now.get(index).equals(old.get(index)));
   }
 
-  /** A view follows each write to a table, so only the listing of a path is kept. */
+  /** A view over a catalog table sees later writes to it, so only a path's listing is enforced. */
   static boolean isTable(LogicalRelation leaf) {
     return leaf.catalogTable().isDefined();
   }
 
-  /** An index without the files that have come since. Others may have been changed or removed. */
+  /**
+   * A file index that leaves out the files added since this listing. {@link #stillHold} checks
+   * whether the others are unchanged.
+   */
   FileIndex impose(HadoopFsRelation files, SparkSession spark) {
     if (!(files.location() instanceof InMemoryFileIndex) || equals(of(files.location()))) {
       return files.location();
@@ -96,7 +100,10 @@ record Listing(long digest, long newest) implements Weighed {
         Option.empty());
   }
 
-  /** Answers an index's first listing. It pools its roots' files, so the first root gets all. */
+  /**
+   * Supplies fixed files for an index's first listing, and nothing after a refresh. The index
+   * merges the files of all its root paths, so the first root returns them all.
+   */
   private static final class UntilRefresh extends FileStatusCache {
     private FileStatus @Nullable [] files;
 

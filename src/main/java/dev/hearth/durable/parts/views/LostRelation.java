@@ -13,7 +13,10 @@ import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.StructType;
 
-/** Stands for a view that cannot be restored. It can be listed, dropped and replaced, not read. */
+/**
+ * A placeholder for a view that cannot be restored. It can be listed, dropped and replaced, but
+ * reading it fails with the reason.
+ */
 final class LostRelation extends BaseRelation implements TableScan {
   private final CatalogTable view;
   private final String cause;

@@ -14,7 +14,10 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.PartialFunction;
 
-/** Visits an analyzed plan and its subqueries, always in the same order. */
+/**
+ * Reads and replaces the random seeds and file relations of an analyzed plan and its subqueries,
+ * always in the same order.
+ */
 final class PlanWalk {
   private static final String WRAPPER = "hearth-replaced-relation";
 
@@ -62,8 +65,9 @@ final class PlanWalk {
   }
 
   /**
-   * Spark drops a replacement that equals the original, as any relation on the same folder does. So
-   * each goes in with a wrapper, which is then taken off.
+   * Replaces file relations. Spark's transform ignores a replacement that equals the original, and
+   * any two relations on one folder are equal. So each replacement goes in under an alias, which a
+   * second pass removes.
    */
   @SuppressWarnings("ReferenceEquality")
   static LogicalPlan mapFiles(

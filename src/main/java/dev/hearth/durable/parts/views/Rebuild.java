@@ -14,7 +14,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Makes the plan of one restored view, after those of the views that it reads. */
+/** Analyzes one restored view from its recipe, after the views that it reads. */
 final class Rebuild {
   private final Session session;
   private final Map<SavedView, RestoredView> named = new HashMap<>();
@@ -52,7 +52,11 @@ final class Rebuild {
     return view == null ? null : view.planIfMade();
   }
 
-  /** A plan that differs is given to no view. One that reads it is checked as a whole. */
+  /**
+   * Analyzes a definition, and gives the plan to its view only if it matches the stored
+   * fingerprint. A mismatching plan is still returned, because a view that reads it has its own
+   * check.
+   */
   private LogicalPlan plan(SavedView saved) {
     LogicalPlan known = known(saved);
     if (known != null) {
@@ -78,7 +82,10 @@ final class Rebuild {
         : plan;
   }
 
-  /** Gives a plan its old seeds and files, and has it read them under the session's own confs. */
+  /**
+   * Restores a plan's random seeds and file listings, and points its file relations at the real
+   * session, so that they read under its current confs.
+   */
   @SuppressWarnings("ReferenceEquality")
   private LogicalPlan bind(LogicalPlan plan, Recipe recipe, SparkSession replica) {
     SparkSession spark = session.holder().session();

@@ -9,12 +9,12 @@ import org.apache.spark.connect.proto.Relation;
 import org.sparkproject.connect.protobuf.CodedInputStream;
 
 /**
- * How to make a DataFrame's view again.
+ * Everything needed to analyze a DataFrame's view again.
  *
- * @param relation the client's own message
- * @param views the ids of the views that it reads, by the names that they had then
- * @param seeds those of its random functions, in the order of {@link PlanWalk}
- * @param listings those of the folders that it reads, in the same order
+ * @param relation the client's serialized Relation message
+ * @param views the ids of the views that it reads, by their names when it was created
+ * @param seeds the seeds of its random functions, in the order of {@link PlanWalk}
+ * @param listings the files of each relation that it reads, in the same order
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record Recipe(
@@ -32,7 +32,7 @@ record Recipe(
 
   Relation parsed() {
     CodedInputStream in = CodedInputStream.newInstance(relation);
-    // It passed the listener's limit when it came.
+    // The gRPC listener already checked the nesting depth when the message arrived.
     in.setRecursionLimit(Integer.MAX_VALUE);
     try {
       return Relation.parseFrom(in);

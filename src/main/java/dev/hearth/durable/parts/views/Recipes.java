@@ -34,7 +34,10 @@ import org.slf4j.LoggerFactory;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
-/** Writes down a view's recipe as the view is made, while any that it replaces is still there. */
+/**
+ * Records a {@link Recipe} for each new DataFrame view. This happens before the view enters the
+ * catalog, because it may read the view that it replaces.
+ */
 @Singleton
 final class Recipes implements SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(Recipes.class);
@@ -128,7 +131,11 @@ final class Recipes implements SparkCustomizer {
         .watch(plan);
   }
 
-  /** A text looks its views up at each use, so they count. Another DataFrame's view has its own. */
+  /**
+   * The temporary views that a plan depends on. The search descends into a SQL view, which resolves
+   * its own views by name at each use. It stops at a DataFrame view, whose recipe already lists its
+   * dependencies.
+   */
   private static Map<String, SavedView> viewsRead(LogicalPlan plan, SparkSession spark) {
     IdentityHashMap<CatalogTable, Map.Entry<String, TemporaryViewRelation>> live =
         new IdentityHashMap<>();

@@ -27,8 +27,8 @@ import scala.Function1;
 import scala.Option;
 
 /**
- * A planner on a private copy of a session, which is set back to the time when a view was made. The
- * session's other requests see nothing of it.
+ * Analyzes a recipe in a private clone of the session, set back to the state in which the view was
+ * created. The real session's other requests are not affected.
  */
 final class Replica extends SparkConnectPlanner implements AutoCloseable {
   private static final List<Class<?>> COMMANDS =
@@ -62,14 +62,14 @@ final class Replica extends SparkConnectPlanner implements AutoCloseable {
           Messages.contents(relation).forEach(this::requireQuery);
           return planOfView(name, relation);
         };
-    // This thread is in the middle of analyzing the query that reads the view.
+    // This thread is already analyzing the query that reads the view, so start a new context.
     return spark.withActive(
         () ->
             SQLConf.withExistingConf(
                 spark.sessionState().conf(), () -> AnalysisContext.withNewAnalysisContext(work)));
   }
 
-  /** A plan's file indexes go on referring to the copy. */
+  /** Frees the clone's state, since the plan's file indexes keep the clone itself alive. */
   @Override
   public void close() {
     empty();
@@ -88,7 +88,7 @@ final class Replica extends SparkConnectPlanner implements AutoCloseable {
         .removeIf(key -> key.startsWith(Variables.PREFIX));
   }
 
-  /** Analyzes the command that made the view, and does not run it. */
+  /** Analyzes the CREATE VIEW command without running it. */
   private LogicalPlan planOfView(String name, Relation relation) {
     var message =
         org.apache.spark.connect.proto.Command.newBuilder()
@@ -115,7 +115,10 @@ final class Replica extends SparkConnectPlanner implements AutoCloseable {
         .get();
   }
 
-  /** Spark runs some relations as it plans them, and no command may run twice. */
+  /**
+   * Rejects a relation that Spark would execute during planning, since no command may run twice,
+   * and one that reads state which a restart loses.
+   */
   private void requireQuery(Object content) {
     if (content instanceof Relation relation
         && (relation.hasCatalog()
@@ -133,7 +136,10 @@ final class Replica extends SparkConnectPlanner implements AutoCloseable {
     return COMMANDS.stream().anyMatch(type -> type.isInstance(node));
   }
 
-  /** The session's uploads and local frames, without the plans that it has made since. */
+  /**
+   * A holder for the same session, with its uploads and local DataFrames. It bypasses the plan
+   * cache, whose plans were analyzed in the present state.
+   */
   @SuppressWarnings("serial") // It never leaves the driver.
   private static final class WithoutPlanCache extends SessionHolder {
     private final SessionHolder original;

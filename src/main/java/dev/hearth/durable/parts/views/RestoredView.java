@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * The plan of a DataFrame's view after a restart. It is made when a query first needs it, because
- * that may list files, open the metastore or start Python. Spark's catalog holds a stand-in.
+ * A DataFrame view after a restart. Its plan is rebuilt when a query first needs it, because that
+ * may list files, open the metastore or start Python. Until then only a placeholder exists, which
+ * stays in Spark's catalog.
  */
 final class RestoredView implements Weighed {
   final Session session;
@@ -25,7 +26,10 @@ final class RestoredView implements Weighed {
     this.note = note;
   }
 
-  /** What the catalog holds for a definition. */
+  /**
+   * The catalog entry for a stored view: complete for a SQL view, a placeholder for a DataFrame
+   * view.
+   */
   static TemporaryViewRelation standIn(SavedView saved, Session session) {
     CatalogTable table = saved.definition.table();
     boolean hasText = table.viewText().isDefined();
@@ -36,7 +40,7 @@ final class RestoredView implements Weighed {
     return view;
   }
 
-  /** Runs where Spark turns an entry of the catalog into a plan. */
+  /** Substitutes the rebuilt plan for the placeholder when Spark reads a temporary view. */
   static View read(Call call) throws InterruptedException {
     TemporaryViewRelation view = call.argument(0);
     RestoredView restored = ViewNote.of(view).restored;
@@ -50,7 +54,7 @@ final class RestoredView implements Weighed {
     return made;
   }
 
-  /** Takes its plan, unless another query was quicker. */
+  /** Sets the plan unless a concurrent query already has, and returns the one that won. */
   synchronized LogicalPlan offer(LogicalPlan plan) {
     if (made == null) {
       note.watch(plan);
@@ -60,7 +64,8 @@ final class RestoredView implements Weighed {
   }
 
   /**
-   * No lock is taken, since the caller may have the catalog's. A failure is tried again next time.
+   * Rebuilds without a lock, because the caller may hold the catalog's and could deadlock. A failed
+   * rebuild is retried at the next use.
    */
   private LogicalPlan plan(TemporaryViewRelation view) throws InterruptedException {
     try {

@@ -13,14 +13,14 @@ import java.util.UUID;
 import java.util.function.Predicate;
 
 /**
- * A view's definition with those of the views that it reads. They outlive their names: a view that
- * is replaced or dropped stays part of each DataFrame's view that was made from it.
+ * A view's definition, linked to the definitions of the views that it reads. A view that is
+ * replaced or dropped lives on here for as long as a DataFrame view depends on it.
  */
 final class SavedView implements Weighed {
   final String id;
   final ViewDefinition definition;
 
-  /** By the names that they had then. */
+  /** Keyed by their names when this view was created. */
   final Map<String, SavedView> reads = new HashMap<>();
 
   SavedView(String id, ViewDefinition definition) {
@@ -34,7 +34,10 @@ final class SavedView implements Weighed {
     return view;
   }
 
-  /** The views and all that they read, each after those that it reads. A chain can be long. */
+  /**
+   * The views and their transitive dependencies, dependencies first. It is iterative because a
+   * chain of views can be long.
+   */
   static Set<SavedView> withAllRead(Collection<SavedView> views, Predicate<SavedView> descend) {
     Set<SavedView> ordered = new LinkedHashSet<>();
     Set<SavedView> entered = new HashSet<>();

@@ -19,7 +19,7 @@ import org.apache.spark.sql.connect.planner.SparkConnectPlanner;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** What a session held when it made a view, as far as the view's plan could have used it. */
+/** The session state that a view's analysis may have depended on, as of the view's creation. */
 record Surroundings(
     Map<String, String> confs,
     Namespace namespace,
@@ -29,7 +29,8 @@ record Surroundings(
     implements Weighed {
 
   /**
-   * Takes whatever is named in a text.
+   * Captures the SQL confs, the namespace, and each other conf, SQL variable, function and data
+   * source whose name occurs in the text.
    *
    * @param text in lower case
    */
@@ -51,7 +52,7 @@ record Surroundings(
             .toList());
   }
 
-  /** Makes an emptied session look as the view's own did. */
+  /** Installs this state into an emptied clone of the session. */
   void install(SparkConnectPlanner planner) {
     SparkSession spark = planner.session();
     Map<String, String> settings = spark.sessionState().conf().settings();
@@ -63,7 +64,10 @@ record Surroundings(
     sources.forEach(source -> source.install(planner));
   }
 
-  /** A SQL function's body may name more, so it is added to the text. */
+  /**
+   * The functions that the text names. A SQL function's body is appended to the text, because it
+   * may name further functions and variables.
+   */
   private static List<FunctionDefinition> functionsIn(StringBuilder text, SparkSession spark) {
     Map<FunctionSlot, FunctionSlot.Occupant> others = FunctionSlot.allIn(spark);
     List<FunctionDefinition> named = new ArrayList<>();
@@ -82,7 +86,10 @@ record Surroundings(
     return named;
   }
 
-  /** A variable's value must be gone once it is unset, so none is taken. */
+  /**
+   * Leaves out worker environment variables: their values are secrets, and must leave the store
+   * when they are unset.
+   */
   private static Map<String, String> confs(SparkSession spark, Predicate<String> named) {
     SQLConf conf = spark.sessionState().conf();
     Map<String, String> confs = new HashMap<>(CollectionConverters.asJava(conf.getAllConfs()));
@@ -90,7 +97,7 @@ record Surroundings(
         .keySet()
         .removeIf(
             key -> key.startsWith(Variables.PREFIX) || !(shapesPlans(key) || named.test(key)));
-    // These two default to what the machine has, and the next one may differ.
+    // These two default to properties of the machine, which may differ after a restart.
     confs.put(SQLConf.SESSION_LOCAL_TIMEZONE().key(), conf.sessionLocalTimeZone());
     confs.put(
         SQLConf.LEAF_NODE_DEFAULT_PARALLELISM().key(),

@@ -8,11 +8,14 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** A session's map of temporary views. Spark's own methods would fold a name's case again. */
+/**
+ * Direct access to a session's map of temporary views. Spark's own methods would normalize a name's
+ * case again, under confs that may have changed.
+ */
 final class TempViews {
   private TempViews() {}
 
-  /** A copy. */
+  /** A copy of the map. */
   static Map<String, TemporaryViewRelation> in(SparkSession spark) {
     SessionCatalog catalog = spark.sessionState().catalog();
     synchronized (catalog) {
@@ -20,7 +23,7 @@ final class TempViews {
     }
   }
 
-  /** Null drops it. */
+  /** Replaces the view, or drops it if the view is null. */
   static void replace(SparkSession spark, String name, @Nullable TemporaryViewRelation view) {
     SessionCatalog catalog = spark.sessionState().catalog();
     synchronized (catalog) {

@@ -16,11 +16,12 @@ import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
 /**
- * The stored form of a view. It has a text or a recipe, or neither if it cannot be restored.
+ * The stored form of a view. A SQL view has a text, a DataFrame view has a recipe, and one that
+ * cannot be restored has neither.
  *
- * @param name the one that it was made under, which Spark keeps when it is renamed
+ * @param name its original name, which Spark keeps in the metadata after a rename
  * @param schema as JSON
- * @param properties Spark's own, which hold the confs and the names that a text is bound to
+ * @param properties Spark's own, with the confs and the namespace that a SQL view is bound to
  */
 record ViewDefinition(
     String name,

@@ -14,19 +14,19 @@ import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.OptionConverters;
 
 /**
- * What is stored for a live view. It hangs on Spark's own object, so it follows a renamed view,
- * reaches clones, and counts as the session's memory.
+ * Links a live view to its {@link SavedView}. It is a tag on Spark's own plan node, so it survives
+ * a rename, is shared with clones, and counts towards the session's memory.
  */
 final class ViewNote implements Weighed {
   private static final TreeNodeTag<ViewNote> TAG = new TreeNodeTag<>("hearth.saved");
 
-  /** Null unless the view's plan is to be made from its recipe. */
+  /** Set only for a DataFrame view that was restored after a restart. */
   final @Nullable RestoredView restored;
 
   private SavedView saved;
   private List<FileIndex> indexes = List.of();
 
-  /** Each index's files, which a refresh replaces by another object. */
+  /** Each index's map of files. A refresh replaces the map, so comparing identities detects it. */
   private List<Object> listed = List.of();
 
   private ViewNote(SavedView saved, @Nullable Session restoredIn) {
@@ -34,7 +34,10 @@ final class ViewNote implements Weighed {
     this.restored = restoredIn == null ? null : new RestoredView(restoredIn, this);
   }
 
-  /** A view without a note has a text, or came by a way that cannot be stored. */
+  /**
+   * The view's tag, created if missing. An untagged view is a SQL view, or one whose origin is
+   * unknown and which cannot be restored.
+   */
   static ViewNote of(TemporaryViewRelation view) {
     synchronized (view) {
       return OptionConverters.toJava(view.getTagValue(TAG))
@@ -54,7 +57,7 @@ final class ViewNote implements Weighed {
     return note;
   }
 
-  /** From now on the recipe follows REFRESH, and the writes that refresh a table. */
+  /** Watches the plan's file indexes, so that the recipe's listings are updated after a refresh. */
   synchronized void watch(LogicalPlan plan) {
     indexes = PlanWalk.files(plan).stream().map(HadoopFsRelation::location).toList();
     listed = indexes.stream().map(ViewNote::filesOf).toList();
@@ -72,7 +75,7 @@ final class ViewNote implements Weighed {
     return saved;
   }
 
-  @SuppressWarnings("ReferenceEquality") // This runs after every request.
+  @SuppressWarnings("ReferenceEquality") // Must be cheap: it runs after every request.
   private boolean isRefreshed() {
     for (int index = 0; index < indexes.size(); index++) {
       if (filesOf(indexes.get(index)) != listed.get(index)) {

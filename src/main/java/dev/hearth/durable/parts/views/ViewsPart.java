@@ -19,8 +19,8 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's temporary views. There is an entry for each definition that is still needed, and one
- * for each name, which holds the id of its definition.
+ * A session's temporary views. There is one entry for each definition that is still needed, and one
+ * for each view name, which holds the id of its definition.
  */
 @Singleton
 final class ViewsPart implements Part<ViewsPart.Entry> {
@@ -97,7 +97,10 @@ final class ViewsPart implements Part<ViewsPart.Entry> {
     }
   }
 
-  /** A clone gets its own copy of a view that is still to be analyzed: its parent may end first. */
+  /**
+   * The entry for a view name. A clone that inherited a view which is not rebuilt yet gets its own
+   * placeholder here, because the parent session may close first.
+   */
   private static Entry entryOf(Session session, String name, TemporaryViewRelation view) {
     SavedView saved = ViewNote.of(view).saved();
     RestoredView inherited = ViewNote.of(view).restored;

@@ -3,7 +3,7 @@ package dev.hearth.spark.hooks.inventory;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.PrivateMethod;
 
-/** What keeps the plan cache and the data cache true to each session's Python. */
+/** Hooks that separate the plan cache and the data cache by Python environment. */
 public final class CacheHooks {
   public static final Hook PLAN_CACHE =
       new Hook(

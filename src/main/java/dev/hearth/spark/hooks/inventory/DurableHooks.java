@@ -2,7 +2,7 @@ package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.spark.hooks.Hook;
 
-/** What lets a session outlive the server. */
+/** Hooks that store a request's changes and keep a command from running twice. */
 public final class DurableHooks {
   public static final Hook EXECUTE =
       new Hook(

@@ -2,7 +2,7 @@ package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.spark.hooks.Hook;
 
-/** What the history of queries needs of Spark, and what adds a worker's last lines to its error. */
+/** Hooks for the query history, and for adding a worker's last output to its error. */
 public final class QueryHooks {
   public static final Hook TASK =
       new Hook(

@@ -5,7 +5,7 @@ import dev.hearth.spark.hooks.PrivateField;
 import java.util.Map;
 import org.apache.spark.sql.connect.service.SparkConnectStreamingQueryCache.QueryCacheValue;
 
-/** What follows a Connect session from its start to its end. */
+/** Hooks on the life cycle of a Connect session. */
 public final class SessionHooks {
   public static final Hook SESSION_START =
       new Hook(

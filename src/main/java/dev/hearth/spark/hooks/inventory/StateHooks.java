@@ -13,7 +13,7 @@ import org.apache.spark.sql.internal.SessionState;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Where Spark keeps the parts of a session's state. */
+/** Access to the session state that Spark keeps private, to store and restore it. */
 public final class StateHooks {
   private static final String STATE = "org.apache.spark.sql.internal.SessionState";
   private static final String PLANNER = "org.apache.spark.sql.connect.planner.SparkConnectPlanner";
