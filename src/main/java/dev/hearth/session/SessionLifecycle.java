@@ -19,7 +19,6 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.connect.service.SessionHolder;
 import org.apache.spark.sql.connect.service.SessionKey;
 import org.apache.spark.sql.connect.service.SparkConnectSessionManager;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.connect.grpc.Status;
@@ -38,7 +37,6 @@ final class SessionLifecycle implements SparkCustomizer {
   private final SessionDirectory directory;
   private final Sessions sessions;
   private volatile boolean draining;
-  private volatile boolean stopping;
 
   SessionLifecycle(SessionDirectory directory, Sessions sessions) {
     this.sessions = sessions;
@@ -48,8 +46,6 @@ final class SessionLifecycle implements SparkCustomizer {
   @Override
   public void customize(SparkSetup setup) {
     setup.hook(SessionHooks.SESSION_LOOKUP, this::lookUp);
-    setup.hook(SessionHooks.SESSION_FIND, this::find);
-    setup.hook(SessionHooks.SESSION_RELEASE, this::release);
   }
 
   /** A client retries UNAVAILABLE until the next server is up. */
@@ -70,7 +66,6 @@ final class SessionLifecycle implements SparkCustomizer {
    * records are kept.
    */
   void closeAll(@Observes @Priority(100) EngineStopping event) {
-    stopping = true;
     for (Session session : sessions.all()) {
       try {
         directory.closeLive(session.id());
@@ -80,32 +75,6 @@ final class SessionLifecycle implements SparkCustomizer {
     }
   }
 
-  private SessionHolder find(Call call) {
-    restore(call.argument(0));
-    return call.proceed();
-  }
-
-  /**
-   * Removes the record first: if that fails, the client must not be told that the session is
-   * closed.
-   */
-  private @Nullable Object release(Call call) {
-    if (!stopping && !sessions.isReopening()) {
-      sessions.stored().remove(id(call.argument(0)), !call.<Boolean>argument(1));
-    }
-    return call.proceed();
-  }
-
-  private void restore(SessionKey key) {
-    if (!sessions.isReopening()) {
-      sessions.stored().restore(id(key));
-    }
-  }
-
-  private static SessionId id(SessionKey key) {
-    return new SessionId(key.userId(), key.sessionId());
-  }
-
   /**
    * Finds or creates a session. A client that sends a server-side session id has used the session
    * before, so it gets an error rather than a new, empty session.
@@ -113,8 +82,10 @@ final class SessionLifecycle implements SparkCustomizer {
   private SessionHolder lookUp(Call call) throws SparkException {
     SessionKey key = call.argument(0);
     Option<String> answeredBy = call.argument(1);
+    if (!sessions.isReopening()) {
+      sessions.stored().restore(new SessionId(key.userId(), key.sessionId()));
+    }
     if (answeredBy.isEmpty()) {
-      restore(key);
       return call.proceed();
     }
     try {

@@ -9,6 +9,7 @@ import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.EngineStopping;
 import dev.hearth.engine.ServerConfig;
 import dev.hearth.health.ExecutorsMissing;
+import dev.hearth.session.StoredSessionCalls;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -117,8 +118,10 @@ final class ConnectListener {
   }
 
   /** Last among the observers, so that no call finds a feature that is not set up yet. */
-  void serve(@Observes @Priority(9000) EngineStarted event, ConnectGate gate) {
+  void serve(
+      @Observes @Priority(9000) EngineStarted event, ConnectGate gate, StoredSessionCalls stored) {
     List<ServerInterceptor> interceptors = new ArrayList<>();
+    interceptors.add(stored);
     // Spark adds it only to a server that is still being built.
     interceptors.add(new RequestDecompressionInterceptor());
     interceptors.addAll(configuredInterceptors());

@@ -21,6 +21,7 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.connect.proto.Command;
 import org.apache.spark.connect.proto.ExecutePlanRequest;
 import org.apache.spark.connect.proto.MlCommand;
+import org.apache.spark.connect.proto.ObjectRef;
 import org.apache.spark.sql.AnalysisException;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +104,7 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
       if (untold != null) {
         throw untold.getValue().raise();
       }
-      requireModel(session, execute.getPlan().getCommand().getMlCommand().getWrite());
+      requireModel(session, execute.getPlan().getCommand().getMlCommand());
     }
     try {
       return work.get();
@@ -127,9 +128,16 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
     return command.hasRemoveCachedRemoteRelationCommand() || command.getMlCommand().hasDelete();
   }
 
-  /** Spark would fail with a NullPointerException when asked to save a model that it lacks. */
-  private static void requireModel(Session session, MlCommand.Write save) {
-    if (save.hasObjRef() && session.holder().mlCache().get(save.getObjRef().getId()) == null) {
+  /** Spark fails these commands with a NullPointerException if it lacks their model. */
+  private static void requireModel(Session session, MlCommand command) {
+    ObjectRef model =
+        switch (command.getCommandCase()) {
+          case WRITE -> command.getWrite().getObjRef();
+          case GET_MODEL_SIZE -> command.getGetModelSize().getModelRef();
+          case CREATE_SUMMARY -> command.getCreateSummary().getModelRef();
+          default -> ObjectRef.getDefaultInstance();
+        };
+    if (!model.getId().isEmpty() && session.holder().mlCache().get(model.getId()) == null) {
       throw MODEL.raise();
     }
   }

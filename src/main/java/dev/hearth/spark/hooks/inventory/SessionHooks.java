@@ -17,19 +17,7 @@ public final class SessionHooks {
       new Hook(
           "org.apache.spark.sql.connect.service.SparkConnectSessionManager",
           "SessionHolder getOrCreateIsolatedSession(SessionKey, Option)",
-          "a client whose session was lost gets an empty one made, and an error that hides the cause");
-
-  public static final Hook SESSION_FIND =
-      new Hook(
-          SESSION_LOOKUP.owner(),
-          "SessionHolder getIsolatedSession(SessionKey, Option)",
-          "a call that needs an existing session does not restore a stored one");
-
-  public static final Hook SESSION_RELEASE =
-      new Hook(
-          SESSION_LOOKUP.owner(),
-          "void closeSession(SessionKey, boolean)",
-          "a stored session that its client releases comes back");
+          "a stored session is not restored, and a client whose session was lost gets an empty one");
 
   public static final PrivateField<String> SERVER_ID =
       new PrivateField<>(
