@@ -371,6 +371,8 @@ def what_is_lost_says_so(server, folder):
     assert_lost(indexed.collect, "this model")
     with mock.patch.object(SparkSession._active_session, "session", spark):
         assert_lost(lambda: model.labels, "this model")
+        model_id = model._java_obj.ref_id
+        assert_lost(lambda: spark.client._query_model_size(model_id), "this model")
         assert_lost(lambda: model.save(str(folder / "model")), "this model")
     assert_lost(lambda: stream.isActive, "this stream")
     assert_lost(lambda: spark.streams.awaitAnyTermination(1), "this session's streams")

@@ -106,24 +106,6 @@ def confs_variables_and_frames_carry_on(server, folder):
     assert not [path for path in files if secret.encode() in path.read_bytes()]
 
 
-JVM_CLIENT = """
-import org.apache.spark.sql.connect.SparkSession;
-
-class Client {
-  public static void main(String[] arguments) throws Exception {
-    SparkSession spark = SparkSession.builder().remote(arguments[0]).create();
-    spark.conf().set("spark.pythonWorkerEnv.KEPT", "yes");
-    spark.sql("SET TIME ZONE 'Asia/Tokyo'");
-    var frame = spark.range(3).selectExpr("concat(current_timezone(), sum(id))");
-    System.out.println("prepared");
-    System.in.read();
-    System.out.println(frame.first().get(0) + spark.conf().get("spark.pythonWorkerEnv.KEPT"));
-    spark.close();
-  }
-}
-"""
-
-
 @contextlib.contextmanager
 def jvm_client(server, folder, program, *own_jars):
     """Gives a function that sends the program a text, and returns the next line that it prints."""
@@ -151,13 +133,6 @@ def jvm_client(server, folder, program, *own_jars):
         yield ask
     finally:
         client.kill()
-
-
-def a_jvm_client_carries_on(server, folder):
-    with jvm_client(server, folder, JVM_CLIENT) as ask:
-        assert ask() == "prepared"
-        yield
-        assert ask("\n") == "Asia/Tokyo3yes"
 
 
 def any_call_restores_a_session(server, folder):
@@ -255,6 +230,7 @@ def a_damaged_record_loses_only_its_session(server, folder):
     yield damage
     for _ in range(2):
         assert "record is damaged" in damaged.refusal("AnalyzePlan", spark_version={})
+    assert "record is damaged" in damaged.refusal("GetStatus")
     assert sound.get("a") == "2"
     assert len(listed(server, damaged.user)) == 1
     assert server.admin("DELETE", f"/sessions/{damaged.id}", user=damaged.user).ok
@@ -355,49 +331,56 @@ def a_procedure_is_not_called_again(server, folder):
     assert log.read_text() == "x"
 
 
-ON_A_CLUSTER = [
-    confs_variables_and_frames_carry_on,
-    a_jvm_client_carries_on,
+# These leave work running, which holds task slots, so they come last in any list.
+LEAVE_WORK_RUNNING = [
     an_append_that_was_cut_short_does_not_run_again,
+    a_running_query_fails_and_its_session_goes_on,
+    a_write_inside_a_query_or_an_analysis_does_not_run_again,
 ]
-# Those that leave work running come last, since it holds task slots.
+# An orderly stop closes sessions and cancels their work, and must store none of that.
+THROUGH_SIGTERM = [
+    confs_variables_and_frames_carry_on,
+    what_was_closed_or_cleared_stays_so,
+    *LEAVE_WORK_RUNNING,
+]
 ALL = [
     any_call_restores_a_session,
     a_clone_is_kept_apart,
-    what_was_closed_or_cleared_stays_so,
     the_operator_handles_stored_sessions,
     stored_sessions_count_for_the_quota,
     a_damaged_record_loses_only_its_session,
     a_procedure_is_not_called_again,
-    *ON_A_CLUSTER,
-    a_running_query_fails_and_its_session_goes_on,
-    a_write_inside_a_query_or_an_analysis_does_not_run_again,
+    *THROUGH_SIGTERM,
 ]
 ARGS = ("--conf", f"{PREFIX}OF_THE_SERVER=given", "--conf", "hearth.shutdown.grace=1s")
 
 
-def failing(error):
-    """The rest of a story whose beginning failed."""
-    raise error
-    yield
+class Running:
+    """A story under way. Its failure is kept for its own test, so that the others go on."""
+
+    def __init__(self, story, server, folder):
+        self.steps, self.error = story(server, folder), None
+
+    def advance(self):
+        """Runs the story up to its next `yield`, and returns what it yields."""
+        try:
+            return next(self.steps, None)
+        except (Exception, pytest.fail.Exception) as error:
+            self.error = error
+
+    def finish(self):
+        self.advance()
+        if self.error:
+            raise self.error
+
+    def close(self):
+        self.steps.close()
 
 
-@contextlib.contextmanager
-def across_a_restart(server, how, stories, tmp_path_factory):
-    """Gives a function that runs the rest of a story."""
-    begun = {story: story(server, tmp_path_factory.mktemp("story")) for story in stories}
-    try:
-        while_down = []
-        for story, running in begun.items():
-            try:
-                while_down.append(next(running))
-            except Exception as error:
-                begun[story] = failing(error)
-        server.end(how)
-        for step in filter(None, while_down):
-            step()
-        server.start()
-        yield lambda story: next(begun[story], None)
-    finally:
-        for story in begun.values():
-            story.close()
+def restart_under(running, server, how):
+    """Advances each story, and then restarts the server with the signal."""
+    while_down = [story.advance() for story in running]
+    server.end(how)
+    for step in filter(None, while_down):
+        step()
+    server.start()

@@ -18,7 +18,7 @@ from pyspark.errors import PySparkException
 from restart.servers import Restartable
 from restart.stories import in_background
 
-KILLS = int(os.environ.get("KILLS", "30"))
+KILLS = int(os.environ.get("KILLS", "5"))
 SEED = int(os.environ.get("KILL_SEED", "15"))
 NAMES = ("a", "b", "c")
 

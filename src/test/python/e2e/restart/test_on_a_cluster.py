@@ -1,4 +1,4 @@
-"""Clients carry on through SIGTERM and through kill -9 of a standalone cluster's driver."""
+"""Clients carry on through kill -9 of a standalone cluster's driver."""
 
 import contextlib
 import signal
@@ -11,6 +11,11 @@ from restart import stories
 from restart.servers import Restartable
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(300)]
+
+STORIES = [
+    stories.confs_variables_and_frames_carry_on,
+    stories.an_append_that_was_cut_short_does_not_run_again,
+]
 
 
 @pytest.fixture(scope="module")
@@ -30,13 +35,15 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="module", params=[signal.SIGTERM, signal.SIGKILL], ids=["term", "kill"])
-def finish(request, server, tmp_path_factory):
-    chosen = stories.ON_A_CLUSTER
-    with stories.across_a_restart(server, request.param, chosen, tmp_path_factory) as rest:
-        yield rest
+@pytest.fixture(scope="module")
+def begun(server, tmp_path_factory):
+    running = {
+        story: stories.Running(story, server, tmp_path_factory.mktemp("story")) for story in STORIES
+    }
+    stories.restart_under(running.values(), server, signal.SIGKILL)
+    return running
 
 
-@pytest.mark.parametrize("story", stories.ON_A_CLUSTER)
-def test_after_a_restart(finish, story):
-    finish(story)
+@pytest.mark.parametrize("story", STORIES)
+def test_the_story_goes_on(begun, story):
+    begun[story].finish()

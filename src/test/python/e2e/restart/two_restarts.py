@@ -1,4 +1,4 @@
-"""Changes that the store refuses, and then two restarts: the second meets restored state."""
+"""Stories with two `yield`s, so that the second restart meets state that was itself restored."""
 
 import contextlib
 import shutil
@@ -11,10 +11,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 
 from restart.holdings import assert_lost, one, rows
-from restart.servers import Restartable
-from restart.stories import condition_of, failing, jvm_client
-
-pytestmark = [pytest.mark.extended, pytest.mark.timeout(240)]
+from restart.stories import condition_of, jvm_client
 
 REFUSED = "SESSION_NOT_STORED"
 LARGE = "x" * 400_000
@@ -115,6 +112,8 @@ class Client {
     spark.addArtifact("Triple.jar");
     spark.udf().register("triple", new Triple(), DataTypes.LongType);
     spark.range(2, 3).selectExpr("triple(id) AS n").createTempView("v");
+    spark.conf().set("spark.pythonWorkerEnv.KEPT", "yes");
+    var frame = spark.sql("SELECT triple(n) FROM v");
     System.out.println("prepared");
     System.in.read();
     try {
@@ -123,7 +122,7 @@ class Client {
       System.out.println(((org.apache.spark.SparkThrowable) e).getCondition());
     }
     System.in.read();
-    System.out.println(spark.sql("SELECT triple(n) FROM v").first().get(0));
+    System.out.println(frame.first().get(0) + spark.conf().get("spark.pythonWorkerEnv.KEPT"));
     spark.close();
   }
 }
@@ -139,10 +138,10 @@ def a_jvm_clients_function_and_view(server, folder):
             assert ask("\n") == REFUSED
         yield
         yield
-        assert ask("\n") == "18"
+        assert ask("\n") == "18yes"
 
 
-STORIES = [
+ALL = [
     refused_changes_are_taken_back,
     a_refused_local_frame_is_sent_again,
     a_view_of_a_restored_view,
@@ -150,25 +149,3 @@ STORIES = [
     a_loss_waits_until_it_is_told,
     a_jvm_clients_function_and_view,
 ]
-
-
-@pytest.fixture(scope="module")
-def begun(tmp_path_factory):
-    server = Restartable(tmp_path_factory.mktemp("server"))
-    begun = {story: story(server, tmp_path_factory.mktemp("story")) for story in STORIES}
-    with contextlib.closing(server):
-        for _ in range(2):
-            for story, running in begun.items():
-                try:
-                    next(running)
-                except (Exception, pytest.fail.Exception) as error:
-                    begun[story] = failing(error)
-            server.restart()
-        yield begun
-        for running in begun.values():
-            running.close()
-
-
-@pytest.mark.parametrize("story", STORIES)
-def test_after_two_restarts(begun, story):
-    next(begun[story], None)
