@@ -34,7 +34,7 @@ final class Journal {
 
   private final SessionStore store;
   private final Session session;
-  private final List<Written<?>> parts = new ArrayList<>();
+  private final List<PartTracker<?>> parts = new ArrayList<>();
   private volatile CommandIds commands = new CommandIds(List.of(), Instant.EPOCH);
   private State state = State.UNWRITTEN;
   private final AtomicInteger refusals = new AtomicInteger();
@@ -42,7 +42,7 @@ final class Journal {
   Journal(SessionStore store, Session session, List<Part<?>> parts) {
     this.store = store;
     this.session = session;
-    parts.forEach(part -> this.parts.add(new Written<>(part, session)));
+    parts.forEach(part -> this.parts.add(new PartTracker<>(part, session)));
   }
 
   /** Takes the record as the stored state of a session that was just restored from it. */
@@ -67,7 +67,7 @@ final class Journal {
   /** Runs an Execute request inside every part's {@link Part#aroundCommand}. */
   @Nullable Object aroundCommand(Command command, Supplier<@Nullable Object> work) {
     Supplier<@Nullable Object> wrapped = work;
-    for (Written<?> tracker : parts) {
+    for (PartTracker<?> tracker : parts) {
       Supplier<@Nullable Object> inner = wrapped;
       wrapped = () -> tracker.part().aroundCommand(session, command, inner);
     }
@@ -99,7 +99,7 @@ final class Journal {
     if (!isOpen()) {
       return;
     }
-    List<Written<?>.Difference> differences = differences();
+    List<PartTracker<?>.Difference> differences = differences();
     try {
       if (refusals.get() != refusalsBefore) {
         throw new IOException("another change of the session failed at the same time");
@@ -183,13 +183,13 @@ final class Journal {
     return state != State.ENDED;
   }
 
-  private List<Written<?>.Difference> differences() {
-    List<Written<?>.Difference> differences = new ArrayList<>();
+  private List<PartTracker<?>.Difference> differences() {
+    List<PartTracker<?>.Difference> differences = new ArrayList<>();
     parts.forEach(part -> differences.add(part.difference()));
     return differences;
   }
 
-  private void write(List<Written<?>.Difference> differences) throws IOException {
+  private void write(List<PartTracker<?>.Difference> differences) throws IOException {
     List<Change> changes = new ArrayList<>();
     differences.forEach(difference -> changes.addAll(difference.changes()));
     if (state == State.UNWRITTEN || !changes.isEmpty()) {

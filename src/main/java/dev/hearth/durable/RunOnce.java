@@ -45,7 +45,7 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
         "spark.hadoop.mapreduce.job.application.attempt.id",
         String.valueOf(Instant.now().getEpochSecond() % Integer.MAX_VALUE));
     if (storage.isOn()) {
-      setup.intercept(Answers.class);
+      setup.intercept(DurableResponses.class);
       setup.hook(DurableHooks.EXECUTE, this::execute);
       setup.hook(DurableHooks.COMMAND, RunOnce::runCommand);
       setup.append("spark.sql.extensions", ProcedureCalls.class.getName());
@@ -59,7 +59,8 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
     if (journal.isEmpty() || !(request.message() instanceof AnalyzePlanRequest analyze)) {
       return work.get();
     }
-    return within(new RunningCall(journal.get(), null, analyze, Answers.takeLastSteps()), work);
+    return within(
+        new RunningCall(journal.get(), null, analyze, DurableResponses.takeLastSteps()), work);
   }
 
   /** The request that this thread is serving, if its session is stored. */
@@ -99,7 +100,7 @@ public final class RunOnce implements SparkCustomizer, RequestScope {
     String id = request.hasOperationId() ? operation.operationId() : null;
     Plan plan = request.getPlan();
     return within(
-        new RunningCall(journal, id, plan, Answers.takeLastSteps()),
+        new RunningCall(journal, id, plan, DurableResponses.takeLastSteps()),
         () -> {
           if (Effects.plainIn(plan)) {
             beforeEffect();

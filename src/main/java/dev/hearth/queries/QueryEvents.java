@@ -69,7 +69,9 @@ final class QueryEvents extends SparkListener {
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
     if (event instanceof SparkListenerSQLExecutionStart start) {
-      ThreadMark.queryIn(start.jobTags()).flatMap(history::find).ifPresent(one -> plan(one, start));
+      QueryAttribution.queryIn(start.jobTags())
+          .flatMap(history::find)
+          .ifPresent(one -> plan(one, start));
     } else if (event instanceof SparkListenerSQLAdaptiveExecutionUpdate update) {
       TrackedQuery query = byExecution.getIfPresent(update.executionId());
       if (query != null) {

@@ -23,14 +23,14 @@ public final class QueryHistory {
   /** The total size of the ended queries' plans. The oldest queries lose theirs first. */
   static final int PLAN_CHARACTERS = 4 << 20;
 
-  private final UsageBook usage;
+  private final UsageByUser usage;
   private final boolean enabled;
   private final Map<String, TrackedQuery> byId = new ConcurrentHashMap<>();
 
   /** The newest first. */
   private final Deque<TrackedQuery> ended = new ArrayDeque<>();
 
-  QueryHistory(UsageBook usage, QueriesConfig config) {
+  QueryHistory(UsageByUser usage, QueriesConfig config) {
     this.usage = usage;
     this.enabled = config.enabled();
   }

@@ -62,7 +62,8 @@ public final class RequestQueries implements RequestScope {
             session.id(), kind, secrets, () -> RequestText.of(message, session.holder()));
     history.begin(query);
     Object answer;
-    try (ThreadMark mark = new ThreadMark(session.holder().session().sparkContext(), query)) {
+    try (QueryAttribution mark =
+        new QueryAttribution(session.holder().session().sparkContext(), query)) {
       answer = work.get();
     } catch (Throwable e) {
       if (isInterrupt(e)) {

@@ -57,7 +57,8 @@ final class StreamQueries implements StreamScope {
     query.idleWhen(() -> stream.status().message().startsWith("Waiting for"));
     queryIds.put(stream, Set.of(query.id(), CurrentQuery.id().orElse("none")));
     history.begin(query);
-    try (ThreadMark mark = new ThreadMark(stream.sparkSession().sparkContext(), query)) {
+    try (QueryAttribution mark =
+        new QueryAttribution(stream.sparkSession().sparkContext(), query)) {
       return work.get();
     } finally {
       queryIds.remove(stream);

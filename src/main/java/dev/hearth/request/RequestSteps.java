@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link RequestSnapshots} fixes the session's variables and packages for this request.
  *   <li>Each step of {@link #ORDER} runs around those below it.
  *   <li>Spark plans and runs the request.
- *   <li>{@code durable.Answers} holds the answer until the session's changes are on disk.
+ *   <li>{@code durable.DurableResponses} holds the answer until the session's changes are on disk.
  * </ol>
  */
 @Singleton

@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class QueryHistoryTest {
-  private final UsageBook usage = new UsageBook();
+  private final UsageByUser usage = new UsageByUser();
   private final QueryHistory history = new QueryHistory(usage, () -> true);
   private SessionSecrets secrets = new SessionSecrets(name -> false);
 

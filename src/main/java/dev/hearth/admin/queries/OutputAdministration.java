@@ -8,7 +8,7 @@ import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.SafeText;
 import dev.hearth.common.SessionId;
 import dev.hearth.errors.CallStatus;
-import dev.hearth.queries.WorkerNews;
+import dev.hearth.queries.WorkerReports;
 import dev.hearth.session.SessionDirectory;
 import dev.hearth.workers.output.OutputPage;
 import jakarta.inject.Singleton;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 class OutputAdministration {
   private final SessionDirectory directory;
-  private final WorkerNews news;
+  private final WorkerReports reports;
   private final Audience audience;
   private final AdminAudit audit;
 
   OutputAdministration(
-      SessionDirectory directory, WorkerNews news, Audience audience, AdminAudit audit) {
+      SessionDirectory directory, WorkerReports reports, Audience audience, AdminAudit audit) {
     this.directory = directory;
-    this.news = news;
+    this.reports = reports;
     this.audience = audience;
     this.audit = audit;
   }
@@ -48,6 +48,6 @@ class OutputAdministration {
           "sessionId",
           "names no live session of the user '" + SafeText.name(id.userId()) + "'");
     }
-    return news.output(id, after);
+    return reports.output(id, after);
   }
 }

@@ -12,7 +12,7 @@ import dev.hearth.queries.QueryFacts;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.QueryHistory;
 import dev.hearth.queries.TrackedQuery;
-import dev.hearth.queries.WorkerNews;
+import dev.hearth.queries.WorkerReports;
 import dev.hearth.scheduling.SlotUse;
 import dev.hearth.scheduling.SlotUse.Load;
 import dev.hearth.scheduling.SlotUse.Tasks;
@@ -37,15 +37,19 @@ public class QueryAdministration {
   private static final Duration STOP_WAIT = Duration.ofSeconds(2);
 
   private final QueryHistory history;
-  private final WorkerNews news;
+  private final WorkerReports reports;
   private final SlotUse slots;
   private final Audience audience;
   private final AdminAudit audit;
 
   QueryAdministration(
-      QueryHistory history, WorkerNews news, SlotUse slots, Audience audience, AdminAudit audit) {
+      QueryHistory history,
+      WorkerReports reports,
+      SlotUse slots,
+      Audience audience,
+      AdminAudit audit) {
     this.history = history;
-    this.news = news;
+    this.reports = reports;
     this.slots = slots;
     this.audience = audience;
     this.audit = audit;
@@ -120,7 +124,7 @@ public class QueryAdministration {
   }
 
   private @Nullable Waiting waitOf(TrackedQuery query, Tasks tasks, Load load) {
-    Optional<Wait.Notice> announced = news.waitOf(query.id());
+    Optional<Wait.Notice> announced = reports.waitOf(query.id());
     OptionalLong quota = slots.quotaReached(load, query.session().userId());
     if (announced.isPresent()) {
       return waiting(announced.get().reason(), announced.get().detail());

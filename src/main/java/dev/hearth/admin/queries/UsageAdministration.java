@@ -1,7 +1,7 @@
 package dev.hearth.admin.queries;
 
 import dev.hearth.admin.Audience;
-import dev.hearth.queries.UsageBook;
+import dev.hearth.queries.UsageByUser;
 import dev.hearth.scheduling.SlotUse;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -24,11 +24,11 @@ public class UsageAdministration {
   /** A user with a running or a waiting task. */
   public record SlotHolder(String userId, int runningTasks, int waitingTasks) {}
 
-  private final UsageBook usage;
+  private final UsageByUser usage;
   private final SlotUse slots;
   private final Audience audience;
 
-  UsageAdministration(UsageBook usage, SlotUse slots, Audience audience) {
+  UsageAdministration(UsageByUser usage, SlotUse slots, Audience audience) {
     this.usage = usage;
     this.slots = slots;
     this.audience = audience;

@@ -2,7 +2,7 @@ package dev.hearth.durable.parts;
 
 import dev.hearth.common.Weighed;
 import dev.hearth.durable.RestartErrors;
-import dev.hearth.durable.parts.FunctionSlot.Occupant;
+import dev.hearth.durable.parts.FunctionSlot.Registration;
 import dev.hearth.spark.hooks.PrivateMethod;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.StateHooks;
@@ -37,11 +37,11 @@ public record FunctionDefinition(
     @Nullable String className)
     implements Weighed {
 
-  public static FunctionDefinition of(FunctionSlot slot, Occupant occupant) {
-    if (occupant.builder() instanceof FunctionSlot.Defined defined) {
+  public static FunctionDefinition of(FunctionSlot slot, Registration registration) {
+    if (registration.builder() instanceof FunctionSlot.Defined defined) {
       return defined.definition;
     }
-    ExpressionInfo info = occupant.info();
+    ExpressionInfo info = registration.info();
     return new FunctionDefinition(
         info.getName(),
         slot.table(),
@@ -62,7 +62,7 @@ public record FunctionDefinition(
       String remedy = "Register it again. The cause: " + e.getMessage();
       slot.replace(
           planner.session(),
-          new Occupant(
+          new Registration(
               new ExpressionInfo(FunctionDefinition.class.getName(), name),
               arguments -> {
                 throw SparkErrors.rethrow(RestartErrors.lost("the function " + name, remedy));

@@ -29,7 +29,7 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
   private static final String TABLE = "table/";
 
   /** What a registry holds for a function. */
-  public record Occupant(ExpressionInfo info, Function1<Seq<Expression>, Object> builder) {}
+  public record Registration(ExpressionInfo info, Function1<Seq<Expression>, Object> builder) {}
 
   /**
    * A function builder that carries its definition, so that clones inherit the definition and it
@@ -50,14 +50,14 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
     }
   }
 
-  public static Map<FunctionSlot, Occupant> allIn(SparkSession spark) {
-    Map<FunctionSlot, Occupant> all = new HashMap<>();
+  public static Map<FunctionSlot, Registration> allIn(SparkSession spark) {
+    Map<FunctionSlot, Registration> all = new HashMap<>();
     for (boolean table : new boolean[] {false, true}) {
       for (FunctionIdentifier function :
           CollectionConverters.asJava(registry(spark, table).listFunction())) {
         if (function.database().equals(DATABASE) && function.catalog().equals(CATALOG)) {
           FunctionSlot slot = new FunctionSlot(function.funcName(), table);
-          slot.occupant(spark).ifPresent(occupant -> all.put(slot, occupant));
+          slot.registration(spark).ifPresent(registration -> all.put(slot, registration));
         }
       }
     }
@@ -72,14 +72,14 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
     return (table ? TABLE : SCALAR) + name;
   }
 
-  /** Replaces the function, or drops it if the occupant is null. */
-  public void replace(SparkSession spark, @Nullable Occupant occupant) {
+  /** Replaces the function, or drops it if the registration is null. */
+  public void replace(SparkSession spark, @Nullable Registration registration) {
     FunctionRegistryBase<Object> registry = registry(spark, table);
     synchronized (registry) {
       // Spark would log a warning for a function that is replaced.
       registry.dropFunction(identifier());
-      if (occupant != null) {
-        registry.registerFunction(identifier(), occupant.info(), occupant.builder());
+      if (registration != null) {
+        registry.registerFunction(identifier(), registration.info(), registration.builder());
       }
     }
   }
@@ -87,15 +87,15 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
   /** Attaches a definition to the function that is registered here now. */
   void define(SparkSession spark, FunctionDefinition definition) {
     synchronized (registry(spark, table)) {
-      occupant(spark)
-          .map(one -> new Occupant(one.info(), new Defined(definition, one.builder())))
+      registration(spark)
+          .map(one -> new Registration(one.info(), new Defined(definition, one.builder())))
           .ifPresent(defined -> replace(spark, defined));
     }
   }
 
-  private Optional<Occupant> occupant(SparkSession spark) {
+  private Optional<Registration> registration(SparkSession spark) {
     return OptionConverters.toJava(registry(spark, table).lookupFunctionEntry(identifier()))
-        .map(entry -> new Occupant(entry._1(), entry._2()));
+        .map(entry -> new Registration(entry._1(), entry._2()));
   }
 
   private FunctionIdentifier identifier() {

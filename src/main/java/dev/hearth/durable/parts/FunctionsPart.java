@@ -3,7 +3,7 @@ package dev.hearth.durable.parts;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
-import dev.hearth.durable.parts.FunctionSlot.Occupant;
+import dev.hearth.durable.parts.FunctionSlot.Registration;
 import dev.hearth.session.Session;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -21,24 +21,25 @@ import scala.Option;
 
 /** Temporary functions of every kind. */
 @Singleton
-final class FunctionsPart implements Part<Occupant> {
+final class FunctionsPart implements Part<Registration> {
   @Override
   public PartKind kind() {
     return PartKind.FUNCTION;
   }
 
   @Override
-  public Map<String, Occupant> entries(Session session) {
+  public Map<String, Registration> entries(Session session) {
     SparkSession spark = session.holder().session();
-    Map<String, Occupant> entries = new HashMap<>();
+    Map<String, Registration> entries = new HashMap<>();
     synchronized (spark.udf()) {
-      FunctionSlot.allIn(spark).forEach((slot, occupant) -> entries.put(slot.key(), occupant));
+      FunctionSlot.allIn(spark)
+          .forEach((slot, registration) -> entries.put(slot.key(), registration));
     }
     return entries;
   }
 
   @Override
-  public void encode(Session session, String name, Occupant entry, OutputStream out)
+  public void encode(Session session, String name, Registration entry, OutputStream out)
       throws IOException {
     StoredJson.write(FunctionDefinition.of(FunctionSlot.parse(name), entry), out);
   }
@@ -52,7 +53,7 @@ final class FunctionsPart implements Part<Occupant> {
   }
 
   @Override
-  public void undo(Session session, String name, @Nullable Occupant written) {
+  public void undo(Session session, String name, @Nullable Registration written) {
     FunctionSlot.parse(name).replace(session.holder().session(), written);
   }
 

@@ -19,14 +19,14 @@ import org.sparkproject.connect.protobuf.CodedInputStream;
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record Recipe(
     byte[] relation,
-    Surroundings surroundings,
+    AnalysisState surroundings,
     Map<String, String> views,
     List<Long> seeds,
-    List<Listing> listings,
-    Fingerprint fingerprint)
+    List<FileListing> listings,
+    PlanFingerprint fingerprint)
     implements Weighed {
 
-  Recipe with(List<Listing> refreshed) {
+  Recipe with(List<FileListing> refreshed) {
     return new Recipe(relation, surroundings, views, seeds, refreshed, fingerprint);
   }
 

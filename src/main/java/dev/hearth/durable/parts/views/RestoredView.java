@@ -18,10 +18,10 @@ import scala.Option;
  */
 final class RestoredView implements Weighed {
   final Session session;
-  final ViewNote note;
+  final ViewTag note;
   private volatile @Nullable LogicalPlan made;
 
-  RestoredView(Session session, ViewNote note) {
+  RestoredView(Session session, ViewTag note) {
     this.session = session;
     this.note = note;
   }
@@ -36,14 +36,14 @@ final class RestoredView implements Weighed {
     TemporaryViewRelation view =
         new TemporaryViewRelation(
             table, Option.apply(hasText ? null : LostRelation.of(table, "It has no plan.")));
-    ViewNote.attach(view, saved, hasText ? null : session);
+    ViewTag.attach(view, saved, hasText ? null : session);
     return view;
   }
 
   /** Substitutes the rebuilt plan for the placeholder when Spark reads a temporary view. */
   static View read(Call call) throws InterruptedException {
     TemporaryViewRelation view = call.argument(0);
-    RestoredView restored = ViewNote.of(view).restored;
+    RestoredView restored = ViewTag.of(view).restored;
     return restored == null
         ? call.proceed()
         : call.proceedWith(
@@ -70,7 +70,7 @@ final class RestoredView implements Weighed {
   private LogicalPlan plan(TemporaryViewRelation view) throws InterruptedException {
     try {
       LogicalPlan plan = made;
-      return plan != null ? plan : new Rebuild(session).of(this);
+      return plan != null ? plan : new ViewRebuilder(session).of(this);
     } catch (Exception | LinkageError e) {
       Throwables.throwIfInstanceOf(e, InterruptedException.class);
       return LostRelation.of(view.tableMeta(), String.valueOf(e.getMessage()));

@@ -102,8 +102,8 @@ final class ViewsPart implements Part<ViewsPart.Entry> {
    * placeholder here, because the parent session may close first.
    */
   private static Entry entryOf(Session session, String name, TemporaryViewRelation view) {
-    SavedView saved = ViewNote.of(view).saved();
-    RestoredView inherited = ViewNote.of(view).restored;
+    SavedView saved = ViewTag.of(view).saved();
+    RestoredView inherited = ViewTag.of(view).restored;
     if (inherited != null && inherited.planIfMade() == null && !inherited.session.equals(session)) {
       TemporaryViewRelation own = RestoredView.standIn(saved, session);
       TempViews.replace(session.holder().session(), name, own);

@@ -30,7 +30,7 @@ import scala.Option;
  * Analyzes a recipe in a private clone of the session, set back to the state in which the view was
  * created. The real session's other requests are not affected.
  */
-final class Replica extends SparkConnectPlanner implements AutoCloseable {
+final class RecipeAnalyzer extends SparkConnectPlanner implements AutoCloseable {
   private static final List<Class<?>> COMMANDS =
       List.of(
           Command.class,
@@ -42,7 +42,7 @@ final class Replica extends SparkConnectPlanner implements AutoCloseable {
 
   private final SparkSession spark;
 
-  Replica(SessionHolder holder) {
+  RecipeAnalyzer(SessionHolder holder) {
     super(new WithoutPlanCache(holder), Option.empty());
     spark = holder.session().cloneSession();
     empty();
@@ -123,7 +123,8 @@ final class Replica extends SparkConnectPlanner implements AutoCloseable {
     if (content instanceof Relation relation
         && (relation.hasCatalog()
             || relation.hasExtension()
-            || (relation.hasSql() && transformRelation(relation).exists(Replica::isCommand)))) {
+            || (relation.hasSql()
+                && transformRelation(relation).exists(RecipeAnalyzer::isCommand)))) {
       throw new IllegalStateException("It was made from the result of a command.");
     }
     if (content instanceof Relation relation

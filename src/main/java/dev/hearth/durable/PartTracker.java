@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Remembers what was last stored for one {@link Part} of one session, to find what has changed. */
-final class Written<T> {
-  private static final Logger LOG = LoggerFactory.getLogger(Written.class);
+final class PartTracker<T> {
+  private static final Logger LOG = LoggerFactory.getLogger(PartTracker.class);
 
   private final Part<T> part;
   private final Session session;
@@ -24,7 +24,7 @@ final class Written<T> {
    */
   private Set<String> names = Set.of();
 
-  Written(Part<T> part, Session session) {
+  PartTracker(Part<T> part, Session session) {
     this.part = part;
     this.session = session;
   }

@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** Analyzes one restored view from its recipe, after the views that it reads. */
-final class Rebuild {
+final class ViewRebuilder {
   private final Session session;
   private final Map<SavedView, RestoredView> named = new HashMap<>();
   private final Map<SavedView, TemporaryViewRelation> made = new HashMap<>();
 
-  Rebuild(Session session) {
+  ViewRebuilder(Session session) {
     this.session = session;
     for (TemporaryViewRelation view : TempViews.in(session.holder().session()).values()) {
-      ViewNote note = ViewNote.of(view);
+      ViewTag note = ViewTag.of(view);
       if (note.restored != null) {
         named.put(note.saved(), note.restored);
       }
@@ -68,16 +68,16 @@ final class Rebuild {
           "The rows or the plan of %s were only in memory.".formatted(saved.definition.name()));
     }
     LogicalPlan plan;
-    try (Replica replica = new Replica(session.holder())) {
+    try (RecipeAnalyzer replica = new RecipeAnalyzer(session.holder())) {
       saved.reads.forEach(
           (name, read) -> TempViews.replace(replica.session(), name, made.get(read)));
       plan = bind(replica.analyze(saved.definition.name(), recipe), recipe, replica.session());
     }
     RestoredView view = named.get(saved);
     return view != null
-            && Listing.stillHold(recipe.listings(), plan)
+            && FileListing.stillHold(recipe.listings(), plan)
             && PlanWalk.seeds(plan).equals(recipe.seeds())
-            && Fingerprint.of(plan).matches(recipe.fingerprint())
+            && PlanFingerprint.of(plan).matches(recipe.fingerprint())
         ? view.offer(plan)
         : plan;
   }
@@ -90,13 +90,15 @@ final class Rebuild {
   private LogicalPlan bind(LogicalPlan plan, Recipe recipe, SparkSession replica) {
     SparkSession spark = session.holder().session();
     Iterator<Long> seeds = recipe.seeds().iterator();
-    Iterator<Listing> listings = recipe.listings().iterator();
+    Iterator<FileListing> listings = recipe.listings().iterator();
     return PlanWalk.mapFiles(
         PlanWalk.mapSeeds(plan, fresh -> seeds.hasNext() ? seeds.next() : fresh),
         (leaf, files) -> {
-          Listing old = listings.hasNext() ? listings.next() : null;
+          FileListing old = listings.hasNext() ? listings.next() : null;
           FileIndex index =
-              old == null || Listing.isTable(leaf) ? files.location() : old.impose(files, replica);
+              old == null || FileListing.isTable(leaf)
+                  ? files.location()
+                  : old.impose(files, replica);
           return index == files.location() && files.sparkSession() == spark
               ? files
               : new HadoopFsRelation(

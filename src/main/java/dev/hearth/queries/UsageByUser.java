@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentMap;
 
 /** What each user's queries have cost since the start. */
 @Singleton
-public final class UsageBook {
+public final class UsageByUser {
   /** One user's totals. */
   public record Entry(String userId, long queries, Cost cost) {
     Entry plus(Entry other) {

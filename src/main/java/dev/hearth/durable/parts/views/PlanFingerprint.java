@@ -43,21 +43,21 @@ import scala.jdk.javaapi.CollectionConverters;
  * @param content covers columns, tables, local rows, SQL variables' values and Python code
  * @param shape covers operators and expressions. It is compared only under the same Spark version
  */
-record Fingerprint(long content, long shape, String sparkVersion) implements Weighed {
-  static Fingerprint of(LogicalPlan plan) {
+record PlanFingerprint(long content, long shape, String sparkVersion) implements Weighed {
+  static PlanFingerprint of(LogicalPlan plan) {
     Sums sums = new Sums();
     sums.contents.add(hash(plan.schema().catalogString()));
     sums.pending.push(new Argument("", plan));
     while (!sums.pending.isEmpty()) {
       sums.add(sums.pending.pop());
     }
-    return new Fingerprint(
+    return new PlanFingerprint(
         sums.contents.stream().mapToLong(Long::longValue).sum(),
         sums.shape,
         org.apache.spark.package$.MODULE$.SPARK_VERSION());
   }
 
-  boolean matches(Fingerprint other) {
+  boolean matches(PlanFingerprint other) {
     return content == other.content
         && (shape == other.shape || !sparkVersion.equals(other.sparkVersion));
   }
@@ -115,7 +115,7 @@ record Fingerprint(long content, long shape, String sparkVersion) implements Wei
       } else if (value instanceof CatalogTable table) {
         contents.add(hash(table.identifier().unquotedString()));
       } else if (value instanceof FileTable table) {
-        contents.add(Listing.of(table.fileIndex()).digest());
+        contents.add(FileListing.of(table.fileIndex()).digest());
       } else if (value instanceof Literal literal) {
         shape += hash(place + literal.dataType().catalogString() + hash(literal));
       } else if (value instanceof DataType type) {

@@ -34,8 +34,8 @@ import scala.Option;
  * errors of a restart: while the server stops, clients must not hear that their sessions are
  * closed. Public only because Spark creates it by name.
  */
-public final class Answers implements ServerInterceptor {
-  private static final Logger LOG = LoggerFactory.getLogger(Answers.class);
+public final class DurableResponses implements ServerInterceptor {
+  private static final Logger LOG = LoggerFactory.getLogger(DurableResponses.class);
   private static final String NOT_FOUND = "INVALID_HANDLE.OPERATION_NOT_FOUND";
 
   /** Inheritable, because Execute runs on a new thread that the call's thread creates. */

@@ -11,13 +11,13 @@ import scala.jdk.javaapi.OptionConverters;
  * Attributes a thread's Spark work to a query until it is closed. It sets a local property, which
  * tasks inherit, and a job tag, which the listener event with the plan carries.
  */
-final class ThreadMark implements AutoCloseable {
+final class QueryAttribution implements AutoCloseable {
   private static final String TAG = "hearth-query-";
 
   private final SparkContext context;
   private final @Nullable String outer;
 
-  ThreadMark(SparkContext context, TrackedQuery query) {
+  QueryAttribution(SparkContext context, TrackedQuery query) {
     this.context = context;
     this.outer = context.getLocalProperty(CurrentQuery.PROPERTY);
     mark(query.id());

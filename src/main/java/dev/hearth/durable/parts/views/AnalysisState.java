@@ -20,7 +20,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** The session state that a view's analysis may have depended on, as of the view's creation. */
-record Surroundings(
+record AnalysisState(
     Map<String, String> confs,
     Namespace namespace,
     List<SqlVariable> variables,
@@ -34,11 +34,11 @@ record Surroundings(
    *
    * @param text in lower case
    */
-  static Surroundings of(SparkSession spark, String text) {
+  static AnalysisState of(SparkSession spark, String text) {
     StringBuilder all = new StringBuilder(text);
     List<FunctionDefinition> functions = functionsIn(all, spark);
     Predicate<String> named = name -> all.indexOf(name.toLowerCase(Locale.ROOT)) >= 0;
-    return new Surroundings(
+    return new AnalysisState(
         confs(spark, named),
         Namespace.of(spark),
         SqlVariable.allIn(spark).entrySet().stream()
@@ -56,7 +56,7 @@ record Surroundings(
   void install(SparkConnectPlanner planner) {
     SparkSession spark = planner.session();
     Map<String, String> settings = spark.sessionState().conf().settings();
-    settings.keySet().removeIf(Surroundings::shapesPlans);
+    settings.keySet().removeIf(AnalysisState::shapesPlans);
     settings.putAll(confs);
     namespace.install(spark);
     variables.forEach(variable -> variable.install(spark));
@@ -69,7 +69,7 @@ record Surroundings(
    * may name further functions and variables.
    */
   private static List<FunctionDefinition> functionsIn(StringBuilder text, SparkSession spark) {
-    Map<FunctionSlot, FunctionSlot.Occupant> others = FunctionSlot.allIn(spark);
+    Map<FunctionSlot, FunctionSlot.Registration> others = FunctionSlot.allIn(spark);
     List<FunctionDefinition> named = new ArrayList<>();
     for (int searched = 0; searched < text.length(); ) {
       int from = searched;

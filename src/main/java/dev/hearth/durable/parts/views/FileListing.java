@@ -26,22 +26,22 @@ import scala.jdk.javaapi.CollectionConverters;
  * @param digest a hash of each file's path, size and modification time
  * @param newest the latest modification time. Any newer file was added afterwards
  */
-record Listing(long digest, long newest) implements Weighed {
+record FileListing(long digest, long newest) implements Weighed {
   /** For a table that lists its files again for each query. */
-  private static final Listing NONE = new Listing(0, 0);
+  private static final FileListing NONE = new FileListing(0, 0);
 
-  static Listing of(FileIndex index) {
+  static FileListing of(FileIndex index) {
     return index instanceof PartitioningAwareFileIndex listed ? of(filesOf(listed)) : NONE;
   }
 
-  static List<Listing> allIn(LogicalPlan plan) {
+  static List<FileListing> allIn(LogicalPlan plan) {
     return PlanWalk.files(plan).stream().map(files -> of(files.location())).toList();
   }
 
   /** Whether the plan reads the files of these listings. */
-  static boolean stillHold(List<Listing> old, LogicalPlan plan) {
+  static boolean stillHold(List<FileListing> old, LogicalPlan plan) {
     List<LogicalRelation> leaves = PlanWalk.fileLeaves(plan);
-    List<Listing> now = allIn(plan);
+    List<FileListing> now = allIn(plan);
     return now.size() == old.size()
         && IntStream.range(0, now.size())
             .allMatch(index -> isTable(leaves.get(index)) || now.get(index).equals(old.get(index)));
@@ -67,7 +67,7 @@ record Listing(long digest, long newest) implements Weighed {
     return index(files, spark, new UntilRefresh(earlier));
   }
 
-  private static Listing of(Collection<FileStatus> files) {
+  private static FileListing of(Collection<FileStatus> files) {
     long digest = 0;
     long newest = 0;
     for (FileStatus file : files) {
@@ -81,7 +81,7 @@ record Listing(long digest, long newest) implements Weighed {
               .asLong();
       newest = Math.max(newest, file.getModificationTime());
     }
-    return new Listing(digest, newest);
+    return new FileListing(digest, newest);
   }
 
   private static Collection<FileStatus> filesOf(PartitioningAwareFileIndex index) {

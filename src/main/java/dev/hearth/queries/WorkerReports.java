@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 
 /** Gathers from all executors what each session's workers print, and what each query waits for. */
 @Singleton
-public final class WorkerNews implements Recipient {
+public final class WorkerReports implements Recipient {
   private static final int PAGE_LINES = 1_000;
 
   /** A remote wait expires unless it is repeated, which executors do four times a second. */
@@ -47,7 +47,7 @@ public final class WorkerNews implements Recipient {
   private final Map<Wait.Notice, Boolean> remoteWaits =
       CacheBuilder.newBuilder().expireAfterWrite(WAIT_LIFE).<Wait.Notice, Boolean>build().asMap();
 
-  WorkerNews(Sessions sessions, Masking masking, QueriesConfig config) {
+  WorkerReports(Sessions sessions, Masking masking, QueriesConfig config) {
     this.enabled = config.enabled();
     this.sessions = sessions;
     this.masking = masking;

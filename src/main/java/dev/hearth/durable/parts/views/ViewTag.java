@@ -17,8 +17,8 @@ import scala.jdk.javaapi.OptionConverters;
  * Links a live view to its {@link SavedView}. It is a tag on Spark's own plan node, so it survives
  * a rename, is shared with clones, and counts towards the session's memory.
  */
-final class ViewNote implements Weighed {
-  private static final TreeNodeTag<ViewNote> TAG = new TreeNodeTag<>("hearth.saved");
+final class ViewTag implements Weighed {
+  private static final TreeNodeTag<ViewTag> TAG = new TreeNodeTag<>("hearth.saved");
 
   /** Set only for a DataFrame view that was restored after a restart. */
   final @Nullable RestoredView restored;
@@ -29,7 +29,7 @@ final class ViewNote implements Weighed {
   /** Each index's map of files. A refresh replaces the map, so comparing identities detects it. */
   private List<Object> listed = List.of();
 
-  private ViewNote(SavedView saved, @Nullable Session restoredIn) {
+  private ViewTag(SavedView saved, @Nullable Session restoredIn) {
     this.saved = saved;
     this.restored = restoredIn == null ? null : new RestoredView(restoredIn, this);
   }
@@ -38,7 +38,7 @@ final class ViewNote implements Weighed {
    * The view's tag, created if missing. An untagged view is a SQL view, or one whose origin is
    * unknown and which cannot be restored.
    */
-  static ViewNote of(TemporaryViewRelation view) {
+  static ViewTag of(TemporaryViewRelation view) {
     synchronized (view) {
       return OptionConverters.toJava(view.getTagValue(TAG))
           .orElseGet(
@@ -50,9 +50,8 @@ final class ViewNote implements Weighed {
     }
   }
 
-  static ViewNote attach(
-      TemporaryViewRelation view, SavedView saved, @Nullable Session restoredIn) {
-    ViewNote note = new ViewNote(saved, restoredIn);
+  static ViewTag attach(TemporaryViewRelation view, SavedView saved, @Nullable Session restoredIn) {
+    ViewTag note = new ViewTag(saved, restoredIn);
     view.setTagValue(TAG, note);
     return note;
   }
@@ -60,14 +59,14 @@ final class ViewNote implements Weighed {
   /** Watches the plan's file indexes, so that the recipe's listings are updated after a refresh. */
   synchronized void watch(LogicalPlan plan) {
     indexes = PlanWalk.files(plan).stream().map(HadoopFsRelation::location).toList();
-    listed = indexes.stream().map(ViewNote::filesOf).toList();
+    listed = indexes.stream().map(ViewTag::filesOf).toList();
   }
 
   synchronized SavedView saved() {
     Recipe recipe = saved.definition.recipe();
     if (recipe != null && isRefreshed()) {
-      listed = indexes.stream().map(ViewNote::filesOf).toList();
-      List<Listing> listings = indexes.stream().map(Listing::of).toList();
+      listed = indexes.stream().map(ViewTag::filesOf).toList();
+      List<FileListing> listings = indexes.stream().map(FileListing::of).toList();
       if (!listings.equals(recipe.listings())) {
         saved = SavedView.of(saved.definition.with(recipe.with(listings)), saved.reads);
       }

@@ -23,9 +23,9 @@ import scala.Tuple2;
  * that the session has unset one of the server's confs.
  */
 @Singleton
-final class Confs implements Part<Optional<String>> {
+final class ConfsPart implements Part<Optional<String>> {
 
-  private final Supplier<Map<String, String>> servers = Suppliers.memoize(Confs::readServers);
+  private final Supplier<Map<String, String>> servers = Suppliers.memoize(ConfsPart::readServers);
 
   @Override
   public PartKind kind() {

@@ -39,19 +39,19 @@ import scala.jdk.javaapi.OptionConverters;
  * catalog, because it may read the view that it replaces.
  */
 @Singleton
-final class Recipes implements SparkCustomizer {
-  private static final Logger LOG = LoggerFactory.getLogger(Recipes.class);
+final class RecipeRecorder implements SparkCustomizer {
+  private static final Logger LOG = LoggerFactory.getLogger(RecipeRecorder.class);
 
   private final DurableConfig config;
 
-  Recipes(DurableConfig config) {
+  RecipeRecorder(DurableConfig config) {
     this.config = config;
   }
 
   @Override
   public void customize(SparkSetup setup) {
     if (config.durable()) {
-      setup.hook(StateHooks.NEW_VIEW, Recipes::create);
+      setup.hook(StateHooks.NEW_VIEW, RecipeRecorder::create);
       setup.hook(StateHooks.READ_VIEW, RestoredView::read);
     }
   }
@@ -122,12 +122,12 @@ final class Recipes implements SparkCustomizer {
     Recipe recipe =
         new Recipe(
             relation.toByteArray(),
-            Surroundings.of(spark, Messages.text(contents)),
+            AnalysisState.of(spark, Messages.text(contents)),
             ids,
             PlanWalk.seeds(plan),
-            Listing.allIn(plan),
-            Fingerprint.of(plan));
-    ViewNote.attach(view, SavedView.of(ViewDefinition.of(view.tableMeta(), recipe), reads), null)
+            FileListing.allIn(plan),
+            PlanFingerprint.of(plan));
+    ViewTag.attach(view, SavedView.of(ViewDefinition.of(view.tableMeta(), recipe), reads), null)
         .watch(plan);
   }
 
@@ -146,7 +146,7 @@ final class Recipes implements SparkCustomizer {
       LogicalPlan node = pending.pop();
       var read = node instanceof View view ? live.get(view.desc()) : null;
       if (read != null) {
-        reads.put(read.getKey(), ViewNote.of(read.getValue()).saved());
+        reads.put(read.getKey(), ViewTag.of(read.getValue()).saved());
       }
       if (read == null || read.getValue().tableMeta().viewText().isDefined()) {
         pending.addAll(CollectionConverters.asJava(node.children()));

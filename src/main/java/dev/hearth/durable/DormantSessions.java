@@ -35,12 +35,12 @@ import org.jspecify.annotations.Nullable;
  * first use, and expires the idle ones.
  */
 @Singleton
-final class Dormant implements StoredSessions {
+final class DormantSessions implements StoredSessions {
   /** One such session. Code that restores, changes or removes its record holds this monitor. */
-  private static final class Sleeper {
+  private static final class DormantSession {
     final Header header;
 
-    Sleeper(Header header) {
+    DormantSession(Header header) {
       this.header = header;
     }
   }
@@ -48,8 +48,8 @@ final class Dormant implements StoredSessions {
   private final Storage storage;
   private final Journals journals;
   private final Restorer restorer;
-  private final Confs confs;
-  private final Map<SessionId, Sleeper> sleepers = new ConcurrentHashMap<>();
+  private final ConfsPart confs;
+  private final Map<SessionId, DormantSession> dormant = new ConcurrentHashMap<>();
 
   /**
    * Sessions that ended without being restored. Spark does not know them as closed, and would give
@@ -63,7 +63,7 @@ final class Dormant implements StoredSessions {
   private @Nullable Repeater chores;
   private Instant tended = Instant.now();
 
-  Dormant(Storage storage, Journals journals, Restorer restorer, Confs confs) {
+  DormantSessions(Storage storage, Journals journals, Restorer restorer, ConfsPart confs) {
     this.storage = storage;
     this.journals = journals;
     this.restorer = restorer;
@@ -77,7 +77,10 @@ final class Dormant implements StoredSessions {
     }
     idle = IdleLimit.of(SparkEnv.get().conf());
     try {
-      storage.store().headers().forEach(header -> sleepers.put(header.id(), new Sleeper(header)));
+      storage
+          .store()
+          .headers()
+          .forEach(header -> dormant.put(header.id(), new DormantSession(header)));
     } catch (IOException e) {
       throw new StartFailure(
           "The stored sessions cannot be listed (%s). Restore the data folder's sessions, or delete that folder to end them."
@@ -95,13 +98,13 @@ final class Dormant implements StoredSessions {
 
   @Override
   public Set<SessionId> ids() {
-    return Collections.unmodifiableSet(sleepers.keySet());
+    return Collections.unmodifiableSet(dormant.keySet());
   }
 
   @Override
   public Optional<SessionState> read(SessionId id) {
-    return Optional.ofNullable(sleepers.get(id))
-        .map(sleeper -> sleeper.header)
+    return Optional.ofNullable(dormant.get(id))
+        .map(stored -> stored.header)
         .map(
             header ->
                 new SessionState(id, header.started(), header.accessed(), shown(header), true));
@@ -135,7 +138,7 @@ final class Dormant implements StoredSessions {
     if (journals.isStopping()) {
       throw Journals.stopping();
     }
-    boolean dormant = with(id, header -> drop(header, forGood)).isPresent();
+    boolean wasDormant = with(id, header -> drop(header, forGood)).isPresent();
     Optional<Journal> journal = journals.find(id);
     try {
       if (journal.isPresent()) {
@@ -144,7 +147,7 @@ final class Dormant implements StoredSessions {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return dormant;
+    return wasDormant;
   }
 
   @Override
@@ -156,7 +159,7 @@ final class Dormant implements StoredSessions {
             return drop(header, true);
           }
           restorer.restore(header);
-          sleepers.remove(id);
+          dormant.remove(id);
           return header;
         });
     if (closed.contains(id)) {
@@ -165,9 +168,9 @@ final class Dormant implements StoredSessions {
   }
 
   private void tend() throws IOException {
-    for (Sleeper sleeper : sleepers.values()) {
-      if (idle.hasPassed(sleeper.header.accessed())) {
-        with(sleeper.header.id(), header -> drop(header, true));
+    for (DormantSession stored : dormant.values()) {
+      if (idle.hasPassed(stored.header.accessed())) {
+        with(stored.header.id(), header -> drop(header, true));
       }
     }
     Instant now = Instant.now();
@@ -186,13 +189,13 @@ final class Dormant implements StoredSessions {
    * was restored or removed while this waited.
    */
   private <T> Optional<T> with(SessionId id, Step<T> step) {
-    Sleeper sleeper = sleepers.get(id);
-    if (sleeper == null) {
+    DormantSession stored = dormant.get(id);
+    if (stored == null) {
       return Optional.empty();
     }
-    synchronized (sleeper) {
+    synchronized (stored) {
       try {
-        return sleepers.containsKey(id) ? Optional.of(step.on(sleeper.header)) : Optional.empty();
+        return dormant.containsKey(id) ? Optional.of(step.on(stored.header)) : Optional.empty();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -204,7 +207,7 @@ final class Dormant implements StoredSessions {
     if (forGood) {
       closed.add(header.id());
     }
-    sleepers.remove(header.id());
+    dormant.remove(header.id());
     return header;
   }
 
