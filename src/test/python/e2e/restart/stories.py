@@ -241,7 +241,7 @@ def an_append_that_was_cut_short_does_not_run_again(server, folder):
     spark, out = server.connect(eager=True), folder / "out"
     rows = spark.range(0, 2, 1, 2).selectExpr(f"if(id = 0, 'cut short', {SLEEP}) AS text")
     append = in_background(lambda: rows.write.mode("append").parquet(str(out)))
-    eventually(lambda: list(out.glob("_temporary/*/task_*")))
+    eventually(lambda: list(folder.rglob("_*-part-00000-*")))  # The first task's staged file.
     yield
     assert condition_of(lambda: append.result(60)) == UNKNOWN
     spark.sql("SELECT 'next' AS text").write.mode("append").parquet(str(out))
@@ -261,7 +261,8 @@ def a_running_query_fails_and_its_session_goes_on(server, folder):
 
 def a_write_inside_a_query_or_an_analysis_does_not_run_again(server, folder):
     def insert(name):
-        return f"INSERT OVERWRITE DIRECTORY '{folder / name}' USING json SELECT {SLEEP} AS a"
+        (folder / name).mkdir()
+        return f"INSERT OVERWRITE DIRECTORY '{folder / name}/out' USING json SELECT {SLEEP} AS a"
 
     def sql(text):
         return {"root": {"sql": {"query": text}}}
@@ -277,7 +278,7 @@ def a_write_inside_a_query_or_an_analysis_does_not_run_again(server, folder):
     }
     for name, (method, fields) in calls.items():
         in_background(lambda method=method, fields=fields: client.call(method, **fields))
-        eventually((folder / name / "_temporary").exists)
+        eventually(lambda name=name: list((folder / name).rglob(".hearth-*")))
     yield
     for method, fields in calls.values():
         assert UNKNOWN in client.refusal(method, **fields)
