@@ -5,46 +5,55 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.connect.proto.Command;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bean for one kind of a session's state. After a request its entries are compared with those
- * that were last written, and the difference is stored before the call is answered. Its methods run
- * for one request of a session at a time, while other requests may be changing the session.
+ * A bean that stores and restores one kind of session state, as named entries. After each request
+ * the live entries are compared with those last written, and the difference is stored before the
+ * response is sent. Saves of one session never overlap, but other requests may be changing the
+ * session meanwhile.
  *
  * @param <T> an entry as the live session holds it. The last one written stays in memory
  */
 public interface Part<T> {
-  /** Is stored with each entry, so it never changes. */
-  String kind();
-
-  /** Parts are restored from the lowest up. The confs have 0. */
-  int order();
+  PartKind kind();
 
   /**
-   * A copy of the live entries. This runs after every request, so it must be cheap. The names are
-   * stored in the clear.
+   * A copy of the live entries. This runs after every request, so it must be cheap. Entry names are
+   * stored unencrypted.
    */
   Map<String, T> entries(Session session);
+
+  /**
+   * Wraps a client's command, for a part that needs the message because Spark does not keep it. The
+   * session is saved after this returns.
+   */
+  default @Nullable Object aroundCommand(
+      Session session, Command command, Supplier<@Nullable Object> work) {
+    return work.get();
+  }
 
   /** Whether an entry need not be written again. */
   default boolean same(T written, T live) {
     return written.equals(live);
   }
 
-  /** Writes an entry of any size, and leaves the stream open. A failure refuses the change. */
+  /** Writes an entry of any size, and leaves the stream open. A failure rejects the change. */
   void encode(Session session, String name, T entry, OutputStream out) throws IOException;
 
   /**
-   * Fills a new session, as one request of it. Whatever {@link #entries} then lacks is dropped from
-   * the store. A failure fails the client's call and keeps the record for the next one.
+   * Restores the entries into a new session, inside a request of that session. Entries that {@link
+   * #entries} does not return afterwards are dropped from the store. A failure fails the client's
+   * call and keeps the record for another try.
    *
    * @param stored not empty, and with the latest write last
    */
   void restore(Session session, List<StoredEntry> stored) throws IOException;
 
   /**
-   * Takes back a change that could not be stored.
+   * Rolls back a change that could not be stored.
    *
    * @param written what the store holds, or null if the entry is new
    */

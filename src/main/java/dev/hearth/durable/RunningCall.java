@@ -2,26 +2,30 @@ package dev.hearth.durable;
 
 import com.google.common.hash.Hashing;
 import dev.hearth.common.SessionId;
+import dev.hearth.session.Session;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connect.service.ExecuteKey;
 import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.Message;
 
-/** One Execute or Analyze request, which only reads until it is about to have an effect. */
-final class RunningCall {
+/** One Execute or Analyze request. It counts as read-only until {@link #beforeEffect} is called. */
+public final class RunningCall {
   private final Journal journal;
   private final int refusalsBefore;
   private final @Nullable String operationId;
   private final Message content;
   private final Consumer<Runnable> whenAnswered;
+  private @Nullable LogicalPlan command;
   private boolean hasEffect;
   private boolean finished;
 
   /**
-   * @param content stands for the id of a request that has none
-   * @param whenAnswered runs a step once the answer has left
+   * @param content is hashed to identify a request that has no operation id
+   * @param whenAnswered registers a callback to run after the response is sent
    */
   RunningCall(
       Journal journal,
@@ -35,25 +39,52 @@ final class RunningCall {
     this.whenAnswered = whenAnswered;
   }
 
-  /** Throws unless the effect is sure to happen at most once. */
+  public Session session() {
+    return journal.session();
+  }
+
+  /** An Execute request's {@code Plan}, decompressed, or the whole of an Analyze request. */
+  public Message content() {
+    return content;
+  }
+
+  /** The innermost Catalyst command that is running now, such as one statement of a script. */
+  public @Nullable LogicalPlan command() {
+    return command;
+  }
+
+  @Nullable Object runCommand(LogicalPlan inner, Supplier<@Nullable Object> work) {
+    LogicalPlan outer = command;
+    command = inner;
+    try {
+      return work.get();
+    } finally {
+      command = outer;
+    }
+  }
+
+  /**
+   * Stores the request's id. Throws if that fails, or if the request already began before a
+   * restart.
+   */
   void beforeEffect() {
     if (hasEffect) {
       return;
     }
     String id = operationId == null ? digest() : operationId;
     if (operationId == null) {
-      // After any answer, the same content is a new request.
+      // Once the client has a response, the same content is a new request rather than a retry.
       whenAnswered.accept(() -> journal.forget(id));
     }
     if (journal.beganBeforeRestart(id)) {
       throw SparkErrors.rethrow(RestartErrors.outcomeUnknown());
     }
-    SessionId session = journal.header().id();
+    SessionId session = session().id();
     journal.begin(id, older -> isHeld(session, older));
     hasEffect = true;
   }
 
-  /** Before the client hears of the end, whether that is good or bad. */
+  /** Saves the session. Must run before the client hears that the request succeeded or failed. */
   void finish() {
     if (finished) {
       return;

@@ -8,12 +8,10 @@ import dev.hearth.secrecy.setup.Masking;
 import dev.hearth.secrecy.setup.SessionSecrets;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
-import dev.hearth.variables.Variables;
 import jakarta.inject.Singleton;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -24,7 +22,10 @@ import org.apache.spark.connect.proto.ExecutePlanRequest;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.Message;
 
-/** Records each Execute and Analyze request. It is outermost, to see the error that clients get. */
+/**
+ * Records each Execute and Analyze request in the history. It is the outermost request step, so
+ * that it sees the same error as the client.
+ */
 @Singleton
 public final class RequestQueries implements RequestScope {
   private final QueryHistory history;
@@ -48,7 +49,7 @@ public final class RequestQueries implements RequestScope {
       return message instanceof ConfigRequest ? work.get() : track(session, message, secrets, work);
     } finally {
       if (maySetAValue(message)) {
-        secrets.learn(environmentOf(session));
+        secrets.learn(session.environment());
       }
     }
   }
@@ -61,7 +62,8 @@ public final class RequestQueries implements RequestScope {
             session.id(), kind, secrets, () -> RequestText.of(message, session.holder()));
     history.begin(query);
     Object answer;
-    try (ThreadMark mark = new ThreadMark(session.holder().session().sparkContext(), query)) {
+    try (QueryAttribution mark =
+        new QueryAttribution(session.holder().session().sparkContext(), query)) {
       answer = work.get();
     } catch (Throwable e) {
       if (isInterrupt(e)) {
@@ -76,13 +78,6 @@ public final class RequestQueries implements RequestScope {
     return answer;
   }
 
-  private static Variables environmentOf(Session session) {
-    Map<String, String> confs = session.holder().session().sessionState().conf().settings();
-    synchronized (confs) {
-      return Variables.fromConfs(confs);
-    }
-  }
-
   private static String message(Throwable error, Session session) {
     Throwable told = Refusals.in(error).orElse(error);
     return RequestText.redactError(
@@ -90,7 +85,10 @@ public final class RequestQueries implements RequestScope {
         session.holder().session().sessionState().conf());
   }
 
-  /** A client's own interrupt goes to the thread, and to no code of Hearth's. */
+  /**
+   * Recognises a cancellation by its exception, because Spark handles a client's interrupt without
+   * telling Hearth.
+   */
   private static boolean isInterrupt(Throwable error) {
     return ExceptionUtils.getThrowableList(error).stream()
         .anyMatch(

@@ -30,7 +30,10 @@ final class StreamQueries implements StreamScope {
   private final Sessions sessions;
   private final DriverWorkers workers;
 
-  /** Each stream's own id, and that of the request which started it and its first worker. */
+  /**
+   * For each stream, the query ids that its Python workers may carry: its own, and that of the
+   * request which started it.
+   */
   private final Map<StreamExecution, Set<String>> queryIds = new ConcurrentHashMap<>();
 
   StreamQueries(QueryHistory history, Masking masking, Sessions sessions, DriverWorkers workers) {
@@ -54,7 +57,8 @@ final class StreamQueries implements StreamScope {
     query.idleWhen(() -> stream.status().message().startsWith("Waiting for"));
     queryIds.put(stream, Set.of(query.id(), CurrentQuery.id().orElse("none")));
     history.begin(query);
-    try (ThreadMark mark = new ThreadMark(stream.sparkSession().sparkContext(), query)) {
+    try (QueryAttribution mark =
+        new QueryAttribution(stream.sparkSession().sparkContext(), query)) {
       return work.get();
     } finally {
       queryIds.remove(stream);

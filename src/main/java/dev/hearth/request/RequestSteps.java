@@ -11,8 +11,6 @@ import dev.hearth.delta.DeltaAdvice;
 import dev.hearth.durable.RunOnce;
 import dev.hearth.durable.parts.Losses;
 import dev.hearth.durable.parts.StreamsPart;
-import dev.hearth.durable.parts.cached.CachedFramesPart;
-import dev.hearth.durable.parts.views.Recipes;
 import dev.hearth.memory.setup.GuardedRequests;
 import dev.hearth.memory.setup.Keeping;
 import dev.hearth.memory.setup.Trimming;
@@ -38,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link RequestSnapshots} fixes the session's variables and packages for this request.
  *   <li>Each step of {@link #ORDER} runs around those below it.
  *   <li>Spark plans and runs the request.
- *   <li>{@code durable.Answers} holds the answer until the session's changes are on disk.
+ *   <li>{@code durable.DurableResponses} holds the answer until the session's changes are on disk.
  * </ol>
  */
 @Singleton
@@ -59,11 +57,9 @@ final class RequestSteps {
           ServerBugs.class, // logs what looks like the server's fault
 
           // These keep the session's state.
-          Recipes.class, // notes how each new view was made
           EarlyBuilds.class, // starts a build when the packages have changed
           Trimming.class, // bounds the plan caches and the history
           RunOnce.class, // stores what has changed, and refuses a command that has run before
-          CachedFramesPart.class, // caches frames again after a restart
 
           // These watch the running request.
           RunningRequests.class, // applies the time quota, and stops cancelled work

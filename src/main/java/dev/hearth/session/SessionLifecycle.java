@@ -19,13 +19,15 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.connect.service.SessionHolder;
 import org.apache.spark.sql.connect.service.SessionKey;
 import org.apache.spark.sql.connect.service.SparkConnectSessionManager;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.connect.grpc.Status;
 import scala.Option;
 
-/** What becomes of sessions when the server stops, and of their clients when it is back. */
+/**
+ * Ties Spark's session manager to restarts: refuses new sessions while the server drains, closes
+ * all when it stops, and restores a stored session when a call names it.
+ */
 @Singleton
 final class SessionLifecycle implements SparkCustomizer {
 
@@ -35,7 +37,6 @@ final class SessionLifecycle implements SparkCustomizer {
   private final SessionDirectory directory;
   private final Sessions sessions;
   private volatile boolean draining;
-  private volatile boolean stopping;
 
   SessionLifecycle(SessionDirectory directory, Sessions sessions) {
     this.sessions = sessions;
@@ -45,8 +46,6 @@ final class SessionLifecycle implements SparkCustomizer {
   @Override
   public void customize(SparkSetup setup) {
     setup.hook(SessionHooks.SESSION_LOOKUP, this::lookUp);
-    setup.hook(SessionHooks.SESSION_FIND, this::find);
-    setup.hook(SessionHooks.SESSION_RELEASE, this::release);
   }
 
   /** A client retries UNAVAILABLE until the next server is up. */
@@ -62,9 +61,11 @@ final class SessionLifecycle implements SparkCustomizer {
     draining = true;
   }
 
-  /** Before the listener closes, so that clients hear why their queries ended. Records stay. */
+  /**
+   * Runs before the gRPC listener closes, so that clients hear why their queries ended. The stored
+   * records are kept.
+   */
   void closeAll(@Observes @Priority(100) EngineStopping event) {
-    stopping = true;
     for (Session session : sessions.all()) {
       try {
         directory.closeLive(session.id());
@@ -74,44 +75,24 @@ final class SessionLifecycle implements SparkCustomizer {
     }
   }
 
-  private SessionHolder find(Call call) {
-    restore(call.argument(0));
-    return call.proceed();
-  }
-
-  /** The record goes first: if it cannot, the session must not seem closed. */
-  private @Nullable Object release(Call call) {
-    if (!stopping && !sessions.isReopening()) {
-      sessions.stored().remove(id(call.argument(0)), !call.<Boolean>argument(1));
-    }
-    return call.proceed();
-  }
-
-  private void restore(SessionKey key) {
-    if (!sessions.isReopening()) {
-      sessions.stored().restore(id(key));
-    }
-  }
-
-  private static SessionId id(SessionKey key) {
-    return new SessionId(key.userId(), key.sessionId());
-  }
-
   /**
-   * A client that has had an answer names the session that gave it, so it never needs a new one.
+   * Finds or creates a session. A client that sends a server-side session id has used the session
+   * before, so it gets an error rather than a new, empty session.
    */
   private SessionHolder lookUp(Call call) throws SparkException {
     SessionKey key = call.argument(0);
     Option<String> answeredBy = call.argument(1);
+    if (!sessions.isReopening()) {
+      sessions.stored().restore(new SessionId(key.userId(), key.sessionId()));
+    }
     if (answeredBy.isEmpty()) {
-      restore(key);
       return call.proceed();
     }
     try {
       return call.<SparkConnectSessionManager>self().getIsolatedSession(key, answeredBy);
     } catch (Exception e) {
       if (e instanceof SparkThrowable known && NOT_FOUND.equals(known.getCondition())) {
-        // Spark's condition for this case, on which clients give the session up.
+        // Spark's own condition for a lost session, which makes clients abandon it.
         throw SparkErrors.of(
             ErrorCondition.SESSION_CHANGED,
             "This session was lost, with its variables, in a restart of the server: it had ended"

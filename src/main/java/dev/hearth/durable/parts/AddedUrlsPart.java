@@ -2,6 +2,7 @@ package dev.hearth.durable.parts;
 
 import com.google.common.hash.Hashing;
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.session.Session;
 import jakarta.inject.Singleton;
@@ -17,22 +18,20 @@ import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
-/** ADD FILE and ADD ARCHIVE of a URL or a folder, which Spark fetches and Hearth has no copy of. */
+/**
+ * The URLs and folders of ADD FILE and ADD ARCHIVE. Hearth has no copy of their content, so Spark
+ * fetches them again.
+ */
 @Singleton
 final class AddedUrlsPart implements Part<AddedUrlsPart.Added> {
   record Added(String url, boolean archive) {}
 
   @Override
-  public String kind() {
-    return "added-url";
+  public PartKind kind() {
+    return PartKind.ADDED_URL;
   }
 
-  @Override
-  public int order() {
-    return 15;
-  }
-
-  /** A URL can hold a password, so the name is its digest. */
+  /** Entries are named by a hash, because names are not encrypted and a URL can hold a password. */
   @Override
   public Map<String, Added> entries(Session session) {
     Map<String, Added> entries = new HashMap<>();
@@ -77,7 +76,7 @@ final class AddedUrlsPart implements Part<AddedUrlsPart.Added> {
     }
   }
 
-  /** A view of Spark's own list. */
+  /** Spark's own set of the session's URLs, so a removal takes effect there. */
   private static Set<String> urls(Session session, boolean archives) {
     SparkContext context = session.holder().session().sparkContext();
     var bySession = archives ? context.addedArchives() : context.addedFiles();

@@ -2,7 +2,7 @@ package dev.hearth.durable.parts;
 
 import dev.hearth.common.Weighed;
 import dev.hearth.durable.RestartErrors;
-import dev.hearth.durable.parts.FunctionSlot.Occupant;
+import dev.hearth.durable.parts.FunctionSlot.Registration;
 import dev.hearth.spark.hooks.PrivateMethod;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.StateHooks;
@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * What a temporary function is made from: one of the last three fields, or none if that is unknown.
+ * The stored form of a temporary function. One of the last three fields is set, or none if the
+ * function's origin is unknown.
  *
- * @param message what a client sent to register it
+ * @param message the protobuf message with which a client registered it
  * @param sql Spark's own JSON for a SQL function, as it would put it into a metastore
- * @param className of CREATE TEMPORARY FUNCTION ... AS
+ * @param className the class named by CREATE TEMPORARY FUNCTION ... AS
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record FunctionDefinition(
@@ -36,11 +37,11 @@ public record FunctionDefinition(
     @Nullable String className)
     implements Weighed {
 
-  public static FunctionDefinition of(FunctionSlot slot, Occupant occupant) {
-    if (occupant.builder() instanceof FunctionSlot.Defined defined) {
+  public static FunctionDefinition of(FunctionSlot slot, Registration registration) {
+    if (registration.builder() instanceof FunctionSlot.Defined defined) {
       return defined.definition;
     }
-    ExpressionInfo info = occupant.info();
+    ExpressionInfo info = registration.info();
     return new FunctionDefinition(
         info.getName(),
         slot.table(),
@@ -49,7 +50,10 @@ public record FunctionDefinition(
         "hive".equals(info.getSource()) ? info.getClassName() : null);
   }
 
-  /** Registers it, or else a function of its name that says why it could not. */
+  /**
+   * Registers the function. If that fails, registers a placeholder that throws the reason when
+   * called.
+   */
   public void install(SparkConnectPlanner planner) {
     FunctionSlot slot = new FunctionSlot(name, table);
     try {
@@ -58,7 +62,7 @@ public record FunctionDefinition(
       String remedy = "Register it again. The cause: " + e.getMessage();
       slot.replace(
           planner.session(),
-          new Occupant(
+          new Registration(
               new ExpressionInfo(FunctionDefinition.class.getName(), name),
               arguments -> {
                 throw SparkErrors.rethrow(RestartErrors.lost("the function " + name, remedy));
@@ -99,7 +103,7 @@ public record FunctionDefinition(
   private void registerSql(SessionState state) {
     ExpressionInfo info =
         new ExpressionInfo("", null, name, sql, "", "", "", "", "", "", "sql_udf");
-    // Its types are written for the default confs: TIMESTAMP, for one, is the type with a zone.
+    // Parse under default confs: the session's could turn a stored TIMESTAMP into TIMESTAMP_NTZ.
     SQLFunction function =
         SQLConf.withExistingConf(
             new SQLConf(), () -> SQLFunction.fromExpressionInfo(info, state.sqlParser()));

@@ -18,7 +18,10 @@ import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
-/** The place of a temporary function. Spark has one registry for scalars and one for tables. */
+/**
+ * Identifies a temporary function: its name, and whether it is in Spark's scalar or table function
+ * registry.
+ */
 public record FunctionSlot(String name, boolean table) implements Weighed {
   private static final Option<String> DATABASE = Option.apply(CatalogManager.SESSION_NAMESPACE());
   private static final Option<String> CATALOG = Option.apply(CatalogManager.SYSTEM_CATALOG_NAME());
@@ -26,9 +29,12 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
   private static final String TABLE = "table/";
 
   /** What a registry holds for a function. */
-  public record Occupant(ExpressionInfo info, Function1<Seq<Expression>, Object> builder) {}
+  public record Registration(ExpressionInfo info, Function1<Seq<Expression>, Object> builder) {}
 
-  /** A builder with the definition behind it. Clones inherit it, and it counts as their memory. */
+  /**
+   * A function builder that carries its definition, so that clones inherit the definition and it
+   * counts towards the session's memory.
+   */
   static final class Defined implements Function1<Seq<Expression>, Object>, Weighed {
     final FunctionDefinition definition;
     private final Function1<Seq<Expression>, Object> builder;
@@ -44,14 +50,14 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
     }
   }
 
-  public static Map<FunctionSlot, Occupant> allIn(SparkSession spark) {
-    Map<FunctionSlot, Occupant> all = new HashMap<>();
+  public static Map<FunctionSlot, Registration> allIn(SparkSession spark) {
+    Map<FunctionSlot, Registration> all = new HashMap<>();
     for (boolean table : new boolean[] {false, true}) {
       for (FunctionIdentifier function :
           CollectionConverters.asJava(registry(spark, table).listFunction())) {
         if (function.database().equals(DATABASE) && function.catalog().equals(CATALOG)) {
           FunctionSlot slot = new FunctionSlot(function.funcName(), table);
-          slot.occupant(spark).ifPresent(occupant -> all.put(slot, occupant));
+          slot.registration(spark).ifPresent(registration -> all.put(slot, registration));
         }
       }
     }
@@ -66,37 +72,37 @@ public record FunctionSlot(String name, boolean table) implements Weighed {
     return (table ? TABLE : SCALAR) + name;
   }
 
-  /** Null empties it. */
-  public void replace(SparkSession spark, @Nullable Occupant occupant) {
+  /** Replaces the function, or drops it if the registration is null. */
+  public void replace(SparkSession spark, @Nullable Registration registration) {
     FunctionRegistryBase<Object> registry = registry(spark, table);
     synchronized (registry) {
       // Spark would log a warning for a function that is replaced.
       registry.dropFunction(identifier());
-      if (occupant != null) {
-        registry.registerFunction(identifier(), occupant.info(), occupant.builder());
+      if (registration != null) {
+        registry.registerFunction(identifier(), registration.info(), registration.builder());
       }
     }
   }
 
-  /** Notes what the present function was made from. */
+  /** Attaches a definition to the function that is registered here now. */
   void define(SparkSession spark, FunctionDefinition definition) {
     synchronized (registry(spark, table)) {
-      occupant(spark)
-          .map(one -> new Occupant(one.info(), new Defined(definition, one.builder())))
+      registration(spark)
+          .map(one -> new Registration(one.info(), new Defined(definition, one.builder())))
           .ifPresent(defined -> replace(spark, defined));
     }
   }
 
-  private Optional<Occupant> occupant(SparkSession spark) {
+  private Optional<Registration> registration(SparkSession spark) {
     return OptionConverters.toJava(registry(spark, table).lookupFunctionEntry(identifier()))
-        .map(entry -> new Occupant(entry._1(), entry._2()));
+        .map(entry -> new Registration(entry._1(), entry._2()));
   }
 
   private FunctionIdentifier identifier() {
     return new FunctionIdentifier(name, DATABASE, CATALOG);
   }
 
-  @SuppressWarnings("unchecked") // A builder only ever goes back where it came from.
+  @SuppressWarnings("unchecked") // A builder only returns to the registry it came from.
   private static FunctionRegistryBase<Object> registry(SparkSession spark, boolean table) {
     SessionState state = spark.sessionState();
     FunctionRegistryBase<?> registry =

@@ -1,16 +1,12 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.StoredEntry;
-import dev.hearth.engine.SparkCustomizer;
-import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
-import dev.hearth.session.Sessions;
-import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.SparkErrors;
-import dev.hearth.spark.hooks.inventory.StateHooks;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,54 +20,54 @@ import java.util.function.Supplier;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.connect.proto.Command;
 import org.apache.spark.connect.proto.ExecutePlanRequest;
+import org.apache.spark.connect.proto.MlCommand;
+import org.apache.spark.connect.proto.ObjectRef;
 import org.apache.spark.sql.AnalysisException;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a restored session that the server restarted, when it asks for what no restart keeps. */
+/**
+ * Reports state that a restart has lost, such as checkpoints, ML models and streams. It replaces
+ * Spark's "not found" errors in a restored session, and keeps the losses that are still to be
+ * reported.
+ */
 @Singleton
-public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCustomizer {
+public final class Losses implements Part<Losses.Loss>, RequestScope {
   record Loss(String what, String remedy) {
     RuntimeException raise() {
       return SparkErrors.rethrow(RestartErrors.lost(what, remedy));
     }
   }
 
-  /** One session's losses that no request would ever ask about. They outlast a restart. */
+  /**
+   * Losses that cause no error by themselves, such as a missing upload. They are stored until a
+   * query has reported them.
+   */
   private static final class Untold {
     final ConcurrentNavigableMap<String, Loss> losses = new ConcurrentSkipListMap<>();
   }
 
   private static final Loss MODEL = new Loss("this model", "Fit or load it again.");
 
-  /** By the condition of Spark's own error, which says only that an id is unknown. */
+  /** Keyed by the condition of Spark's own error, which says only that an id is unknown. */
   private static final Map<String, Loss> BY_CONDITION =
       Map.of(
           "CONNECT_INVALID_PLAN.DATAFRAME_NOT_FOUND",
           new Loss("this checkpoint", "Create it again."),
           "CONNECT_INVALID_PLAN.STREAMING_QUERY_NOT_FOUND",
           new Loss("this stream", "Start it again."),
+          "CONNECT_ML.CACHE_INVALID",
+          MODEL,
           "DATAFLOW_GRAPH_NOT_FOUND",
           new Loss("this pipeline", "Create it again."));
 
-  private final Sessions sessions;
-
-  Losses(Sessions sessions) {
-    this.sessions = sessions;
-  }
-
-  /** Fails the session's next query, and no other. */
+  /** Reports a loss by failing the session's next query, once. */
   static void tellOnce(Session session, String what, String remedy) {
     untold(session).put(UUID.randomUUID().toString(), new Loss(what, remedy));
   }
 
   @Override
-  public String kind() {
-    return "untold-loss";
-  }
-
-  @Override
-  public int order() {
-    return 5;
+  public PartKind kind() {
+    return PartKind.UNTOLD_LOSS;
   }
 
   @Override
@@ -92,14 +88,9 @@ public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCusto
     }
   }
 
-  /** No client has asked for this, so there is nothing to take back. */
+  /** Losses are not changes that a client made, so there is nothing to roll back. */
   @Override
   public void undo(Session session, String name, @Nullable Loss written) {}
-
-  @Override
-  public void customize(SparkSetup setup) {
-    setup.hook(StateHooks.ML_OBJECT, this::findModel);
-  }
 
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
@@ -113,6 +104,7 @@ public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCusto
       if (untold != null) {
         throw untold.getValue().raise();
       }
+      requireModel(session, execute.getPlan().getCommand().getMlCommand());
     }
     try {
       return work.get();
@@ -128,17 +120,26 @@ public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCusto
     return session.resource(Untold.class, Untold::new).losses;
   }
 
-  /** A client sends these as it collects garbage, and shows nobody their errors. */
+  /**
+   * Clients send these commands during garbage collection and hide their errors, so they cannot
+   * report a loss.
+   */
   private static boolean isCleanUp(Command command) {
     return command.hasRemoveCachedRemoteRelationCommand() || command.getMlCommand().hasDelete();
   }
 
-  private @Nullable Object findModel(Call call) {
-    Object model = call.proceed();
-    if (model == null && sessions.of(StateHooks.ML_SESSION.of(call.self())).isRestored()) {
+  /** Spark fails these commands with a NullPointerException if it lacks their model. */
+  private static void requireModel(Session session, MlCommand command) {
+    ObjectRef model =
+        switch (command.getCommandCase()) {
+          case WRITE -> command.getWrite().getObjRef();
+          case GET_MODEL_SIZE -> command.getGetModelSize().getModelRef();
+          case CREATE_SUMMARY -> command.getCreateSummary().getModelRef();
+          default -> ObjectRef.getDefaultInstance();
+        };
+    if (!model.getId().isEmpty() && session.holder().mlCache().get(model.getId()) == null) {
       throw MODEL.raise();
     }
-    return model;
   }
 
   private static void explain(Session session, SparkThrowable error) {
@@ -154,7 +155,7 @@ public final class Losses implements Part<Losses.Loss>, RequestScope, SparkCusto
             .getOrDefault("relationName", "")
             .toLowerCase(Locale.ROOT)
             .startsWith("`" + global + "`.")) {
-      // It may never have existed, so the error keeps the type that callers catch.
+      // The view may never have existed, so keep the exception type that callers catch.
       throw SparkErrors.rethrow(
           missing.copy(
               missing.message()

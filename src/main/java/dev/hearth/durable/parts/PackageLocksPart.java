@@ -2,6 +2,7 @@ package dev.hearth.durable.parts;
 
 import dev.hearth.durable.Journals;
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.python.setup.LockKept;
 import dev.hearth.python.setup.SessionEnvironments;
@@ -30,13 +31,8 @@ final class PackageLocksPart implements Part<String> {
   }
 
   @Override
-  public String kind() {
-    return "package-locks";
-  }
-
-  @Override
-  public int order() {
-    return 20;
+  public PartKind kind() {
+    return PartKind.PACKAGE_LOCKS;
   }
 
   @Override
@@ -62,7 +58,9 @@ final class PackageLocksPart implements Part<String> {
     }
   }
 
-  /** A lock is no change that a client asked for. It stays, and the next request stores it. */
+  /**
+   * A lock is not a change that a client made. It stays in memory, and the next request stores it.
+   */
   @Override
   public void undo(Session session, String name, @Nullable String written) {}
 }

@@ -9,30 +9,30 @@ import org.apache.spark.connect.proto.Relation;
 import org.sparkproject.connect.protobuf.CodedInputStream;
 
 /**
- * How to make a DataFrame's view again.
+ * Everything needed to analyze a DataFrame's view again.
  *
- * @param relation the client's own message
- * @param views the ids of the views that it reads, by the names that they had then
- * @param seeds those of its random functions, in the order of {@link PlanWalk}
- * @param listings those of the folders that it reads, in the same order
+ * @param relation the client's serialized Relation message
+ * @param views the ids of the views that it reads, by their names when it was created
+ * @param seeds the seeds of its random functions, in the order of {@link PlanWalk}
+ * @param listings the files of each relation that it reads, in the same order
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record Recipe(
     byte[] relation,
-    Surroundings surroundings,
+    AnalysisState surroundings,
     Map<String, String> views,
     List<Long> seeds,
-    List<Listing> listings,
-    Fingerprint fingerprint)
+    List<FileListing> listings,
+    PlanFingerprint fingerprint)
     implements Weighed {
 
-  Recipe with(List<Listing> refreshed) {
+  Recipe with(List<FileListing> refreshed) {
     return new Recipe(relation, surroundings, views, seeds, refreshed, fingerprint);
   }
 
   Relation parsed() {
     CodedInputStream in = CodedInputStream.newInstance(relation);
-    // It passed the listener's limit when it came.
+    // The gRPC listener already checked the nesting depth when the message arrived.
     in.setRecursionLimit(Integer.MAX_VALUE);
     try {
       return Relation.parseFrom(in);

@@ -12,34 +12,38 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * The plan of a DataFrame's view after a restart. It is made when a query first needs it, because
- * that may list files, open the metastore or start Python. Spark's catalog holds a stand-in.
+ * A DataFrame view after a restart. Its plan is rebuilt when a query first needs it, because that
+ * may list files, open the metastore or start Python. Until then only a placeholder exists, which
+ * stays in Spark's catalog.
  */
 final class RestoredView implements Weighed {
   final Session session;
-  final ViewNote note;
+  final ViewTag note;
   private volatile @Nullable LogicalPlan made;
 
-  RestoredView(Session session, ViewNote note) {
+  RestoredView(Session session, ViewTag note) {
     this.session = session;
     this.note = note;
   }
 
-  /** What the catalog holds for a definition. */
+  /**
+   * The catalog entry for a stored view: complete for a SQL view, a placeholder for a DataFrame
+   * view.
+   */
   static TemporaryViewRelation standIn(SavedView saved, Session session) {
     CatalogTable table = saved.definition.table();
     boolean hasText = table.viewText().isDefined();
     TemporaryViewRelation view =
         new TemporaryViewRelation(
             table, Option.apply(hasText ? null : LostRelation.of(table, "It has no plan.")));
-    ViewNote.attach(view, saved, hasText ? null : session);
+    ViewTag.attach(view, saved, hasText ? null : session);
     return view;
   }
 
-  /** Runs where Spark turns an entry of the catalog into a plan. */
+  /** Substitutes the rebuilt plan for the placeholder when Spark reads a temporary view. */
   static View read(Call call) throws InterruptedException {
     TemporaryViewRelation view = call.argument(0);
-    RestoredView restored = ViewNote.of(view).restored;
+    RestoredView restored = ViewTag.of(view).restored;
     return restored == null
         ? call.proceed()
         : call.proceedWith(
@@ -50,7 +54,7 @@ final class RestoredView implements Weighed {
     return made;
   }
 
-  /** Takes its plan, unless another query was quicker. */
+  /** Sets the plan unless a concurrent query already has, and returns the one that won. */
   synchronized LogicalPlan offer(LogicalPlan plan) {
     if (made == null) {
       note.watch(plan);
@@ -60,12 +64,13 @@ final class RestoredView implements Weighed {
   }
 
   /**
-   * No lock is taken, since the caller may have the catalog's. A failure is tried again next time.
+   * Rebuilds without a lock, because the caller may hold the catalog's and could deadlock. A failed
+   * rebuild is retried at the next use.
    */
   private LogicalPlan plan(TemporaryViewRelation view) throws InterruptedException {
     try {
       LogicalPlan plan = made;
-      return plan != null ? plan : new Rebuild(session).of(this);
+      return plan != null ? plan : new ViewRebuilder(session).of(this);
     } catch (Exception | LinkageError e) {
       Throwables.throwIfInstanceOf(e, InterruptedException.class);
       return LostRelation.of(view.tableMeta(), String.valueOf(e.getMessage()));

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts.views;
 
 import dev.hearth.durable.Part;
+import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.durable.parts.Catalogs;
 import dev.hearth.durable.parts.StoredJson;
@@ -18,8 +19,8 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's temporary views. There is an entry for each definition that is still needed, and one
- * for each name, which holds the id of its definition.
+ * A session's temporary views. There is one entry for each definition that is still needed, and one
+ * for each view name, which holds the id of its definition.
  */
 @Singleton
 final class ViewsPart implements Part<ViewsPart.Entry> {
@@ -31,13 +32,8 @@ final class ViewsPart implements Part<ViewsPart.Entry> {
   record Entry(SavedView saved, @Nullable TemporaryViewRelation view) {}
 
   @Override
-  public String kind() {
-    return "view";
-  }
-
-  @Override
-  public int order() {
-    return 70;
+  public PartKind kind() {
+    return PartKind.VIEW;
   }
 
   @Override
@@ -101,10 +97,13 @@ final class ViewsPart implements Part<ViewsPart.Entry> {
     }
   }
 
-  /** A clone gets its own copy of a view that is still to be analyzed: its parent may end first. */
+  /**
+   * The entry for a view name. A clone that inherited a view which is not rebuilt yet gets its own
+   * placeholder here, because the parent session may close first.
+   */
   private static Entry entryOf(Session session, String name, TemporaryViewRelation view) {
-    SavedView saved = ViewNote.of(view).saved();
-    RestoredView inherited = ViewNote.of(view).restored;
+    SavedView saved = ViewTag.of(view).saved();
+    RestoredView inherited = ViewTag.of(view).restored;
     if (inherited != null && inherited.planIfMade() == null && !inherited.session.equals(session)) {
       TemporaryViewRelation own = RestoredView.standIn(saved, session);
       TempViews.replace(session.holder().session(), name, own);

@@ -11,34 +11,43 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the store holds of one part of one session. */
-final class Written<T> {
-  private static final Logger LOG = LoggerFactory.getLogger(Written.class);
+/** Remembers what was last stored for one {@link Part} of one session, to find what has changed. */
+final class PartTracker<T> {
+  private static final Logger LOG = LoggerFactory.getLogger(PartTracker.class);
 
   private final Part<T> part;
   private final Session session;
   private Map<String, T> entries = Map.of();
 
-  /** Those of the entries, and until the next write also of any that could not be restored. */
+  /**
+   * The names in the store. Until the next write they include entries that could not be restored.
+   */
   private Set<String> names = Set.of();
 
-  Written(Part<T> part, Session session) {
+  PartTracker(Part<T> part, Session session) {
     this.part = part;
     this.session = session;
   }
 
-  /** Takes the restored entries as written. It writes nothing, so it works on a full disk. */
+  /** Marks the restored entries as stored. It writes nothing, so restoring works on a full disk. */
   void adopt(StoredRecord record) {
-    names = record.entries(part.kind()).stream().map(StoredEntry::name).collect(Collectors.toSet());
+    names =
+        record.entries(part.kind().storedName()).stream()
+            .map(StoredEntry::name)
+            .collect(Collectors.toSet());
     entries = new HashMap<>(part.entries(session));
     entries.keySet().retainAll(names);
+  }
+
+  Part<T> part() {
+    return part;
   }
 
   Difference difference() {
     return new Difference(part.entries(session));
   }
 
-  /** From what is written to the live entries of one moment. */
+  /** The changes that turn the stored entries into a copy of the live ones. */
   final class Difference {
     private final Map<String, T> live;
     private final List<Change> changes = new ArrayList<>();
@@ -47,7 +56,7 @@ final class Written<T> {
       this.live = live;
       for (String name : names) {
         if (!live.containsKey(name)) {
-          changes.add(Change.removal(part.kind(), name));
+          changes.add(Change.removal(part.kind().storedName(), name));
         }
       }
       live.forEach(
@@ -55,7 +64,10 @@ final class Written<T> {
             T written = entries.get(name);
             if (written == null || !part.same(written, entry)) {
               changes.add(
-                  new Change(part.kind(), name, out -> part.encode(session, name, entry, out)));
+                  new Change(
+                      part.kind().storedName(),
+                      name,
+                      out -> part.encode(session, name, entry, out)));
             }
           });
     }
@@ -74,7 +86,8 @@ final class Written<T> {
         try {
           part.undo(session, change.name(), entries.get(change.name()));
         } catch (Exception e) {
-          LOG.warn("Could not take back a refused {} of {}", part.kind(), session.id(), e);
+          LOG.warn(
+              "Could not take back a refused {} of {}", part.kind().storedName(), session.id(), e);
         }
       }
     }

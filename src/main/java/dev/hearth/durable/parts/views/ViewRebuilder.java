@@ -14,16 +14,16 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Makes the plan of one restored view, after those of the views that it reads. */
-final class Rebuild {
+/** Analyzes one restored view from its recipe, after the views that it reads. */
+final class ViewRebuilder {
   private final Session session;
   private final Map<SavedView, RestoredView> named = new HashMap<>();
   private final Map<SavedView, TemporaryViewRelation> made = new HashMap<>();
 
-  Rebuild(Session session) {
+  ViewRebuilder(Session session) {
     this.session = session;
     for (TemporaryViewRelation view : TempViews.in(session.holder().session()).values()) {
-      ViewNote note = ViewNote.of(view);
+      ViewTag note = ViewTag.of(view);
       if (note.restored != null) {
         named.put(note.saved(), note.restored);
       }
@@ -52,7 +52,11 @@ final class Rebuild {
     return view == null ? null : view.planIfMade();
   }
 
-  /** A plan that differs is given to no view. One that reads it is checked as a whole. */
+  /**
+   * Analyzes a definition, and gives the plan to its view only if it matches the stored
+   * fingerprint. A mismatching plan is still returned, because a view that reads it has its own
+   * check.
+   */
   private LogicalPlan plan(SavedView saved) {
     LogicalPlan known = known(saved);
     if (known != null) {
@@ -64,32 +68,37 @@ final class Rebuild {
           "The rows or the plan of %s were only in memory.".formatted(saved.definition.name()));
     }
     LogicalPlan plan;
-    try (Replica replica = new Replica(session.holder())) {
+    try (RecipeAnalyzer replica = new RecipeAnalyzer(session.holder())) {
       saved.reads.forEach(
           (name, read) -> TempViews.replace(replica.session(), name, made.get(read)));
       plan = bind(replica.analyze(saved.definition.name(), recipe), recipe, replica.session());
     }
     RestoredView view = named.get(saved);
     return view != null
-            && Listing.stillHold(recipe.listings(), plan)
+            && FileListing.stillHold(recipe.listings(), plan)
             && PlanWalk.seeds(plan).equals(recipe.seeds())
-            && Fingerprint.of(plan).matches(recipe.fingerprint())
+            && PlanFingerprint.of(plan).matches(recipe.fingerprint())
         ? view.offer(plan)
         : plan;
   }
 
-  /** Gives a plan its old seeds and files, and has it read them under the session's own confs. */
+  /**
+   * Restores a plan's random seeds and file listings, and points its file relations at the real
+   * session, so that they read under its current confs.
+   */
   @SuppressWarnings("ReferenceEquality")
   private LogicalPlan bind(LogicalPlan plan, Recipe recipe, SparkSession replica) {
     SparkSession spark = session.holder().session();
     Iterator<Long> seeds = recipe.seeds().iterator();
-    Iterator<Listing> listings = recipe.listings().iterator();
+    Iterator<FileListing> listings = recipe.listings().iterator();
     return PlanWalk.mapFiles(
         PlanWalk.mapSeeds(plan, fresh -> seeds.hasNext() ? seeds.next() : fresh),
         (leaf, files) -> {
-          Listing old = listings.hasNext() ? listings.next() : null;
+          FileListing old = listings.hasNext() ? listings.next() : null;
           FileIndex index =
-              old == null || Listing.isTable(leaf) ? files.location() : old.impose(files, replica);
+              old == null || FileListing.isTable(leaf)
+                  ? files.location()
+                  : old.impose(files, replica);
           return index == files.location() && files.sparkSession() == spark
               ? files
               : new HadoopFsRelation(

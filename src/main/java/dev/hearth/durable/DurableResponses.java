@@ -13,6 +13,7 @@ import org.apache.spark.connect.proto.AnalyzePlanResponse;
 import org.apache.spark.connect.proto.CloneSessionRequest;
 import org.apache.spark.connect.proto.CloneSessionResponse;
 import org.apache.spark.connect.proto.ConfigRequest;
+import org.apache.spark.connect.proto.ReattachExecuteRequest;
 import org.apache.spark.sql.connect.utils.ErrorUtils$;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,18 +30,20 @@ import org.sparkproject.connect.grpc.protobuf.StatusProto;
 import scala.Option;
 
 /**
- * Holds each answer until what its call has changed is stored, and keeps from clients that a
- * stopping server closes their sessions. Public only because Spark creates it by name.
+ * Holds back each gRPC response until the changes of its call are stored. It also rewrites the
+ * errors of a restart: while the server stops, clients must not hear that their sessions are
+ * closed. Public only because Spark creates it by name.
  */
-public final class Answers implements ServerInterceptor {
-  private static final Logger LOG = LoggerFactory.getLogger(Answers.class);
+public final class DurableResponses implements ServerInterceptor {
+  private static final Logger LOG = LoggerFactory.getLogger(DurableResponses.class);
+  private static final String NOT_FOUND = "INVALID_HANDLE.OPERATION_NOT_FOUND";
 
   /** Inheritable, because Execute runs on a new thread that the call's thread creates. */
   private static final ThreadLocal<Queue<Runnable>> LAST_STEPS = new InheritableThreadLocal<>();
 
   private final Journals journals = Bridge.get(Journals.class);
 
-  /** Takes steps to run once the answer of this thread's call has left. */
+  /** Returns a way to register callbacks that run after the current call's response is sent. */
   static Consumer<Runnable> takeLastSteps() {
     Queue<Runnable> steps = LAST_STEPS.get();
     LAST_STEPS.remove();
@@ -91,6 +94,7 @@ public final class Answers implements ServerInterceptor {
     private @Nullable SessionId changed;
     private int refusalsBefore;
     private String cloner = "";
+    private @Nullable ReattachExecuteRequest reattach;
 
     Answer(ServerCall<Q, R> call) {
       super(call);
@@ -104,10 +108,14 @@ public final class Answers implements ServerInterceptor {
         willChange(new SessionId(upload.getUserContext().getUserId(), upload.getSessionId()));
       } else if (request instanceof CloneSessionRequest clone) {
         cloner = clone.getUserContext().getUserId();
+      } else if (request instanceof ReattachExecuteRequest asked) {
+        reattach = asked;
       }
     }
 
-    /** What this throws, Spark's handler sends to the client in place of the answer. */
+    /**
+     * If saving throws, Spark's handler sends that error to the client in place of the response.
+     */
     @Override
     public void sendMessage(R response) {
       if (response instanceof AnalyzePlanResponse) {
@@ -123,20 +131,46 @@ public final class Answers implements ServerInterceptor {
     @Override
     public void close(Status status, Metadata trailers) {
       try {
-        save(); // A call that fails may have made a part of its change.
+        save(); // A failed call may have applied part of its change.
       } catch (Exception e) {
         LOG.debug("What a failed call had changed was taken back", e);
       }
-      if (!journals.isStopping()) {
-        super.close(status, trailers);
-      } else if (getMethodDescriptor().getType().serverSendsOneMessage()) {
+      boolean stopping = journals.isStopping();
+      if (stopping && getMethodDescriptor().getType().serverSendsOneMessage()) {
         super.close(unavailable(), new Metadata());
-      } else if (status.isOk()) {
+        return;
+      }
+      SparkException replacement =
+          stopping && !status.isOk() ? RestartErrors.stopped() : lostOperation(status);
+      if (replacement == null) {
         super.close(status, trailers);
       } else {
-        StatusRuntimeException error = forClient(RestartErrors.stopped());
+        StatusRuntimeException error = forClient(replacement);
         super.close(error.getStatus(), Optional.ofNullable(error.getTrailers()).orElse(trailers));
       }
+    }
+
+    /**
+     * A client that reattaches and hears OPERATION_NOT_FOUND sends its request again. That is only
+     * safe if the operation had no side effect and had sent nothing. Otherwise this returns the
+     * error to send instead.
+     */
+    private @Nullable SparkException lostOperation(Status status) {
+      ReattachExecuteRequest request = reattach;
+      if (request == null || !String.valueOf(status.getDescription()).contains(NOT_FOUND)) {
+        return null;
+      }
+      Optional<Journal> journal =
+          journals
+              .find(new SessionId(request.getUserContext().getUserId(), request.getSessionId()))
+              .filter(Journal::isRestored);
+      if (journal.isEmpty()) {
+        return null;
+      }
+      if (journal.get().beganBeforeRestart(request.getOperationId())) {
+        return RestartErrors.outcomeUnknown();
+      }
+      return request.hasLastResponseId() ? RestartErrors.queryEnded() : null;
     }
 
     private void willChange(SessionId session) {

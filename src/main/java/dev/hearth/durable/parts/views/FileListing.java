@@ -20,38 +20,42 @@ import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * The files that a plan reads. Spark lists them once, so a view does not see those that come later.
+ * A summary of the files that a relation reads. Spark lists a path once, when the view is created,
+ * so a restored view must not see files that were added later.
  *
- * @param digest of each file's name, size and time
- * @param newest the time of the last one written, which tells the later ones apart
+ * @param digest a hash of each file's path, size and modification time
+ * @param newest the latest modification time. Any newer file was added afterwards
  */
-record Listing(long digest, long newest) implements Weighed {
-  /** Of a table that lists its files anew for each query. */
-  private static final Listing NONE = new Listing(0, 0);
+record FileListing(long digest, long newest) implements Weighed {
+  /** For a table that lists its files again for each query. */
+  private static final FileListing NONE = new FileListing(0, 0);
 
-  static Listing of(FileIndex index) {
+  static FileListing of(FileIndex index) {
     return index instanceof PartitioningAwareFileIndex listed ? of(filesOf(listed)) : NONE;
   }
 
-  static List<Listing> allIn(LogicalPlan plan) {
+  static List<FileListing> allIn(LogicalPlan plan) {
     return PlanWalk.files(plan).stream().map(files -> of(files.location())).toList();
   }
 
   /** Whether the plan reads the files of these listings. */
-  static boolean stillHold(List<Listing> old, LogicalPlan plan) {
+  static boolean stillHold(List<FileListing> old, LogicalPlan plan) {
     List<LogicalRelation> leaves = PlanWalk.fileLeaves(plan);
-    List<Listing> now = allIn(plan);
+    List<FileListing> now = allIn(plan);
     return now.size() == old.size()
         && IntStream.range(0, now.size())
             .allMatch(index -> isTable(leaves.get(index)) || now.get(index).equals(old.get(index)));
   }
 
-  /** A view follows each write to a table, so only the listing of a path is kept. */
+  /** A view over a catalog table sees later writes to it, so only a path's listing is enforced. */
   static boolean isTable(LogicalRelation leaf) {
     return leaf.catalogTable().isDefined();
   }
 
-  /** An index without the files that have come since. Others may have been changed or removed. */
+  /**
+   * A file index that leaves out the files added since this listing. {@link #stillHold} checks
+   * whether the others are unchanged.
+   */
   FileIndex impose(HadoopFsRelation files, SparkSession spark) {
     if (!(files.location() instanceof InMemoryFileIndex) || equals(of(files.location()))) {
       return files.location();
@@ -63,7 +67,7 @@ record Listing(long digest, long newest) implements Weighed {
     return index(files, spark, new UntilRefresh(earlier));
   }
 
-  private static Listing of(Collection<FileStatus> files) {
+  private static FileListing of(Collection<FileStatus> files) {
     long digest = 0;
     long newest = 0;
     for (FileStatus file : files) {
@@ -77,7 +81,7 @@ record Listing(long digest, long newest) implements Weighed {
               .asLong();
       newest = Math.max(newest, file.getModificationTime());
     }
-    return new Listing(digest, newest);
+    return new FileListing(digest, newest);
   }
 
   private static Collection<FileStatus> filesOf(PartitioningAwareFileIndex index) {
@@ -96,7 +100,10 @@ record Listing(long digest, long newest) implements Weighed {
         Option.empty());
   }
 
-  /** Answers an index's first listing. It pools its roots' files, so the first root gets all. */
+  /**
+   * Supplies fixed files for an index's first listing, and nothing after a refresh. The index
+   * merges the files of all its root paths, so the first root returns them all.
+   */
   private static final class UntilRefresh extends FileStatusCache {
     private FileStatus @Nullable [] files;
 

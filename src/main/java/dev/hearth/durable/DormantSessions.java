@@ -30,14 +30,17 @@ import java.util.stream.Collectors;
 import org.apache.spark.SparkEnv;
 import org.jspecify.annotations.Nullable;
 
-/** The sessions of earlier servers that nobody has used since the start. */
+/**
+ * The sessions that were stored before the restart and have not been used since. Restores each on
+ * first use, and expires the idle ones.
+ */
 @Singleton
-final class Dormant implements StoredSessions {
-  /** Whatever restores, changes or removes the record holds this monitor. */
-  private static final class Sleeper {
+final class DormantSessions implements StoredSessions {
+  /** One such session. Code that restores, changes or removes its record holds this monitor. */
+  private static final class DormantSession {
     final Header header;
 
-    Sleeper(Header header) {
+    DormantSession(Header header) {
       this.header = header;
     }
   }
@@ -45,10 +48,13 @@ final class Dormant implements StoredSessions {
   private final Storage storage;
   private final Journals journals;
   private final Restorer restorer;
-  private final Confs confs;
-  private final Map<SessionId, Sleeper> sleepers = new ConcurrentHashMap<>();
+  private final ConfsPart confs;
+  private final Map<SessionId, DormantSession> dormant = new ConcurrentHashMap<>();
 
-  /** Spark never saw these, and would give their clients a new, empty session. */
+  /**
+   * Sessions that ended without being restored. Spark does not know them as closed, and would give
+   * their clients a new, empty session.
+   */
   private final Set<SessionId> closed =
       Collections.newSetFromMap(
           CacheBuilder.newBuilder().maximumSize(10_000).<SessionId, Boolean>build().asMap());
@@ -57,21 +63,24 @@ final class Dormant implements StoredSessions {
   private @Nullable Repeater chores;
   private Instant tended = Instant.now();
 
-  Dormant(Storage storage, Journals journals, Restorer restorer, Confs confs) {
+  DormantSessions(Storage storage, Journals journals, Restorer restorer, ConfsPart confs) {
     this.storage = storage;
     this.journals = journals;
     this.restorer = restorer;
     this.confs = confs;
   }
 
-  /** Before a call can come. */
+  /** Runs before the server accepts calls. */
   void load(@Observes @Priority(1) EngineStarted event) {
     if (!storage.isOn()) {
       return;
     }
     idle = IdleLimit.of(SparkEnv.get().conf());
     try {
-      storage.store().headers().forEach(header -> sleepers.put(header.id(), new Sleeper(header)));
+      storage
+          .store()
+          .headers()
+          .forEach(header -> dormant.put(header.id(), new DormantSession(header)));
     } catch (IOException e) {
       throw new StartFailure(
           "The stored sessions cannot be listed (%s). Restore the data folder's sessions, or delete that folder to end them."
@@ -89,13 +98,13 @@ final class Dormant implements StoredSessions {
 
   @Override
   public Set<SessionId> ids() {
-    return Collections.unmodifiableSet(sleepers.keySet());
+    return Collections.unmodifiableSet(dormant.keySet());
   }
 
   @Override
   public Optional<SessionState> read(SessionId id) {
-    return Optional.ofNullable(sleepers.get(id))
-        .map(sleeper -> sleeper.header)
+    return Optional.ofNullable(dormant.get(id))
+        .map(stored -> stored.header)
         .map(
             header ->
                 new SessionState(id, header.started(), header.accessed(), shown(header), true));
@@ -110,10 +119,14 @@ final class Dormant implements StoredSessions {
               environment(header).variables().keySet().stream()
                   .filter(chosen)
                   .collect(Collectors.toUnmodifiableSet());
-          // An empty entry, not a removal: the server may have a variable of that name.
+          // Store "unset" rather than removing the entry, or the server's own variable of that name
+          // would come back.
           List<Change> unset =
               names.stream()
-                  .map(name -> new Change(Confs.KIND, Variables.PREFIX + name, out -> {}))
+                  .map(
+                      name ->
+                          new Change(
+                              PartKind.CONF.storedName(), Variables.PREFIX + name, out -> {}))
                   .toList();
           storage.store().write(header, unset);
           return names;
@@ -125,7 +138,7 @@ final class Dormant implements StoredSessions {
     if (journals.isStopping()) {
       throw Journals.stopping();
     }
-    boolean dormant = with(id, header -> drop(header, forGood)).isPresent();
+    boolean wasDormant = with(id, header -> drop(header, forGood)).isPresent();
     Optional<Journal> journal = journals.find(id);
     try {
       if (journal.isPresent()) {
@@ -134,7 +147,7 @@ final class Dormant implements StoredSessions {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return dormant;
+    return wasDormant;
   }
 
   @Override
@@ -146,7 +159,7 @@ final class Dormant implements StoredSessions {
             return drop(header, true);
           }
           restorer.restore(header);
-          sleepers.remove(id);
+          dormant.remove(id);
           return header;
         });
     if (closed.contains(id)) {
@@ -155,9 +168,9 @@ final class Dormant implements StoredSessions {
   }
 
   private void tend() throws IOException {
-    for (Sleeper sleeper : sleepers.values()) {
-      if (idle.hasPassed(sleeper.header.accessed())) {
-        with(sleeper.header.id(), header -> drop(header, true));
+    for (DormantSession stored : dormant.values()) {
+      if (idle.hasPassed(stored.header.accessed())) {
+        with(stored.header.id(), header -> drop(header, true));
       }
     }
     Instant now = Instant.now();
@@ -171,15 +184,18 @@ final class Dormant implements StoredSessions {
     T on(Header header) throws IOException;
   }
 
-  /** Gives nothing if the session is not dormant, or no longer when its turn comes. */
+  /**
+   * Runs the step under the session's lock. Returns empty if the session is not one of these, or
+   * was restored or removed while this waited.
+   */
   private <T> Optional<T> with(SessionId id, Step<T> step) {
-    Sleeper sleeper = sleepers.get(id);
-    if (sleeper == null) {
+    DormantSession stored = dormant.get(id);
+    if (stored == null) {
       return Optional.empty();
     }
-    synchronized (sleeper) {
+    synchronized (stored) {
       try {
-        return sleepers.containsKey(id) ? Optional.of(step.on(sleeper.header)) : Optional.empty();
+        return dormant.containsKey(id) ? Optional.of(step.on(stored.header)) : Optional.empty();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -191,15 +207,19 @@ final class Dormant implements StoredSessions {
     if (forGood) {
       closed.add(header.id());
     }
-    sleepers.remove(header.id());
+    dormant.remove(header.id());
     return header;
   }
 
   private Variables environment(Header header) throws IOException {
-    return confs.environment(StoredRecord.read(storage.store(), header).entries(Confs.KIND));
+    return confs.environment(
+        StoredRecord.read(storage.store(), header).entries(PartKind.CONF.storedName()));
   }
 
-  /** A damaged record must not fail the list, in which the operator finds it to close it. */
+  /**
+   * The variables to list. A damaged record shows none rather than failing the listing, where the
+   * operator needs to find it to close it.
+   */
   private Variables shown(Header header) {
     try {
       return environment(header);
