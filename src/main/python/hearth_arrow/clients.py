@@ -1,4 +1,4 @@
-"""Meets clients whose Python or PySpark is not the workers'."""
+"""Supports clients whose Python or PySpark differs from the workers'."""
 
 import sys
 from typing import IO

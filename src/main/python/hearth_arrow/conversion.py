@@ -1,4 +1,4 @@
-"""Columns of Python values from and to Arrow, with the results and coercions of PySpark's own."""
+"""Converts between Arrow arrays and lists of Python values, with the same results as PySpark."""
 
 from collections.abc import Callable
 from typing import Any

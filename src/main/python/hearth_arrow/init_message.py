@@ -1,4 +1,4 @@
-"""Holds PySpark's reader to the length that the JVM declares for a task's init message.
+"""Checks that PySpark reads exactly as much of a task's init message as the JVM has declared.
 
 PySpark reads the message field by field from the socket, so a writer and a reader that disagree
 each wait for the other. The JVM puts MARK and the length, a big-endian int32, in front of it.
@@ -17,7 +17,7 @@ class ProtocolError(RuntimeError):
 
 
 class InitReader:
-    """A task's input. Reads stay within the init message until `finish`, and are free after it."""
+    """A task's input. Until `finish` is called, a read past the init message fails."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
@@ -66,13 +66,13 @@ class InitReader:
         return data
 
 
-def ending_the_message(read: Callable[..., Any]) -> Callable[..., Any]:
-    """The message ends where `main` has read its UDFs, its UDTF or its plain command."""
+def checking_length(read: Callable[..., Any]) -> Callable[..., Any]:
+    """Wraps a reader of UDFs, a UDTF or a command, any of which is the last part of the message."""
 
     def read_to_the_end(pickler: Any, infile: Any, *arguments: Any, **named: Any) -> Any:
         if not isinstance(infile, InitReader):
             return read(pickler, infile, *arguments, **named)
-        # The readers of UDFs and UDTFs call that of a command for each function.
+        # These readers nest (read_udfs calls read_command), and only the outermost ends it.
         infile.open_readers += 1
         result = read(pickler, infile, *arguments, **named)
         infile.open_readers -= 1

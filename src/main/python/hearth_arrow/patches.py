@@ -18,15 +18,15 @@ def install() -> None:
     frames = Frames()
 
     def reading_a_task(read: Callable[..., Any]) -> Callable[..., Any]:
-        return init_message.ending_the_message(frames.beginning_a_task(read))
+        return init_message.checking_length(frames.beginning_a_task(read))
 
     Member.CHECK_PYTHON_VERSION.patch(lambda _: clients.check_python_version)
     Member.NEW_STRING_TYPE.patch(lambda _: staticmethod(clients.new_string_type))
-    Member.SIMPLIFY_TRACEBACK.patch(tracebacks.from_the_users_frame)
+    Member.SIMPLIFY_TRACEBACK.patch(tracebacks.without_hearth_frames)
     Member.WRAP_MEMORY_PROFILER.patch(profiling.requiring_the_library)
     Member.NEW_MEMORY_PROFILER.patch(profiling.requiring_the_library)
 
-    Member.READ_COMMAND.patch(lambda stock: init_message.ending_the_message(frames.command(stock)))
+    Member.READ_COMMAND.patch(lambda stock: init_message.checking_length(frames.command(stock)))
     Member.READ_UDTF.patch(reading_a_task)
     Member.READ_UDFS.patch(lambda stock: reading_a_task(row_udf.reader(stock)))
 

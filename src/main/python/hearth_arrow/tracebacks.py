@@ -11,7 +11,7 @@ _MACHINERY = tuple(os.path.dirname(file) + os.sep for file in (pyspark.__file__,
 Simplify = Callable[[TracebackType], TracebackType | None]
 
 
-def from_the_users_frame(stock: Simplify) -> Simplify:
+def without_hearth_frames(stock: Simplify) -> Simplify:
     """PySpark starts a traceback at the first frame that is not its own, which would be ours."""
 
     def simplify(traceback: TracebackType | None) -> TracebackType | None:

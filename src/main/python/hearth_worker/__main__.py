@@ -10,8 +10,8 @@ def main() -> None:
     role = sys.argv[1]
     rendezvous = os.environ.pop("PYTHON_WORKER_FACTORY_RENDEZVOUS")
     if role == "fork-server":
-        trouble, description = fork_server.prepare(extra_modules=sys.argv[2:])
-        fork_server.serve(link.connect(rendezvous), trouble, description)
+        errors, description = fork_server.prepare(extra_modules=sys.argv[2:])
+        fork_server.serve(link.connect(rendezvous), errors, description)
     else:
         worker.run(link.connect(rendezvous))
 

@@ -19,7 +19,7 @@ from hearth_worker.rehearsal import rehearse
 def prepare(extra_modules: list[str]) -> tuple[list[str], list[str]]:
     """Preloads, and returns the two messages that the JVM waits for.
 
-    The first holds why a session's import failed, if one did. With the second the JVM judges when
+    The first holds the error of a session's import, if one failed. The second tells the JVM when
     a fork is safe. Its fields are the names of the variables that were read meanwhile, an empty
     field, and the names of the top-level modules that are now loaded.
     """
@@ -27,17 +27,17 @@ def prepare(extra_modules: list[str]) -> tuple[list[str], list[str]]:
     with preload.watching_variables() as names_read:
         preload.load(extra_modules, None if sessions_modules is None else os.getcwd())
     _require_one_thread()
-    # The session has asked for a fork after these, whatever threads they leave.
-    trouble = preload.load_the_sessions(sessions_modules or "")
+    # No thread check follows these imports: the session has asked to be forked after them.
+    errors = preload.load_session_modules(sessions_modules or "")
     # Frozen objects are never visited again, so a child's collections do not copy their pages.
     gc.collect()
     gc.freeze()
     modules = {name.partition(".")[0] for name in list(sys.modules)}
-    return trouble, [*sorted(filter(None, names_read)), "", *sorted(modules)]
+    return errors, [*sorted(filter(None, names_read)), "", *sorted(modules)]
 
 
-def serve(control: socket.socket, trouble: list[str], description: list[str]) -> None:
-    link.send(control, trouble)
+def serve(control: socket.socket, errors: list[str], description: list[str]) -> None:
+    link.send(control, errors)
     link.send(control, description)
     # The kernel then reaps the children.
     child_handler = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
@@ -66,7 +66,7 @@ def serve(control: socket.socket, trouble: list[str], description: list[str]) ->
 
 
 def _print_to_own_pipes() -> None:
-    """The JVM opens them through /proc, and so knows whose each printed line is.
+    """Gives stdout and stderr new pipes. The JVM opens them through /proc, one pair per worker.
 
     The reading ends stay open here too, because a write would fail while a pipe has no reader.
     """
@@ -77,7 +77,7 @@ def _print_to_own_pipes() -> None:
 
 
 def _forget_parent() -> None:
-    """Renews what every child would otherwise share. The random module does so by itself."""
+    """Reseeds what all children would otherwise share. The random module reseeds itself."""
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed()
     if multiprocessing := sys.modules.get("multiprocessing"):
@@ -85,10 +85,10 @@ def _forget_parent() -> None:
 
 
 def _require_one_thread() -> None:
-    """A child would lack any other thread, and wait for ever for a lock that it held.
+    """Exits if other threads run. A fork copies their locks but not them, and could deadlock.
 
     A library that is prepared for forks, as OpenBLAS is, ends its threads when one happens. So
-    the count is taken after a trial.
+    the threads are counted after a trial fork.
     """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)

@@ -10,7 +10,7 @@ _TEXT_AT = 8
 
 
 def for_missing_module(error: BaseException | None) -> str:
-    """Empty unless an import failed. PySpark wraps some errors in its own."""
+    """The hint, or "" unless an import failed. Follows causes, since PySpark wraps some errors."""
     seen = set()
     while error is not None and id(error) not in seen:
         if isinstance(error, ModuleNotFoundError):
@@ -34,8 +34,8 @@ def describe(error: BaseException) -> str:
     return text + for_missing_module(error)
 
 
-def ending_the_report(stock: Callable[..., None]) -> Callable[..., None]:
-    """PySpark's report of an error is a marker, a length and the text."""
+def appending_hint(stock: Callable[..., None]) -> Callable[..., None]:
+    """Adds the hint to PySpark's error report, which is a marker, a length and then the text."""
 
     def report(error: BaseException, outfile: IO[bytes], *arguments: Any, **named: Any) -> None:
         hint = for_missing_module(error)

@@ -20,7 +20,7 @@ def main() -> None:
         name, _, value = entry.partition(b"=")
         variables[name] = value
 
-    # A child inherits what nohup, a shell's & or the JVM has ignored or blocked.
+    # Reset the signals that nohup, a shell's & or the JVM has ignored or blocked.
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for number in signal.valid_signals():
         if signal.getsignal(number) == signal.SIG_IGN:

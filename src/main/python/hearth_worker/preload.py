@@ -25,17 +25,17 @@ _LIBRARIES = (
     "pyspark.sql.worker.utils",
 )
 
-# For PyArrow's allocators, which read them once. No worker sees them.
+# PyArrow's allocators read these at import. They are removed afterwards, so no worker sees them.
 _ALLOCATOR_OPTIONS = {
-    # It would start a thread that only purges memory, and that no fork inherits.
+    # jemalloc would start a thread that only purges memory, and that no fork inherits.
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
-    # It would reserve 1 GiB of address space, which spark.executor.pyspark.memory counts.
+    # mimalloc would reserve 1 GiB of address space, which spark.executor.pyspark.memory counts.
     "MIMALLOC_ARENA_RESERVE": "64M",
 }
 
 
 def load(extra_modules: list[str], folder: str | None) -> None:
-    """The folder holds the uploads of the one session that this process serves, if there is one."""
+    """Imports the libraries. `folder` holds the uploads, if this process serves one session."""
     options = {name: value for name, value in _ALLOCATOR_OPTIONS.items() if name not in os.environ}
     os.environ.update(options)
     if folder:
@@ -48,7 +48,7 @@ def load(extra_modules: list[str], folder: str | None) -> None:
         del os.environ[name]
 
 
-def load_the_sessions(names: str) -> list[str]:
+def load_session_modules(names: str) -> list[str]:
     """Imports a session's modules, which are separated by commas. Returns why one failed, if so."""
     for name in filter(None, names.split(",")):
         try:

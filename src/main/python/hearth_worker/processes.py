@@ -36,7 +36,7 @@ def _groups_below(leader: int) -> set[int]:
         if process.pid not in family and (process.parent in family or process.group in family)
     }:
         family |= added
-    # Only groups that one of the family founded: a process can also join a stranger's.
+    # Only groups that a descendant leads, since a descendant may also have joined an unrelated one.
     return {process.group for process in table if process.group in family} - {leader}
 
 

@@ -1,4 +1,4 @@
-"""Goes through the motions of a first task before there is one.
+"""Warms a process up by doing the typical steps of a task before the first one arrives.
 
 In the fork server this does the imports and builds the tables that libraries put off until their
 first use. In a spare worker it takes the page faults of a new child, which otherwise make up most

@@ -30,5 +30,5 @@ def load(name: str) -> Main:
 def _patch() -> None:
     # Imported late, so that a fork server sees which variables PySpark reads.
     importlib.import_module("hearth_arrow.patches").install()
-    Member.REPORT_EXCEPTION.patch(hints.ending_the_report)
+    Member.REPORT_EXCEPTION.patch(hints.appending_hint)
     Member.SETUP_SPARK_FILES.patch(lambda _: uploads.setup_spark_files)

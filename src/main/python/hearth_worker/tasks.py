@@ -63,7 +63,7 @@ def _run_task(main: Main, infile: IO[bytes], outfile: IO[bytes]) -> bool:
 
 
 class _Collector:
-    """Frees the cycles that a task leaves, in at most a twentieth of the worker's time."""
+    """Collects garbage between tasks, but spends at most a twentieth of the time on it."""
 
     def __init__(self) -> None:
         self._due = 0.0

@@ -13,7 +13,7 @@ import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import IO, Any
 
-_THE_SERVERS = ("pyspark", "py4j", "hearth_worker", "hearth_arrow")
+_NEVER_SHADOWED = ("pyspark", "py4j", "hearth_worker", "hearth_arrow")
 
 
 @functools.cache
@@ -35,7 +35,7 @@ def use(folder: str) -> None:
 
 
 def setup_spark_files(infile: IO[bytes]) -> None:
-    """Spark names the session's folder, which is not the version's, and a function's includes."""
+    """Replaces PySpark's own: skips the folder that Spark sends, which is not this version's."""
 
     def number() -> int:
         return int.from_bytes(infile.read(4), "big")
@@ -57,7 +57,10 @@ def _is_installed(wheel: str) -> bool:
 
 
 class _LatestFirst:
-    """No order of sys.path can put an archive between two modules of one folder."""
+    """Imports a module from the latest upload that has it.
+
+    sys.path cannot do that, since no order of it puts an archive between two files of one folder.
+    """
 
     def __init__(self, folder: str, entries: list[str], installed: list[str]) -> None:
         self._folder = folder
@@ -67,7 +70,7 @@ class _LatestFirst:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if path is not None:
             return None
-        if name in _THE_SERVERS:
+        if name in _NEVER_SHADOWED:
             return PathFinder.find_spec(name, self._installed)
         unnamed = None
         for entry in self._entries:

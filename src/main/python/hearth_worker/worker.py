@@ -1,4 +1,4 @@
-"""A process takes on one session's identity, and then serves that session until it ends."""
+"""A worker adopts one session's variables and uploads, and then serves only that session."""
 
 import contextlib
 import os
@@ -23,11 +23,11 @@ def run(connection: socket.socket) -> NoReturn:
         except Exception as error:
             link.send(connection, [traceback.format_exc() + hints.for_missing_module(error)])
         else:
-            # After a fork they are there already.
-            trouble = preload.load_the_sessions(modules.decode())
+            # A forked worker already has these modules from its fork server.
+            errors = preload.load_session_modules(modules.decode())
             os.chdir(working)
-            link.send(connection, trouble)
-            if not trouble:
+            link.send(connection, errors)
+            if not errors:
                 tasks.serve(connection, main, streaming == b"true")
     except (EOFError, ConnectionError):
         pass  # The JVM is done with this worker.
@@ -49,7 +49,7 @@ def _adopt(entries: list[bytes], folder: str) -> None:
 
 
 def _end() -> NoReturn:
-    """Takes along what the functions have started, while it can still be traced to this process."""
+    """Exits, and first kills the functions' subprocesses, which could not be found afterwards."""
     with contextlib.suppress(Exception):
         sys.stdout.flush()
         sys.stderr.flush()

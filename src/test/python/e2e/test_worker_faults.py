@@ -112,16 +112,16 @@ def test_no_process_outlives_a_killed_jvm(start_server, tmp_path):
         spark.client.set_retry_policies([])
         return spark
 
-    def wardens():
-        return [one for one in doomed.descendants() if "hearth_worker.warden" in one.cmdline()]
+    def reapers():
+        return [one for one in doomed.descendants() if "hearth_worker.reaper" in one.cmdline()]
 
     resting, working = session({PREFIX + "TZ": "UTC0"}), session({})
     idle = worker_pid(resting)
     _, stuck = start_stuck_work(working, tmp_path)
-    # Its replacement has to learn what the first warden knew.
-    (warden,) = wardens()
-    warden.kill()
-    assert eventually(lambda: wardens() not in ([], [warden]), 5)
+    # Its replacement has to learn what the first reaper knew.
+    (reaper,) = reapers()
+    reaper.kill()
+    assert eventually(lambda: reapers() not in ([], [reaper]), 5)
 
     everything = {idle, *stuck, *(process.pid for process in doomed.descendants())}
     doomed.process.kill()

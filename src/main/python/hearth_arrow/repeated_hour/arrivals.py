@@ -26,7 +26,7 @@ class Column(NamedTuple):
 
 
 class Result(NamedTuple):
-    """A repeated time in a result. `row` is its label, which may only be a new numbering."""
+    """An ambiguous time in a result. `row` is its index label, unreliable if `renumbered`."""
 
     local_time: int
     column: Hashable = None
@@ -76,7 +76,7 @@ class Input:
 
 
 class Arrivals:
-    """One task's.
+    """The ambiguous local times that reached one task's function.
 
     `row_for_row` says that each result stands for the argument in its row, `reads_ahead` that the
     function may answer one input after it has read the next, and `keeps_values` that it may answer
@@ -104,7 +104,7 @@ class Arrivals:
         self._answered = True
 
     def is_first_pass(self, result: Result) -> bool | None:
-        """None for a time that the function made by itself."""
+        """Which pass a result means, or None if it cannot be traced to any argument."""
         latest, earlier = self._latest, self._earlier
         latest.search()
         earlier.search()
@@ -143,7 +143,7 @@ class Arrivals:
 
 
 def microseconds(times: Any) -> Any:
-    """Of a NumPy `datetime64`, or of an array of them."""
+    """The microseconds since 1970 of a NumPy `datetime64`, or of an array of them."""
     return times.astype("datetime64[us]").view("int64").tolist()
 
 

@@ -1,5 +1,7 @@
-"""Pandas functions get local times in the session's zone, and PySpark reads each repeated one in a
-result as the second pass. Here it gets the pass on which it arrived. Functions see the same values.
+"""Keeps the instants of the timestamps that pass through pandas functions.
+
+They get local times in the session's zone, and PySpark reads each ambiguous time in a result as the
+second pass. These patches give it the pass of its argument. Functions see the same values.
 """
 
 import functools
@@ -74,7 +76,7 @@ class Frames:
         return convert
 
     def prefers_numpy(self, stock: Function) -> Function:
-        """That way converts a user-defined type's timestamps in bulk, where none can be marked."""
+        """Avoids NumPy for nested timestamps: it converts them in bulk, so none can be marked."""
 
         def prefers(data_type: DataType, df_for_struct: bool) -> bool:
             parts = [data_type]
@@ -95,7 +97,7 @@ class Frames:
             marking = converting_timestamps(
                 data_type, lambda value: _marked(value, zone, seen), arriving=True
             )
-            # PySpark's cache would take one stand-in for another.
+            # Bypass PySpark's cache, to which all of the substitute types look equal.
             convert = stock.__wrapped__(marking, *arguments, **options)
 
             def convert_and_note(values: Any) -> Any:
@@ -146,7 +148,7 @@ class Frames:
                 rows = [None] * len(repeated) if repeats_one else labels[repeated]
                 column = series.name
                 if self._in_udtf():
-                    # It answers each row with a frame of its own, made from nameless tuples.
+                    # A UDTF answers each row with a separate frame, without column names.
                     # What `terminate` yields joins the answer to the next partition's first row.
                     answered = None if self._terminates else self._answers - 1
                     column, rows, renumbered = None, [answered] * len(repeated), False

@@ -29,7 +29,7 @@ def holds_timestamps(data_type: DataType) -> bool:
 
 
 def require_all_keys(entries: Sized | None, converted: Any) -> Any:
-    """A dict takes both passes of a local time for one key."""
+    """Fails if a dict has merged two keys that are the two passes of one local time."""
     if entries is not None and len(converted) < len(entries):
         raise ValueError(
             "Two keys of a map show the same local time, in the hour that is repeated when clocks "
@@ -41,9 +41,9 @@ def require_all_keys(entries: Sized | None, converted: Any) -> Any:
 def converting_timestamps(
     data_type: DataType, convert: Callable[[Any], Any], arriving: bool = False
 ) -> DataType:
-    """The same type, but that `convert` is called on each timestamp, in either direction.
+    """A type for which PySpark calls `convert` on each timestamp, in either direction.
 
-    PySpark's converters for pandas have no seam for one kind of value but user-defined types.
+    User-defined types are the only way to hook into PySpark's converters for pandas.
     """
 
     def replaced(part: DataType) -> DataType:

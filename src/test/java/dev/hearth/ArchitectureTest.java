@@ -15,7 +15,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.hearth.spark.Bridge;
 import dev.hearth.spark.hooks.Hooks;
-import dev.hearth.spark.hooks.Reach;
+import dev.hearth.spark.hooks.SparkMember;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -147,14 +147,15 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheInventoryNamesAReach() {
+  void onlyTheInventoryNamesASparkMember() {
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.hearth.spark.hooks.inventory")
         .should()
         .callConstructorWhere(
             DescribedPredicate.describe(
-                "of a Reach", call -> call.getTargetOwner().isAssignableTo(Reach.class)))
+                "of a SparkMember",
+                call -> call.getTargetOwner().isAssignableTo(SparkMember.class)))
         .check(MAIN);
   }
 

@@ -12,7 +12,8 @@ public final class ArrowExtensions extends AbstractFunction1<SparkSessionExtensi
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     extensions.injectColumnar(session -> new ColumnarUdfRule());
-    // An adaptive plan meets columnar rules only as it runs, too late for explain().
+    // Adaptive execution applies columnar rules only as it runs, so explain() would not show the
+    // operator without this.
     extensions.injectQueryStagePrepRule(session -> new ColumnarUdfRule().preColumnarTransitions());
     extensions.injectColumnar(session -> new CacheScanRule());
     extensions.injectPreCBORule(session -> new InputFileRule());

@@ -10,7 +10,7 @@ import dev.hearth.spark.hooks.inventory.ArrowHooks;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 
-/** Mends Spark's Python runners and the encoding of batches, and speeds up the scans they read. */
+/** Fixes Spark's Python runners and Arrow's compression, and speeds up Parquet scans. */
 public final class ArrowPlugin extends HookPlugin {
   @Override
   protected Map<Hook, Handler> handlers(SparkConf conf) {

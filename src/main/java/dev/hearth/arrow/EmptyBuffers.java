@@ -5,8 +5,8 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.compression.CompressionUtil;
 
 /**
- * Arrow's Java writer sends an empty buffer as compressed, but with no frame, which PyArrow's LZ4
- * reader rejects. Marked as not compressed, it is read by all. A column of nulls has such a buffer.
+ * Marks empty Arrow buffers as uncompressed. Arrow's Java writer marks them as compressed but
+ * writes no frame, which PyArrow's LZ4 reader rejects. A column of nulls has such a buffer.
  */
 final class EmptyBuffers {
   private EmptyBuffers() {}

@@ -19,7 +19,10 @@ final class InitMessage {
 
   private InitMessage() {}
 
-  /** Runs {@code BasePythonRunner.Writer.open}, which writes the message and no more. */
+  /**
+   * Runs {@code BasePythonRunner.Writer.open}, which writes exactly the init message, and puts the
+   * header in front. A custom worker module does not expect a header and gets none.
+   */
   static void write(Call open) {
     if (!SparkEnv.get()
         .conf()

@@ -10,11 +10,11 @@ import dev.hearth.secrecy.setup.SessionSecrets;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
 import dev.hearth.workers.cluster.DriverWorkers;
-import dev.hearth.workers.output.Dispatch;
+import dev.hearth.workers.output.ExecutorUpdate;
 import dev.hearth.workers.output.OutputLine;
+import dev.hearth.workers.output.OutputListener;
 import dev.hearth.workers.output.OutputPage;
 import dev.hearth.workers.output.RecentLines;
-import dev.hearth.workers.output.Recipient;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 
 /** Gathers from all executors what each session's workers print, and what each query waits for. */
 @Singleton
-public final class WorkerNews implements Recipient {
+public final class WorkerNews implements OutputListener {
   private static final int PAGE_LINES = 1_000;
 
   /** An executor repeats its waits four times a second, for as long as they last. */
@@ -91,7 +91,7 @@ public final class WorkerNews implements Recipient {
   }
 
   @Override
-  public void accept(Dispatch dispatch) {
+  public void accept(ExecutorUpdate dispatch) {
     dispatch.waits().forEach(wait -> remoteWaits.put(wait, true));
     dispatch.output().forEach((session, page) -> keep(session, () -> add(session, page)));
   }

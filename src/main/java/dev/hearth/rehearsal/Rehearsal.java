@@ -25,30 +25,36 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Has a stand-in client run small queries while no real one is at work. Spark's first query loads
- * thousands of classes, and the next few hundred run before the JVM has compiled them.
+ * Warms the JVM up by running small queries while no client is active. Spark's first query loads
+ * thousands of classes, and the next few hundred run before the JIT has compiled them.
  */
 @Singleton
 final class Rehearsal {
   private static final Logger LOG = LoggerFactory.getLogger(Rehearsal.class);
 
-  /** By then a busy server's own queries have done the job. It also ends a query that hangs. */
+  /**
+   * The rehearsal gives up this long after its own time. By then, real queries have warmed a busy
+   * server up. The limit also ends a warm-up query that hangs.
+   */
   private static final Duration LATEST = Duration.ofMinutes(5);
 
   private static final long PAUSE_MILLIS = 200;
 
   private final Duration time;
   private final String python;
-  private final Lulls lulls;
+  private final ClientActivity activity;
   private final CallbackCredentials credentials;
   private final Set<SessionKey> sessions = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<Boolean> over = new CompletableFuture<>();
 
   Rehearsal(
-      RehearsalConfig config, ServerConfig server, Lulls lulls, CallbackCredentials credentials) {
+      RehearsalConfig config,
+      ServerConfig server,
+      ClientActivity activity,
+      CallbackCredentials credentials) {
     this.time = config.time();
     this.python = server.python();
-    this.lulls = lulls;
+    this.activity = activity;
     this.credentials = credentials;
   }
 
@@ -65,7 +71,7 @@ final class Rehearsal {
     }
   }
 
-  /** A drain must not wait for it. */
+  /** Ends the rehearsal at shutdown, so that the grace period does not wait for its queries. */
   void cutShort(@Observes @Priority(0) EngineDraining event) {
     over.complete(true);
     closeSessions();
@@ -74,7 +80,7 @@ final class Rehearsal {
   private void run() {
     SessionId holder = new SessionId(SessionId.INTERNAL_USER, "");
     try {
-      if (awaitLull()) {
+      if (awaitIdle()) {
         play(credentials.issue(holder));
       }
     } catch (IOException | InterruptedException e) {
@@ -91,10 +97,11 @@ final class Rehearsal {
   }
 
   private void play(String token) throws IOException, InterruptedException {
-    StandIn client = new StandIn(python, token, Utils.isLocalMaster(SparkEnv.get().conf()));
+    RehearsalClient client =
+        new RehearsalClient(python, token, Utils.isLocalMaster(SparkEnv.get().conf()));
     var unused = over.thenRun(client::close);
     int queries = 0;
-    for (long left = time.toNanos(); left > 0 && awaitLull(); queries++) {
+    for (long left = time.toNanos(); left > 0 && awaitIdle(); queries++) {
       long began = System.nanoTime();
       client.runQuery();
       left -= System.nanoTime() - began;
@@ -102,8 +109,8 @@ final class Rehearsal {
     LOG.info("The rehearsal is over, after {} queries", queries);
   }
 
-  private boolean awaitLull() throws InterruptedException {
-    while (!over.isDone() && !lulls.isNow()) {
+  private boolean awaitIdle() throws InterruptedException {
+    while (!over.isDone() && !activity.isIdle()) {
       Thread.sleep(PAUSE_MILLIS);
     }
     return !over.isDone();

@@ -18,7 +18,7 @@ import dev.hearth.memory.setup.GuardedRequests;
 import dev.hearth.memory.setup.Keeping;
 import dev.hearth.memory.setup.Trimming;
 import dev.hearth.queries.RequestQueries;
-import dev.hearth.rehearsal.Lulls;
+import dev.hearth.rehearsal.ClientActivity;
 import dev.hearth.scheduling.RunningRequests;
 import dev.hearth.secrecy.setup.ConfigReads;
 import dev.hearth.session.RequestScope;
@@ -48,7 +48,7 @@ final class RequestSteps {
       List.of(
           RequestQueries
               .class, // records the request in the history, with the error that its client gets
-          Lulls.class, // pauses the warm-up queries
+          ClientActivity.class, // pauses the warm-up queries
           SessionUser.class, // tells Spark who the user is
 
           // These only look at the errors that come back.

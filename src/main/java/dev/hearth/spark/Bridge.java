@@ -5,8 +5,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one way from a class that Spark makes by name, such as a plugin or an interceptor, to the
- * server's beans. A remote executor has none.
+ * Lets classes that Spark instantiates by name, such as plugins and interceptors, look up the
+ * server's beans. It is not available on a remote executor.
  */
 public final class Bridge {
   private static volatile @Nullable Function<Class<?>, Object> beans;

@@ -7,7 +7,10 @@ import org.apache.spark.SparkConf;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/** What every Python process of this JVM starts with, before any session has a say. */
+/**
+ * The environment variables that every Python process of this JVM gets, before a session adds its
+ * own.
+ */
 public final class BaseVariables {
   public static final String PYTHON_PATH = "PYTHONPATH";
   static final String THREADS = "OMP_NUM_THREADS";
@@ -22,7 +25,8 @@ public final class BaseVariables {
       SparkConf conf, Map<String, String> process, Map<String, String> configured) {
     this.process = PrivateVariables.removedFrom(process);
     this.configured = PrivateVariables.removedFrom(configured);
-    // The same for every family, so that one fork server can serve them all.
+    // Spark varies the thread count by the kind of function. One value lets a single fork server
+    // serve every kind.
     fixed.put(THREADS, conf.get(EXECUTOR_PREFIX + THREADS, conf.get("spark.task.cpus", "1")));
     fixed.put("PYTHONUNBUFFERED", "YES");
     fixed.put("SPARK_PYTHON_RUNTIME", "PYTHON_WORKER");
@@ -34,7 +38,10 @@ public final class BaseVariables {
     }
   }
 
-  /** No cluster manager has put {@code spark.executorEnv.*} into the driver's own environment. */
+  /**
+   * Reads {@code spark.executorEnv.*} from the conf, since a cluster manager puts those into the
+   * environment of executors only.
+   */
   public static BaseVariables onDriver(SparkConf conf, Map<String, String> process) {
     Map<String, String> configured = new HashMap<>();
     for (Tuple2<String, String> entry : conf.getAllWithPrefix(EXECUTOR_PREFIX)) {
@@ -47,10 +54,10 @@ public final class BaseVariables {
     return new BaseVariables(conf, process, Map.of());
   }
 
-  /** What the launcher sets on top of those that it inherits. */
+  /** The variables that launcher.py sets on top of those it inherits from this JVM. */
   public Map<String, String> additions() {
     Map<String, String> additions = new HashMap<>();
-    // The launcher's own Python may have overwritten this one.
+    // Python overwrites LC_CTYPE in the C locale, so launcher.py needs the JVM's real value.
     if (process.containsKey("LC_CTYPE")) {
       additions.put("LC_CTYPE", process.get("LC_CTYPE"));
     }

@@ -3,9 +3,9 @@ package dev.hearth.workers;
 import dev.hearth.common.Stopwatch;
 import java.time.Duration;
 
-/** How long a start may wait, and what else ends the wait. */
+/** The time limit of a worker's start, together with a check for cancellation. */
 public final class Deadline {
-  /** The longest that anything blocks between two checks. */
+  /** The longest that a caller should block between two calls of {@link #check}. */
   public static final long SLICE_MILLIS = 25;
 
   private final Stopwatch since;
@@ -21,7 +21,10 @@ public final class Deadline {
     this.cancellation = cancellation;
   }
 
-  /** Throws if the wait is over. It never throws an IOException, so nothing retries after it. */
+  /**
+   * Throws on timeout or cancellation. The error is never an IOException, which callers would
+   * retry.
+   */
   public void check() {
     cancellation.run();
     if (since.hasRun(limit)) {

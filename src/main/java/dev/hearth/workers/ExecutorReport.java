@@ -4,10 +4,11 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * The pool of one JVM. The driver's has the id "driver", and under a local master is the only one.
+ * The state of one JVM's worker pool. The driver's has the id "driver", and is the only pool under
+ * a local master.
  *
- * @param evictions idle workers that were stopped for the cap or for the idle time
- * @param forkServers the preloading processes that run now
+ * @param evictions how many idle workers were stopped because of a cap or the idle timeout
+ * @param forkServers how many fork servers are running
  */
 public record ExecutorReport(
     String executorId,

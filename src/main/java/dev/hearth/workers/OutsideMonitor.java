@@ -8,9 +8,11 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 
 /**
- * Does slow work without a monitor that the caller cannot leave. SparkEnv.createPythonWorker is a
- * synchronized method, which a hook cannot change, so a start inside it would hold up every other.
- * Waiting on a monitor does release it, so the work runs on a thread of its own meanwhile.
+ * Runs slow work while the caller's monitor is temporarily released.
+ *
+ * <p>{@code SparkEnv.createPythonWorker} is synchronized, and a hook cannot change that, so one
+ * slow start would block all others. {@link Object#wait} does release a monitor, so the caller
+ * waits on it while another thread does the work.
  */
 public final class OutsideMonitor {
   private OutsideMonitor() {}

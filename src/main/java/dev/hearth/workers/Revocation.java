@@ -11,9 +11,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session has closed, or has lost some variables or uploads, so processes that hold them must go.
+ * Tells the pools to stop the processes that hold something a session no longer has: everything
+ * after a close, some variables, or superseded uploads.
  *
- * @param snapshots the ids of those that running work still uses, and that hold a lost variable
+ * @param names the variables that were removed
+ * @param snapshots the ids of the snapshots that hold one of those and are still used by running
+ *     work
  */
 public record Revocation(
     SessionId session,
@@ -45,9 +48,10 @@ public record Revocation(
   }
 
   /**
-   * Whether it concerns something that holds these variables and uploads for this session.
+   * Whether a process with this session, these variable names and this version of the uploads must
+   * stop.
    *
-   * @param version null for something that holds no uploads
+   * @param version null for a process that holds no uploads
    */
   public boolean covers(@Nullable SessionId owner, Set<String> held, @Nullable String version) {
     return session.equals(owner)

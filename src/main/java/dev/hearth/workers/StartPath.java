@@ -1,9 +1,9 @@
 package dev.hearth.workers;
 
-/** How a worker came to be. */
+/** How a worker was started. */
 public enum StartPath {
   /** Forked from a process that had already done the imports. */
   WARM,
-  /** It waited for a new interpreter: its own, or a new fork server's. */
+  /** The start had to wait for a new interpreter, either the worker itself or its fork server. */
   COLD
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param session null for work that belongs to the server itself
  * @param memoryBytes resident memory, including the pages that it shares with its fork server
- * @param busyTime the sum over its life
+ * @param busyTime the total since the worker started
  */
 public record WorkerReport(
     @Nullable SessionId session, long pid, WorkerState state, long memoryBytes, Duration busyTime)

@@ -8,13 +8,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Spark asks for when it needs a worker.
+ * Spark's request for a Python worker.
  *
- * @param module the PySpark module that will serve it
- * @param snapshot valid, or null for the server's own work
- * @param spec the snapshot's, with the version of Python that pickled the function
- * @param sparkVariables what Spark's runner has written
- * @param streaming whether one stream or listener keeps the worker, on a blocking connection
+ * @param module the PySpark module that the worker runs
+ * @param snapshot the valid snapshot of the client's request, or null for the server's own work
+ * @param spec the snapshot's spec, with the version of Python that pickled the function
+ * @param sparkVariables the environment variables that Spark's runner has set
+ * @param streaming whether a stream or listener keeps the worker, on a blocking connection
  */
 public record WorkerRequest(
     String module,
@@ -26,7 +26,10 @@ public record WorkerRequest(
   /** The module that looks for installed data sources, once and for no session. */
   private static final String LOOKUP_MODULE = "pyspark.sql.worker.lookup_data_sources";
 
-  /** Requests with equal keys may be served by the same worker. It holds no session's value. */
+  /**
+   * Requests with equal keys may share a worker. The key holds a digest of the session's variables,
+   * never their values.
+   */
   public record Key(
       @Nullable SessionId session,
       String specDigest,
@@ -46,7 +49,7 @@ public record WorkerRequest(
     return snapshot == null ? "" : snapshot.session().userId();
   }
 
-  /** Null for a worker that serves only once. */
+  /** Null if the worker must not be reused. */
   public @Nullable Key reuseKey() {
     boolean reusable =
         !streaming

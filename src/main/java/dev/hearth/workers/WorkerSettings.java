@@ -8,14 +8,14 @@ import java.util.OptionalLong;
 import org.apache.spark.SparkConf;
 
 /**
- * The pool's settings. The driver writes them into Spark's confs, where every JVM reads them.
+ * The pool's settings. They reach executors as Spark confs.
  *
  * @param python the driver's interpreter
- * @param maxIdle empty for a cap that follows the JVM's processors
- * @param maxCount the largest int for no cap
+ * @param maxIdle empty to derive the cap from the JVM's processors
+ * @param maxCount {@link Integer#MAX_VALUE} for no cap
  * @param maxMemoryBytes 0 for no cap
- * @param minFreeMemoryBytes empty for a reserve that follows the machine's size
- * @param maxOutputBytes in ten seconds
+ * @param minFreeMemoryBytes empty to derive the reserve from the machine's memory
+ * @param maxOutputBytes how much printed output may reach the log in ten seconds
  */
 public record WorkerSettings(
     String python,
@@ -81,7 +81,10 @@ public record WorkerSettings(
     return maxIdle.orElse(Math.max(LEAST_DEFAULT_CAP, 2 * processors));
   }
 
-  /** Elsewhere, system libraries that the preloaded ones use do not survive a fork. */
+  /**
+   * Only Linux forks. On macOS, the system libraries that preloaded modules use do not survive a
+   * fork.
+   */
   public boolean forks() {
     return fork && System.getProperty("os.name").equals("Linux");
   }

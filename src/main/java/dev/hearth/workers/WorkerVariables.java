@@ -4,17 +4,19 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * How one worker's variables differ from the base. Each start has its own, and both maps are its to
- * change.
+ * The variables that one worker gets on top of {@link BaseVariables}. Both maps are fresh copies,
+ * which the start may change.
  *
- * @param session the session's, less those that Spark overrules or that change nothing. Its {@code
- *     PYTHONPATH} is still only the session's part
+ * @param session the session's variables, without those that Spark overrides or that equal the
+ *     inherited value. {@code PYTHONPATH} holds only the session's own entries
+ * @param spark the variables that Spark's runner has set
  */
 public record WorkerVariables(Map<String, String> session, Map<String, String> spark) {
 
   public static WorkerVariables of(WorkerRequest request, BaseVariables base) {
     Map<String, String> spark = new HashMap<>(request.sparkVariables());
-    // For an installed data source Spark names the driver's PySpark here. Each JVM has its own.
+    // For an installed data source, Spark puts the path of the driver's PySpark here. That path may
+    // not exist on an executor.
     spark.remove(BaseVariables.PYTHON_PATH);
     spark.keySet().removeIf(base::isFixed);
 

@@ -1,4 +1,2 @@
-/**
- * What the parts of the pool of Python workers say to each other: requests, settings and reports.
- */
+/** The requests, settings and reports that the parts of the Python worker pool share. */
 package dev.hearth.workers;

@@ -29,7 +29,10 @@ public final class CacheScanRule extends ColumnarRule {
                 : plan);
   }
 
-  /** Spark's views of nested vectors cannot read or copy every type; its binary rows can. */
+  /**
+   * Nested columns are left to the row path, because {@code ColumnarArray} and {@code ColumnarRow}
+   * cannot read or copy every type.
+   */
   private static boolean givesFlatColumns(SparkPlan plan) {
     SparkPlan source = plan instanceof TableCacheQueryStageExec stage ? stage.plan() : plan;
     return source instanceof InMemoryTableScanExec scan

@@ -16,8 +16,8 @@ import scala.collection.immutable.Seq;
 /**
  * Turns a partition's rows into cached batches.
  *
- * <p>The encoded columns lie in Spark's own holder of byte arrays. Every serializer and class
- * loader knows that class, so each storage level works, also under Kryo's strict registration.
+ * <p>The encoded columns are stored in Spark's {@link DefaultCachedBatch}. Every serializer and
+ * class loader knows that class, so each storage level works, also with Kryo's strict registration.
  */
 record CacheWriter(Seq<Attribute> schema, int batchRows, boolean compress)
     implements PartitionFunction<InternalRow, CachedBatch> {

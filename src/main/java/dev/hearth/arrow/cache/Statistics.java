@@ -24,11 +24,11 @@ import scala.jdk.javaapi.CollectionConverters;
 import scala.math.Ordering;
 
 /**
- * What is known of a cached batch without decoding it: for each column the least and the greatest
- * value, the nulls, the rows and the bytes, in the order in which Spark's batch filter reads them.
+ * The statistics by which a filter skips cached batches. For each column they are the minimum, the
+ * maximum, the null count, the row count and the size, in the order that Spark expects.
  *
- * <p>Bounds follow SQL's order, in which NaN is the greatest number and strings have a collation.
- * Spark's own collectors leave NaN out, and so skip batches that match.
+ * <p>Bounds follow SQL's ordering, in which NaN is the greatest number and strings have a
+ * collation. Spark's own collectors ignore NaN, and so skip batches that match.
  */
 final class Statistics {
   private static final int BOUND_BYTES = 256;
@@ -46,12 +46,13 @@ final class Statistics {
     return new GenericInternalRow(fields.toArray());
   }
 
-  /** Whether a batch may be skipped on the strength of what this predicate says of its bounds. */
+  /** Whether it is safe to skip batches by testing this predicate against their bounds. */
   static boolean canJudge(Expression predicate) {
     if (predicate instanceof IsNull || predicate instanceof IsNotNull) {
       return true;
     }
-    // Under a collation, the strings with one prefix do not lie between the bounds' prefixes.
+    // Under a collation, a string can have the prefix although it lies outside the range of the
+    // bounds' prefixes.
     if (predicate instanceof StartsWith startsWith
         && !isBinaryCollated(startsWith.left().dataType())) {
       return false;
@@ -79,13 +80,16 @@ final class Statistics {
     fields.add(greatest < 0 ? null : bound(column, greatest, true));
   }
 
-  /** A long string is cut: whole, the bounds of a few large rows would outweigh their batch. */
+  /**
+   * Truncates a long string, since the bounds of a few large rows could otherwise outweigh their
+   * batch. A truncated upper bound ends in 0xFF, so that it stays an upper bound.
+   */
   private static Object bound(Column column, int row, boolean upper) {
     Object value = valuesOf(column).apply(row);
     if (value instanceof UTF8String text && isBinaryCollated(column.dataType())) {
       for (int end = BOUND_BYTES; end < text.numBytes(); end++) {
         int next = Byte.toUnsignedInt(text.getByte(end));
-        // Between two characters, and where a greater byte exists.
+        // Cut at a character boundary, and only before a byte that 0xFF exceeds.
         if ((next & 0xC0) != 0x80 && next != 0xFF) {
           int start = column.offsets()[row];
           byte[] cut = Arrays.copyOfRange(column.data(), start, start + end + (upper ? 1 : 0));

@@ -6,7 +6,10 @@ import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4SafeDecompressor;
 
-/** A run of bytes whose length the reader knows, stored as it is or in LZ4. */
+/**
+ * Stores a block of bytes either raw or compressed with LZ4. The reader must know its uncompressed
+ * length.
+ */
 final class Blocks {
   private static final LZ4Compressor COMPRESSOR = LZ4Factory.fastestInstance().fastCompressor();
   private static final LZ4SafeDecompressor DECOMPRESSOR =

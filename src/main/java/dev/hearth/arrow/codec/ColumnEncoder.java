@@ -12,11 +12,11 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 
 /**
- * Turns a column into bytes for the cache or a spill file; {@link ColumnDecoder} is the way back.
- * Neither outlives the server that wrote it.
+ * Serializes a column for the cache or a spill file, to be read by {@link ColumnDecoder}. Neither
+ * outlives the server, so the format may change between releases.
  *
- * <p>After a byte that says whether they are compressed, a column and then its children each give
- * their length, their number of nulls, their validity if they have nulls, and their values.
+ * <p>The first byte says whether the data is compressed. The column and then each child follow: the
+ * length, the null count, the validity bitmap if there are nulls, and the values.
  */
 public final class ColumnEncoder {
   private final ByteArrayDataOutput out = ByteStreams.newDataOutput();
@@ -123,7 +123,10 @@ public final class ColumnEncoder {
     }
   }
 
-  /** A null takes the value of a neighbour, which packs better than a zero among large numbers. */
+  /**
+   * Gives a null row its neighbour's value, which compresses better than a zero among large
+   * numbers.
+   */
   private static long[] integers(Column column, int lane) {
     long[] values = new long[column.length()];
     int first = 0;

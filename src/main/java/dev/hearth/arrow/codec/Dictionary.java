@@ -4,12 +4,12 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 
-/** The distinct values of a column in the order of their first use, and each row's place there. */
+/** A column's distinct values in order of first appearance, and each row's index among them. */
 final class Dictionary {
   /** With more distinct values than this share of the rows, a dictionary saves too little. */
   private static final double MOST_DISTINCT = 0.7;
 
-  /** Values that collide this often were chosen to, and get no dictionary. */
+  /** Bounds the time spent on a column whose hashes collide. Such a column gets no dictionary. */
   private static final int MOST_PROBES = 200;
 
   /** For each distinct value, the first row that has it. */
@@ -26,7 +26,10 @@ final class Dictionary {
     this.ids = ids;
   }
 
-  /** Values are named by their rows, so that no object is made for each. */
+  /**
+   * Hashes and compares values by row number, which avoids an object for each. Empty if a
+   * dictionary would not pay off.
+   */
   static Optional<Dictionary> of(int rows, IntUnaryOperator hash, RowEquality same) {
     int bits = Math.min(30, Integer.SIZE - Integer.numberOfLeadingZeros(rows) + 1);
     int[] idPlusOne = new int[1 << bits];

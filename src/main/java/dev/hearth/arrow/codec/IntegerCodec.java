@@ -7,12 +7,12 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * Packs integers. LZ4 alone leaves a sequence of longs at four bytes each, where Spark's default
+ * Compresses integers. LZ4 alone leaves consecutive longs at four bytes each, where Spark's default
  * cache needs one.
  *
- * <p>The values become distances from their minimum, differences between neighbours, runs, or ids
- * in a dictionary, whichever comes out smallest. Those are cut into eight planes, one for each
- * byte, and only the planes that vary are stored.
+ * <p>The values are encoded as offsets from their minimum, deltas, runs or dictionary ids,
+ * whichever is smallest. The encoded longs are split into eight byte planes (all first bytes, all
+ * second bytes, and so on), and only the planes that vary are stored.
  */
 final class IntegerCodec {
   private static final byte FROM_MINIMUM = 0;
@@ -110,7 +110,7 @@ final class IntegerCodec {
     for (int row = 0; row < values.length; row++) {
       distances[row] = values[row] - minimum;
       long difference = values[row] - (row == 0 ? first : values[row - 1]);
-      // The sign goes into the lowest bit, so that small steps down also leave the planes empty.
+      // Zigzag encoding, so that small negative deltas also leave the upper planes empty.
       differences[row] = (difference << 1) ^ (difference >> 63);
     }
     return smaller(

@@ -11,8 +11,8 @@ import org.apache.spark.sql.vectorized.ArrowColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
 /**
- * Copies a range of rows at once from the vectors whose memory is known. Each vector of each batch
- * is examined, since a source may hand out another layout than its schema implies.
+ * Copies a range of rows at once from the vector classes whose memory layout is known. Every vector
+ * is checked anew, since a source may return another layout than its schema implies.
  */
 final class BulkCopy {
   private BulkCopy() {}
@@ -108,7 +108,7 @@ final class BulkCopy {
       }
       return true;
     }
-    // Under a null, a dictionary's id is left over from an earlier batch and may be out of range.
+    // In a null row, the dictionary id is left over from an earlier batch and may be out of range.
     if (source.hasDictionary() && source.hasNull()) {
       return false;
     }
@@ -149,7 +149,10 @@ final class BulkCopy {
     }
   }
 
-  /** Parquet's reader lays the strings of a page without a dictionary one after the other. */
+  /**
+   * Copies the strings in one piece if they are adjacent, as they are for a Parquet page without a
+   * dictionary.
+   */
   private static boolean adjacentBytes(
       ColumnBuilder target, OnHeapColumnVector source, int from, int count) {
     if (source.hasDictionary()) {

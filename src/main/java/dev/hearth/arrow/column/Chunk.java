@@ -7,9 +7,10 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Some rows, as immutable columns. There may be rows and no columns.
+ * Some rows, as immutable columns. A chunk can have rows but no columns.
  *
- * <p>What runs for each chunk uses no streams, which the JIT compiler takes long over.
+ * <p>The methods that run for every chunk avoid streams, which are slow until the JIT has compiled
+ * them.
  */
 public record Chunk(int rows, List<Column> columns) {
   public static final Chunk EMPTY = new Chunk(0, List.of());
@@ -37,12 +38,12 @@ public record Chunk(int rows, List<Column> columns) {
     if (count == rows) {
       return this;
     }
-    Allowance any = Allowance.unlimited();
+    CopyBudget any = CopyBudget.unlimited();
     return new Chunk(
         count, Lists.transform(columns, one -> Column.of(one.layout(), one, from, count, any)));
   }
 
-  /** These columns, followed by those of a chunk of as many rows. */
+  /** These columns, followed by those of another chunk with the same number of rows. */
   public Chunk beside(Chunk other) {
     List<Column> both = new ArrayList<>(columns);
     both.addAll(other.columns);

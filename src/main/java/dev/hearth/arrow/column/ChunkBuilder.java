@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 
 /** Builds one {@link Chunk}, from rows or from other chunks. */
 public final class ChunkBuilder {
-  /** Rows are gathered into chunks of about this many bytes at most, however few they are. */
+  /** A chunk is full at about this many bytes, however few rows it has. */
   private static final long FULL_SIZE = 4 << 20;
 
   private final ColumnBuilder[] columns;
@@ -18,7 +18,7 @@ public final class ChunkBuilder {
     fixedRowSize = layouts.stream().mapToInt(layout -> layout.kind().width()).sum();
     columns =
         layouts.stream()
-            .map(layout -> new ColumnBuilder(layout, expectedRows, Allowance.unlimited()))
+            .map(layout -> new ColumnBuilder(layout, expectedRows, CopyBudget.unlimited()))
             .toArray(ColumnBuilder[]::new);
     variableColumns =
         Arrays.stream(columns)
@@ -26,7 +26,9 @@ public final class ChunkBuilder {
             .toArray(ColumnBuilder[]::new);
   }
 
-  /** A builder to fill until it is full, with room for that many rows unless they are wide. */
+  /**
+   * A builder with initial room for that many rows, or for fewer if they would exceed a full chunk.
+   */
   public static ChunkBuilder forAtMost(int rows, List<Layout> layouts) {
     long rowSize = 1 + layouts.stream().mapToLong(Layout::reservedRowSize).sum();
     return new ChunkBuilder(layouts, (int) Math.min(rows, FULL_SIZE / rowSize + 1));

@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 public sealed class Column extends ColumnVector permits SharedStrings {
   private static final int OBJECT_OVERHEAD = 128;
 
-  /** From this size on, G1 may give an array whole regions and waste as much again. */
+  /**
+   * G1 may treat an array of this size as humongous, and round it up to whole regions, which can
+   * double its cost.
+   */
   private static final int LARGE_ARRAY = 512 * 1024;
 
   private final Layout layout;
@@ -34,7 +37,10 @@ public sealed class Column extends ColumnVector permits SharedStrings {
   private final byte[] data;
   private final List<Column> children;
 
-  /** A buffer that the layout does not use is empty, and so may be the validity without nulls. */
+  /**
+   * Buffers that the layout does not use are empty. The validity buffer may be empty if there are
+   * no nulls.
+   */
   public Column(
       Layout layout,
       int length,
@@ -43,7 +49,8 @@ public sealed class Column extends ColumnVector permits SharedStrings {
       int[] offsets,
       byte[] data,
       List<Column> children) {
-    // The constructor would walk the type to remove user-defined types; the layout has done so.
+    // Given a type, the superclass would walk it to replace user-defined types. The layout has
+    // already done that.
     super(null);
     this.type = layout.type();
     this.layout = layout;
@@ -57,11 +64,11 @@ public sealed class Column extends ColumnVector permits SharedStrings {
 
   /** Some rows of any vector, as a column that stays valid whatever happens to that vector. */
   public static Column of(
-      Layout layout, ColumnVector source, int from, int count, Allowance allowance) {
+      Layout layout, ColumnVector source, int from, int count, CopyBudget budget) {
     if (source instanceof Column column && from == 0 && count == column.length) {
       return column;
     }
-    ColumnBuilder builder = new ColumnBuilder(layout, count, allowance);
+    ColumnBuilder builder = new ColumnBuilder(layout, count, budget);
     builder.appendRange(source, from, count);
     return builder.build();
   }

@@ -31,20 +31,19 @@ final class ColumnBuilder {
   byte[] data = NO_BYTES;
 
   private final Kind kind;
-  private final Allowance allowance;
+  private final CopyBudget budget;
   private int capacity;
   private int nullCount;
   private byte[] validity = NO_BYTES;
 
-  ColumnBuilder(Layout layout, int expectedRows, Allowance allowance) {
-    this.allowance = allowance;
+  ColumnBuilder(Layout layout, int expectedRows, CopyBudget budget) {
+    this.budget = budget;
     this.layout = layout;
     this.kind = layout.kind();
     this.children = new ColumnBuilder[layout.children().size()];
     for (int child = 0; child < children.length; child++) {
       children[child] =
-          new ColumnBuilder(
-              layout.children().get(child), kind.isList() ? 0 : expectedRows, allowance);
+          new ColumnBuilder(layout.children().get(child), kind.isList() ? 0 : expectedRows, budget);
     }
     resize(expectedRows);
   }
@@ -177,7 +176,7 @@ final class ColumnBuilder {
   int reserveBytes(long count) {
     int start = offsets[length];
     if (start + count > data.length) {
-      allowance.spend(Math.max(start + count - data.length, data.length));
+      budget.spend(Math.max(start + count - data.length, data.length));
       data = Arrays.copyOf(data, grown(data.length, start + count, 1));
     }
     return start;
@@ -218,7 +217,7 @@ final class ColumnBuilder {
 
   private void resize(int rows) {
     int bytesEach = kind.hasOffsets() ? Integer.BYTES : Math.max(1, kind.width());
-    allowance.spend((long) (rows - capacity) * bytesEach);
+    budget.spend((long) (rows - capacity) * bytesEach);
     capacity = rows;
     if (kind.hasOffsets()) {
       offsets = Arrays.copyOf(offsets, rows + 1);

@@ -49,7 +49,9 @@ public record Layout(DataType type, Kind kind, List<Layout> children) {
     BINARY(0),
     /** Spark's own bytes of a geometry or geography, which Arrow would split and re-encode. */
     SPATIAL(0),
-    /** Months, days and microseconds as children: Arrow's nanoseconds end at 292 years. */
+    /**
+     * Months, days and microseconds as children, because Arrow's nanoseconds overflow at 292 years.
+     */
     INTERVAL(0),
     VARIANT(0),
     STRUCT(0),

@@ -30,7 +30,7 @@ public final class SharedStrings extends Column {
 
   @Override
   public Column inArrowLayout() {
-    ColumnBuilder builder = new ColumnBuilder(layout(), values.length, Allowance.unlimited());
+    ColumnBuilder builder = new ColumnBuilder(layout(), values.length, CopyBudget.unlimited());
     builder.reserveBytes(bytes);
     builder.appendRange(this, 0, values.length);
     return builder.build();

@@ -35,9 +35,11 @@ import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Asks about the current file where no Python has read ahead yet, and hands the answer up the plan.
+ * Evaluates {@code input_file_name()} or a related function below the Python operators, where
+ * nothing has read ahead yet, and carries the result up the plan as an extra column.
  *
- * @param question {@code input_file_name()} or a sibling
+ * @param question the call of {@code input_file_name()}, {@code input_file_block_start()} or {@code
+ *     input_file_block_length()}. The extra column is called the answer
  */
 record FileColumn(Expression question) {
 
@@ -49,13 +51,13 @@ record FileColumn(Expression question) {
     return new Project(seq(List.<NamedExpression>copyOf(columns)), child);
   }
 
-  /** The node, over a child whose last column is the answer. */
+  /** Rewrites a unary node so that its child's last column is the answer. */
   LogicalPlan belowUnary(LogicalPlan node) {
     LogicalPlan child = node.children().head();
     if (!(node instanceof Filter filter) || runsPython(child)) {
       return withChild(node, 0, appendedTo(child));
     }
-    // What the scan can use to skip files stays next to it.
+    // Deterministic conditions stay directly above the scan, which uses them to skip files.
     Map<Boolean, List<Expression>> plain =
         conjuncts(filter.condition())
             .collect(Collectors.partitioningBy(one -> one.deterministic() && !callsPython(one)));
@@ -84,7 +86,11 @@ record FileColumn(Expression question) {
     return passedThrough(plan);
   }
 
-  /** Filters, joins, limits and the like hand on all that a child has. Aggregates do not. */
+  /**
+   * Carries the answer through a node that outputs all of its child's columns, such as a filter,
+   * join or limit. Above any other node, such as an aggregate, the function is evaluated as in
+   * Spark.
+   */
   private LogicalPlan passedThrough(LogicalPlan plan) {
     int side = plan.children().indexWhere(child -> child.exists(FileColumn::mayScanFiles));
     LogicalPlan source = plan.children().apply(side);
@@ -142,7 +148,10 @@ record FileColumn(Expression question) {
         || (node instanceof LogicalRelation scan && scan.relation() instanceof HadoopFsRelation);
   }
 
-  /** A connector does not say what it reads. The frame of {@code foreachBatch} is an RDD. */
+  /**
+   * Includes V2 connectors, which do not say what they read, and RDDs, because the frame of {@code
+   * foreachBatch} is one.
+   */
   private static boolean mayScanFiles(LogicalPlan node) {
     return scansFiles(node) || node instanceof DataSourceV2Relation || node instanceof LogicalRDD;
   }

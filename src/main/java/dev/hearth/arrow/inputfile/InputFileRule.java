@@ -23,16 +23,17 @@ import scala.PartialFunction;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Evaluates {@code input_file_name()} and its siblings below Python, as one more column.
+ * Moves {@code input_file_name()} and {@code input_file_block_*()} below Python operators, as an
+ * extra column.
  *
- * <p>They ask the task which file it is reading now. Every Python operator reads ahead, so above
- * one the answer is a later row's file. The rule runs once filters have moved down to their scans,
- * since none can pass the projection that it adds.
+ * <p>These functions return the file that the task is reading at that moment. Every Python operator
+ * reads ahead, so above one they would return a later row's file. The rule runs after filter
+ * pushdown, because no filter can pass the nondeterministic projection that it adds.
  */
 public final class InputFileRule extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    // A UDTF has no pattern of its own.
+    // A Python UDTF has no tree pattern of its own, so any generator may be one.
     boolean mayRunPython =
         plan.containsPattern(TreePattern.PYTHON_UDF())
             || plan.containsPattern(TreePattern.GENERATE());
@@ -40,12 +41,13 @@ public final class InputFileRule extends Rule<LogicalPlan> {
       return plan;
     }
     LogicalPlan rewritten = plan.transformUp(PartialFunction.fromFunction(InputFileRule::rewrite));
-    // The new projections name every column, and a connector is about to be told which to read.
+    // The new projections select every column. Prune them before Spark tells connectors which
+    // columns to read.
     return rewritten.fastEquals(plan) ? plan : ColumnPruning.apply(rewritten);
   }
 
   private static LogicalPlan rewrite(LogicalPlan node) {
-    // The analyzer has moved them out of every other node that is evaluated for each row.
+    // The analyzer has pulled nondeterministic expressions out of all other per-row nodes.
     if (!(node instanceof Project
         || node instanceof Filter
         || node instanceof Generate

@@ -18,11 +18,11 @@ import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Where {@link Column}s meet Spark's plans, attributes and rows. */
+/** Adapts {@link Column}s to Spark's plans, attributes and rows. */
 public final class Batches {
   private Batches() {}
 
-  /** Where each of the wanted attributes is among all of them. */
+  /** The position of each wanted attribute in {@code all}. */
   public static List<Integer> ordinals(Seq<Attribute> wanted, Seq<Attribute> all) {
     List<ExprId> ids = CollectionConverters.asJava(all).stream().map(Attribute::exprId).toList();
     return CollectionConverters.asJava(wanted).stream()
@@ -36,7 +36,7 @@ public final class Batches {
     return Option.apply(CollectionConverters.asScala(names).toList());
   }
 
-  /** The batches' rows in Spark's binary format, which operators take for granted. */
+  /** Converts batches to {@code UnsafeRow}s, which Spark's row operators expect. */
   public static RDD<InternalRow> toRows(RDD<ColumnarBatch> batches, Seq<Attribute> attributes) {
     StructType schema = DataTypeUtils.fromAttributes(attributes);
     return PartitionFunction.map(

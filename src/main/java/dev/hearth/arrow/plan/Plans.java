@@ -5,7 +5,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.PartialFunction;
 
-/** Spark's Scala idioms for changing a physical plan. */
+/** Java helpers for rewriting a physical plan. */
 public final class Plans {
   private Plans() {}
 
@@ -19,7 +19,7 @@ public final class Plans {
     };
   }
 
-  /** A node that has one child, with another. */
+  /** A copy of a unary node with another child. */
   public static SparkPlan withChild(SparkPlan parent, SparkPlan child) {
     return parent.withNewChildren(parent.children().toList().map(old -> child));
   }

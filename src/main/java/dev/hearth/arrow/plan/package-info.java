@@ -1,2 +1,2 @@
-/** What Hearth's operators share when they meet Spark's plans. */
+/** Helpers for plans and RDDs that the UDF operator and the cache share. */
 package dev.hearth.arrow.plan;

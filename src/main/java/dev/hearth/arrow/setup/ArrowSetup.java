@@ -20,7 +20,7 @@ class ArrowSetup implements SparkCustomizer {
   @Override
   public void customize(SparkSetup setup) {
     setup.append("spark.plugins", ArrowPlugin.class.getName());
-    // The rule is needed with the operator off too: it keeps batches from Spark's own.
+    // The rule is needed with the operator off too: it keeps Spark's own operator on the row path.
     setup.append("spark.sql.extensions", ArrowExtensions.class.getName());
     if (!config.operatorEnabled()) {
       setup.set(ColumnarUdfRule.ENABLED, "false");

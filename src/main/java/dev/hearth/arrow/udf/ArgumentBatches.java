@@ -7,7 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Joins and cuts chunks of arguments into the batches that Python sees. None is empty. */
+/** Joins and splits chunks of arguments into the batches that Python sees. No batch is empty. */
 final class ArgumentBatches extends AbstractIterator<Chunk> {
   private final Iterator<Chunk> chunks;
   private final BatchLimits limits;
@@ -50,7 +50,9 @@ final class ArgumentBatches extends AbstractIterator<Chunk> {
     return position < current.rows();
   }
 
-  /** The fewest of the next rows that bring the batch to its size, or all if they do not. */
+  /**
+   * How many of the next rows bring the batch to its byte limit, or {@code rows} if they all fit.
+   */
   private int fitting(int rows, long bytesSoFar) {
     if (bytesSoFar + current.sizeOf(position, rows) < limits.bytes()) {
       return rows;

@@ -17,7 +17,7 @@ import org.apache.spark.sql.execution.arrow.ArrowFieldWriter;
 import org.apache.spark.sql.execution.arrow.ArrowWriter$;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 
-/** Copies columns into the Arrow vectors of the schema that the worker was promised. */
+/** Copies columns into the Arrow vectors that are sent to the worker. */
 final class ArrowLoader {
   private ArrowLoader() {}
 

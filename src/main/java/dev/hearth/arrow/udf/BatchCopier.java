@@ -1,8 +1,8 @@
 package dev.hearth.arrow.udf;
 
-import dev.hearth.arrow.column.Allowance;
 import dev.hearth.arrow.column.Chunk;
 import dev.hearth.arrow.column.Column;
+import dev.hearth.arrow.column.CopyBudget;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -18,21 +18,24 @@ final class BatchCopier {
     this.columns = List.copyOf(columns);
   }
 
-  /** The rows from {@code first} on: {@code wanted} of them, or fewer, but at least one. */
+  /**
+   * Copies up to {@code wanted} rows from {@code first} on: fewer if they are large, but at least
+   * one.
+   */
   Chunk copy(ColumnarBatch batch, int first, int wanted) {
     while (true) {
       int rows = (int) Math.min(wanted, rowsToTry);
-      Allowance allowance = rows == 1 ? Allowance.unlimited() : new Allowance(MOST_BYTES);
+      CopyBudget budget = rows == 1 ? CopyBudget.unlimited() : new CopyBudget(MOST_BYTES);
       try {
         List<Column> copies = new ArrayList<>();
         for (SourceColumn column : columns) {
-          copies.add(column.copy(batch, first, rows, allowance));
+          copies.add(column.copy(batch, first, rows, budget));
         }
-        if (rows == rowsToTry && allowance.spent() < MOST_BYTES / 4) {
+        if (rows == rowsToTry && budget.spent() < MOST_BYTES / 4) {
           rowsToTry *= 2;
         }
         return new Chunk(rows, copies);
-      } catch (Allowance.Exceeded tooMany) {
+      } catch (CopyBudget.Exceeded tooMany) {
         rowsToTry = Math.max(1, rows / 4);
       }
     }

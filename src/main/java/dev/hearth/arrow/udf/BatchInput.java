@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
- * Gives the arguments of a columnar source, and sets its kept columns aside. A batch is copied
- * before the next is asked for, so the source may reuse or free it.
+ * Reads UDF arguments from a columnar source, and queues the pass-through columns in {@link
+ * WaitingColumns}. Each batch is copied before the next is requested, so the source may reuse or
+ * free it.
  */
 final class BatchInput extends AbstractIterator<Chunk> {
   private final Iterator<ColumnarBatch> batches;
@@ -82,7 +83,10 @@ final class BatchInput extends AbstractIterator<Chunk> {
     return values.beside(plain).select(argumentOrder);
   }
 
-  /** As Spark does when it has turned a batch into rows: some sources leave this to the reader. */
+  /**
+   * Frees the current batch. Some sources leave that to their reader, and Spark's own reader does
+   * it too.
+   */
   void releaseBatch() {
     ColumnarBatch done = batch;
     batch = Chunk.EMPTY.toBatch();

@@ -7,13 +7,13 @@ import org.apache.spark.api.python.PythonEvalType;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
- * How large the batches to and from Python are.
+ * The size of the batches that are sent to Python.
  *
- * @param firstRows the most rows in a task's first batch. Each next may have twice as many, so an
+ * @param firstRows the most rows in a task's first batch. The limit doubles with each batch, so an
  *     early {@code limit} waits no longer than in Spark
- * @param mostRows where that growth stops
- * @param exact whether a batch is filled to its last row, as the user asked. Otherwise it ends with
- *     the source's last batch that fits, which saves cutting columns
+ * @param mostRows where the doubling stops
+ * @param exact whether each batch is filled to the row count that the user set. Otherwise it ends
+ *     with the last source batch that fits, which avoids splitting columns
  * @param bytes a batch ends with the row that brings it to this size
  */
 record BatchLimits(int firstRows, int mostRows, boolean exact, long bytes) implements Serializable {
@@ -30,7 +30,7 @@ record BatchLimits(int firstRows, int mostRows, boolean exact, long bytes) imple
     int rows =
         conf.arrowMaxRecordsPerBatch() > 0 ? conf.arrowMaxRecordsPerBatch() : Integer.MAX_VALUE;
     boolean exact = conf.contains(SQLConf.ARROW_EXECUTION_MAX_RECORDS_PER_BATCH().key());
-    // A result may be of any size unless its type says otherwise, so it gets Spark's rows at most.
+    // A variable-width result could be of any size, so its batches never exceed Spark's row count.
     boolean grows =
         !exact
             && evalType != PythonEvalType.SQL_ARROW_BATCHED_UDF()
@@ -39,7 +39,10 @@ record BatchLimits(int firstRows, int mostRows, boolean exact, long bytes) imple
         rows, grows ? VECTORIZED_ROWS : rows, exact, conf.arrowMaxBytesPerBatch());
   }
 
-  /** Spark gathers a batch off the heap, and the operator on that of the JVM that calls this. */
+  /**
+   * Lowers the byte limit to fit the calling JVM. Spark builds its batches off the heap, but this
+   * operator builds them on it.
+   */
   BatchLimits withinThisHeap() {
     Runtime jvm = Runtime.getRuntime();
     long share = jvm.maxMemory() / jvm.availableProcessors() / BATCHES_IN_A_CORES_HEAP;

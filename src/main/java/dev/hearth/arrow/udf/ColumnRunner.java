@@ -44,7 +44,10 @@ class ColumnRunner extends ArrowPythonWithNamedArgumentRunner {
     this.batches = batches;
   }
 
-  /** The inherited lines about each task follow Spark's log level, not Hearth's. */
+  /**
+   * Logs under the superclass's name, so that its per-task lines follow Spark's log level and not
+   * Hearth's.
+   */
   @Override
   public String logName() {
     return ArrowPythonWithNamedArgumentRunner.class.getName();

@@ -28,12 +28,13 @@ import scala.jdk.javaapi.CollectionConverters;
 /**
  * Evaluates scalar Arrow-based UDFs over columns.
  *
- * <p>It replaces the columnar half of Spark's {@link ArrowEvalPythonExec}, which cannot be mended
- * from outside: it writes an init message that the worker misreads, copies every column into rows
- * and back, keeps vectors that their source may free, and expects one result batch for each input
- * batch.
+ * <p>It replaces the columnar half of Spark's {@link ArrowEvalPythonExec}, which cannot be fixed
+ * from outside. That operator writes an init message that the worker misreads, copies every column
+ * into rows and back, keeps vectors that their source may free, and expects one result batch for
+ * each input batch.
  *
- * <p>Spark copies plans by reflection, so the constructor's parameters are the product's elements.
+ * <p>Spark copies plans by reflection, so {@link #productElement} must return the constructor's
+ * arguments in order.
  */
 public final class ColumnarArrowEvalPythonExec extends SparkPlan {
   private static final long serialVersionUID = 1;
@@ -86,8 +87,9 @@ public final class ColumnarArrowEvalPythonExec extends SparkPlan {
   }
 
   /**
-   * Spark's views of nested vectors cannot read or copy every type, so nested values go up as
-   * binary rows. Flat ones are read by the generated code of the plan above, which is faster.
+   * Offers rows if a column is nested, because Spark's {@code ColumnarArray} and {@code
+   * ColumnarRow} cannot read or copy every type. Flat columns stay columnar, which is faster for
+   * the generated code above.
    */
   @Override
   public boolean supportsRowBased() {

@@ -28,7 +28,10 @@ public final class ColumnarUdfRule extends ColumnarRule {
     return bottomUp(ColumnarUdfRule::replace);
   }
 
-  /** The operator gathers rows itself, for every type and only in the columns that it needs. */
+  /**
+   * Removes Spark's {@link RowToColumnarExec} below the operator. The operator converts rows
+   * itself, supports every type, and copies only the columns that it needs.
+   */
   @Override
   public Rule<SparkPlan> postColumnarTransitions() {
     return bottomUp(
@@ -51,7 +54,8 @@ public final class ColumnarUdfRule extends ColumnarRule {
       return new ColumnarArrowEvalPythonExec(
           stock.udfs(), stock.resultAttrs(), child.output(), child, stock.evalType());
     }
-    // Spark's operator takes batches whenever its child offers them, whatever the confs say.
+    // Spark's operator takes its faulty columnar path whenever the child offers batches, whatever
+    // the confs say, so hide them behind a projection.
     return child.supportsColumnar() ? withChild(stock, rowsOnly(child)) : plan;
   }
 

@@ -28,7 +28,7 @@ final class ComputedArguments {
     if (expressions.isEmpty()) {
       evaluate = UnaryOperator.identity();
     } else if (Layout.of(read).stream().anyMatch(Layout::isNested)) {
-      // Spark's views of nested vectors cannot read or copy every type; its binary rows can.
+      // ColumnarArray and ColumnarRow cannot read or copy every nested type, but UnsafeRow can.
       UnsafeProjection toBinary = UnsafeProjection.create(read.toList().map(a -> a), input);
       MutableProjection projection = projection(expressions, read, partition);
       evaluate = row -> projection.apply(toBinary.apply(row));

@@ -19,8 +19,8 @@ import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Puts Python's results beside the columns that waited for them. Rows are matched by count, since
- * an iterator UDF may return batches of any size.
+ * Joins Python's results with the pass-through columns. Rows are matched by count, since an
+ * iterator UDF may return batches of any size.
  */
 final class Results extends AbstractIterator<ColumnarBatch> {
   private final Iterator<ColumnarBatch> fromPython;

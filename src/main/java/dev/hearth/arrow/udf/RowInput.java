@@ -14,7 +14,10 @@ import org.apache.spark.sql.catalyst.expressions.MutableProjection;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
-/** Gives the arguments of the rows of a filter or a projection, and sets the kept columns aside. */
+/**
+ * Reads UDF arguments from rows, as a filter or a projection produces them, and queues the
+ * pass-through columns in {@link WaitingColumns}.
+ */
 final class RowInput extends AbstractIterator<Chunk> {
   private static final int CHUNK_ROWS = 2500;
 

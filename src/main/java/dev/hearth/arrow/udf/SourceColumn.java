@@ -1,7 +1,7 @@
 package dev.hearth.arrow.udf;
 
-import dev.hearth.arrow.column.Allowance;
 import dev.hearth.arrow.column.Column;
+import dev.hearth.arrow.column.CopyBudget;
 import dev.hearth.arrow.column.Layout;
 import dev.hearth.arrow.column.SharedStrings;
 import dev.hearth.spark.hooks.inventory.ArrowHooks;
@@ -27,7 +27,7 @@ final class SourceColumn {
   }
 
   /** There must be rows to copy. */
-  Column copy(ColumnarBatch batch, int first, int rows, Allowance allowance) {
+  Column copy(ColumnarBatch batch, int first, int rows, CopyBudget budget) {
     ColumnVector vector = batch.column(ordinal);
     if (layout.kind() == Layout.Kind.STRING && vector instanceof WritableColumnVector writable) {
       Dictionary current =
@@ -40,17 +40,16 @@ final class SourceColumn {
           words = new UTF8String[current.getMaxId() + 1];
           wordBytes = 0;
         }
-        Column shared = new SharedStrings(layout, lookUp(writable, first, rows, allowance));
+        Column shared = new SharedStrings(layout, lookUp(writable, first, rows, budget));
         // On its way to Python or to a spill file, each row gets its own copy of its word.
-        allowance.spend(shared.sizeOf(0, rows));
+        budget.spend(shared.sizeOf(0, rows));
         return shared;
       }
     }
-    return Column.of(layout, vector, first, rows, allowance);
+    return Column.of(layout, vector, first, rows, budget);
   }
 
-  private UTF8String[] lookUp(
-      WritableColumnVector vector, int first, int rows, Allowance allowance) {
+  private UTF8String[] lookUp(WritableColumnVector vector, int first, int rows, CopyBudget budget) {
     WritableColumnVector ids = vector.getDictionaryIds();
     boolean hasNull = vector.hasNull();
     UTF8String[] values = new UTF8String[rows];
@@ -60,7 +59,7 @@ final class SourceColumn {
         if (words[id] == null) {
           words[id] = vector.getUTF8String(row).copy();
           wordBytes += words[id].numBytes();
-          allowance.spend(words[id].numBytes());
+          budget.spend(words[id].numBytes());
         }
         values[row - first] = words[id];
       }

@@ -26,7 +26,7 @@ final class UdfCalls {
     CollectionConverters.asJava(udfs).forEach(this::add);
   }
 
-  /** Each chain of functions, innermost first, with the id under which a profile is filed. */
+  /** Each chain of nested UDFs, innermost first, with the id that the profiler reports it under. */
   Seq<Tuple2<ChainedPythonFunctions, Object>> functions() {
     return CollectionConverters.asScala(functions).toList();
   }

@@ -12,12 +12,12 @@ import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryMode;
 
 /**
- * The columns that only pass through, in order, while Python works on their rows. They count as the
- * task's execution memory, and go to disk when Spark wants that back.
+ * A queue of the pass-through columns of the rows that Python is working on. They count as the
+ * task's execution memory, and spill to disk under memory pressure.
  *
- * <p>A spill takes all that is in memory, so the files always hold the older rows. Spark asks for a
- * spill while it holds the task's memory lock, perhaps from another thread, so memory is never
- * requested under this object's lock.
+ * <p>A spill writes all that is in memory, so the files always hold the older rows. Spark requests
+ * a spill while it holds the task's memory lock, perhaps from another thread. To avoid a deadlock,
+ * memory is never acquired under this object's lock.
  */
 final class WaitingColumns extends MemoryConsumer implements AutoCloseable {
   private record Held(Chunk chunk, long granted) {}

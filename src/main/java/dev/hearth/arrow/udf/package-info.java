@@ -1,2 +1,2 @@
-/** The operator that runs Arrow UDFs over columns, without making rows of them. */
+/** The operator that runs Arrow UDFs over columns, without converting them to rows. */
 package dev.hearth.arrow.udf;

@@ -13,11 +13,14 @@ import net.bytebuddy.implementation.Implementation;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.Opcodes;
 
-/** The two things that hooks and checkpoints ask of Byte Buddy. */
+/** The bytecode generation that hooks and checkpoints share. */
 final class Bytecode {
   private Bytecode() {}
 
-  /** A loaded class's bytes with advice inlined. It gains no member, as the JVM demands. */
+  /**
+   * Inlines advice into a loaded class. It adds no member, which the JVM would refuse in a
+   * retransformation.
+   */
   static byte[] advised(Class<?> type, byte[] bytes, List<AsmVisitorWrapper> advice) {
     return new ByteBuddy()
         .with(TypeValidation.DISABLED)
@@ -31,8 +34,9 @@ final class Bytecode {
   }
 
   /**
-   * A new static field in a class that is generated beside one of Spark's. Advice can read it even
-   * on an executor, where Spark's classes cannot name Hearth's.
+   * Generates a class with one static field in the package of a Spark class, and returns the field.
+   * Inlined advice can read it even on an executor, where Spark's class loader cannot see Hearth's
+   * classes.
    */
   static Field fieldBeside(Class<?> neighbour, Class<?> type) throws ReflectiveOperationException {
     String suffix = UUID.randomUUID().toString().replace("-", "");

@@ -2,7 +2,10 @@ package dev.hearth.spark.hooks;
 
 import org.jspecify.annotations.Nullable;
 
-/** One call of a hooked method. The caller knows each value's type, and whether it may be null. */
+/**
+ * One call of a hooked method. Values are cast unchecked: the handler must know each one's type,
+ * and whether it may be null.
+ */
 @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
 public final class Call {
   private final HookedMethod method;

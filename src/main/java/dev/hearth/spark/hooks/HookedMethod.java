@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Connects one method of Spark's to its handler.
  *
- * <p>On an executor Hearth's classes are in a child of Spark's class loader, so inlined advice
- * cannot name them. It reads this object, as a JDK interface, from a static field of a class that
- * is generated beside the hooked one. A loaded class cannot gain methods either, so the original
- * code is reached by calling the method again with a flag that lets one call through.
+ * <p>On an executor, Hearth's classes are in a child of Spark's class loader, so the inlined advice
+ * cannot refer to them. It reads this object, typed as a JDK interface, from a static field of a
+ * generated class.
+ *
+ * <p>A loaded class cannot gain methods, so the original code cannot be moved to a new one. To run
+ * it, the hooked method is called again with a thread-local flag that skips the handler once.
  */
 final class HookedMethod implements InvocationHandler {
 
@@ -55,12 +57,15 @@ final class HookedMethod implements InvocationHandler {
     return handler != null;
   }
 
-  /** Null gives the method back to Spark. */
+  /** Null restores Spark's own behaviour. */
   void handleWith(@Nullable Handler replacement) {
     handler = replacement;
   }
 
-  /** Null lets Spark's code run. Otherwise the array's one element is the method's result. */
+  /**
+   * Called by {@link AroundAdvice}. Returns null to let Spark's code run, or else an array whose
+   * one element is the method's result.
+   */
   @Override
   public @Nullable Object invoke(@Nullable Object self, Method unused, Object[] arguments)
       throws Throwable {

@@ -20,7 +20,7 @@ public final class Hooks {
   private static final Map<Class<?>, Throwable> FAILURES = new ConcurrentHashMap<>();
   private static @Nullable Instrumentation instrumentation;
 
-  /** Handlers that are in place. Closing it gives their methods back to Spark. */
+  /** Installed handlers. Closing this restores Spark's own behaviour. */
   public interface Installed extends AutoCloseable {
     @Override
     void close();
@@ -121,7 +121,7 @@ public final class Hooks {
         methods.forEach(hooked -> APPLIED.add(hooked.method()));
         return transformed;
       } catch (RuntimeException | LinkageError e) {
-        // The JVM drops what a transformer throws.
+        // The JVM ignores a transformer's exceptions, so keep this one for apply() to report.
         FAILURES.put(type, e);
         return null;
       }

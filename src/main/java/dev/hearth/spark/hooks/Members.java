@@ -18,48 +18,48 @@ import org.jspecify.annotations.Nullable;
 /** Looks Spark's members up by their signatures. */
 final class Members {
   private static final ClassLoader SPARKS = SparkEnv.class.getClassLoader();
-  private static final Map<Reach, Member> FOUND = new ConcurrentHashMap<>();
+  private static final Map<SparkMember, Member> FOUND = new ConcurrentHashMap<>();
 
   private Members() {}
 
-  static Method method(Reach reach) {
-    return method(reach, SPARKS);
+  static Method method(SparkMember target) {
+    return method(target, SPARKS);
   }
 
-  static Method method(Reach reach, ClassLoader loader) {
+  static Method method(SparkMember target, ClassLoader loader) {
     return (Method)
         FOUND.computeIfAbsent(
-            reach, key -> find(key, loader, Class::getDeclaredMethods, Members::signature));
+            target, key -> find(key, loader, Class::getDeclaredMethods, Members::signature));
   }
 
-  static Field field(Reach reach) {
+  static Field field(SparkMember target) {
     return (Field)
         FOUND.computeIfAbsent(
-            reach, key -> find(key, SPARKS, Class::getDeclaredFields, Members::signature));
+            target, key -> find(key, SPARKS, Class::getDeclaredFields, Members::signature));
   }
 
-  static IllegalStateException mismatch(Reach reach, @Nullable Throwable cause) {
+  static IllegalStateException mismatch(SparkMember target, @Nullable Throwable cause) {
     return new IllegalStateException(
         "Hearth cannot reach %s in %s. Run the Spark version that it was built for. Without that: %s"
-            .formatted(reach.signature(), reach.owner(), reach.reason()),
+            .formatted(target.signature(), target.owner(), target.reason()),
         cause);
   }
 
   private static <M extends AccessibleObject & Member> M find(
-      Reach reach,
+      SparkMember target,
       ClassLoader loader,
       Function<Class<?>, M[]> members,
       Function<M, String> signature) {
     try {
       M member =
-          Stream.of(members.apply(Class.forName(reach.owner(), false, loader)))
-              .filter(one -> reach.signature().contains(one.getName()))
-              .filter(one -> signature.apply(one).equals(reach.signature()))
+          Stream.of(members.apply(Class.forName(target.owner(), false, loader)))
+              .filter(one -> target.signature().contains(one.getName()))
+              .filter(one -> signature.apply(one).equals(target.signature()))
               .collect(MoreCollectors.onlyElement());
       member.setAccessible(true);
       return member;
     } catch (ClassNotFoundException | NoSuchElementException | IllegalArgumentException e) {
-      throw mismatch(reach, e);
+      throw mismatch(target, e);
     }
   }
 

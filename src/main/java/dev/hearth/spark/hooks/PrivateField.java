@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A private field of Spark's that Hearth reads or sets. */
 public record PrivateField<T extends @Nullable Object>(
-    String owner, String signature, String reason) implements Reach {
+    String owner, String signature, String reason) implements SparkMember {
   @Override
   public Field resolve() {
     return Members.field(this);

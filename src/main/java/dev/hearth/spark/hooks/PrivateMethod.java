@@ -4,7 +4,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 
 /** A private method of Spark's that Hearth calls. */
-public record PrivateMethod(String owner, String signature, String reason) implements Reach {
+public record PrivateMethod(String owner, String signature, String reason) implements SparkMember {
   @Override
   public Method resolve() {
     return Members.method(this);

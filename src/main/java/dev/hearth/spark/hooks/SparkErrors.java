@@ -19,7 +19,7 @@ public final class SparkErrors {
     return of(refusal.condition(), refusal.text(), refusal.parameters());
   }
 
-  /** The way back, for an error that {@link #of(Refusal)} made. The name stays cut and escaped. */
+  /** The inverse of {@link #of(Refusal)}. The variable's name stays truncated and escaped. */
   public static Refusal refusalOf(SparkThrowable error) {
     String condition = error.getCondition();
     String message = requireNonNull(((Throwable) error).getMessage());
@@ -36,7 +36,8 @@ public final class SparkErrors {
 
   /**
    * An error whose condition need not be in Spark's catalogue. It must be a plain SparkException
-   * from this constructor: the others look the condition up, as the JVM client does for subclasses.
+   * made by this constructor. The other constructors look the condition up and fail, and the JVM
+   * client does so for subclasses.
    */
   public static SparkException of(
       ErrorCondition condition, String text, Map<String, String> parameters) {

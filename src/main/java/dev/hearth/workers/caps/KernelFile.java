@@ -9,7 +9,10 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A file of /proc or /sys. One that is missing, as after its process has ended, is empty. */
+/**
+ * A file under /proc or /sys. A missing file, such as that of a process that has ended, reads as
+ * empty.
+ */
 record KernelFile(String text) {
   private static final int KIB = 1024;
 
@@ -21,7 +24,7 @@ record KernelFile(String text) {
     }
   }
 
-  /** The number of a file that holds nothing else. */
+  /** The number in a file that holds only one. */
   OptionalLong number() {
     return find("\\A");
   }

@@ -7,14 +7,13 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * How close Linux is to killing a process for memory, on the machine or in a control group that
- * holds this JVM. The JDK's own figure would count the page cache as used. Other systems are never
- * short.
+ * Measures how close the machine, or a cgroup of this JVM, is to an OOM kill. The JDK's own figure
+ * would count the page cache as used. Outside Linux it never reports a shortage.
  */
 public final class MachineMemory {
   private static final long LARGEST_DEFAULT_RESERVE = 512L << 20;
 
-  /** The names that the two versions of control groups use. */
+  /** A cgroup's files, whose names differ between cgroup v1 and v2. */
   private record Group(Path limit, Path usage, String totalPrefix) {}
 
   private final Path proc;
@@ -58,7 +57,10 @@ public final class MachineMemory {
     return headroom;
   }
 
-  /** In a container the mount may begin at the JVM's own group, so some folders are missing. */
+  /**
+   * Adds the JVM's cgroup and its ancestors. A container may mount only the JVM's own, so some
+   * folders can be missing.
+   */
   private void addGroups(Path mount, String own, String limit, String usage, String totalPrefix) {
     for (Path folder = Path.of(mount + own).normalize();
         folder != null && folder.startsWith(mount);
@@ -73,7 +75,7 @@ public final class MachineMemory {
     return reserveBytes.orElse(Math.min(limit / 10, LARGEST_DEFAULT_RESERVE));
   }
 
-  /** Without the caches that the kernel drops before it kills. */
+  /** The cgroup's usage without the caches that the kernel would drop before killing anything. */
   private static long usedBy(Group group) {
     KernelFile statistics = KernelFile.read(group.usage().resolveSibling("memory.stat"));
     return KernelFile.read(group.usage()).number().orElse(0)

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 
-/** The machine's processes at one moment. The JDK knows neither their groups nor their memory. */
+/** A snapshot of the machine's processes. The JDK's API gives neither process groups nor memory. */
 final class ProcessTable {
   private static final boolean HAS_PROC = Files.exists(Path.of("/proc/self/status"));
   private static final Pattern PS_LINE = Pattern.compile("(\\d+) +(\\d+) +(\\d+) +(\\d+)");
@@ -57,12 +57,15 @@ final class ProcessTable {
     return table;
   }
 
-  /** Empty once the process has given its memory up. */
+  /** Empty for a process that has ended or is a zombie. */
   private static OptionalLong residentInProc(long pid) {
     return KernelFile.read(Path.of("/proc/" + pid + "/status")).number("VmRSS");
   }
 
-  /** The process and all that a kill would take along, as in hearth_worker/processes.py. */
+  /**
+   * The process and all others that would be killed with it. Must agree with
+   * hearth_worker/processes.py.
+   */
   Set<Long> family(long leader) {
     Set<Long> family = new HashSet<>();
     List<Long> unvisited = new ArrayList<>(List.of(leader));
@@ -79,7 +82,10 @@ final class ProcessTable {
     return resident.apply(pid);
   }
 
-  /** With each shared page divided among those that share it, where the system can tell. Slow. */
+  /**
+   * The proportional set size (PSS), which divides each shared page among its users, or else the
+   * resident size. Slow to read.
+   */
   long proportionalBytes(long pid) {
     return KernelFile.read(Path.of("/proc/" + pid + "/smaps_rollup"))
         .number("Pss")
@@ -90,7 +96,8 @@ final class ProcessTable {
     ProcessTable table = new ProcessTable(ProcessTable::residentInProc);
     for (String name : Objects.requireNonNull(new File("/proc").list())) {
       if (Character.isDigit(name.charAt(0))) {
-        // After the command, which may hold anything, come the state, the parent and the group.
+        // The command's name may hold any character, so parse from its closing parenthesis. The
+        // state, the parent and the group follow.
         String stat = KernelFile.read(Path.of("/proc", name, "stat")).text();
         String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", 4);
         if (fields.length == 4) {

@@ -14,7 +14,7 @@ public final class ResidentMemory {
     return above(0, pids);
   }
 
-  /** The same, for only those that hold more than this. */
+  /** Like {@link #of}, but only for the workers that hold more than {@code bytes}. */
   public static Map<Long, Long> above(long bytes, Collection<Long> pids) {
     Map<Long, Long> held = new HashMap<>();
     if (pids.isEmpty()) {
@@ -25,7 +25,8 @@ public final class ResidentMemory {
       long own = table.residentBytes(pid).orElse(0);
       Set<Long> family = table.family(pid);
       long total = family.stream().mapToLong(one -> table.residentBytes(one).orElse(0)).sum();
-      // That sum counts a page once for each fork that shares it. The exact one is slow to read.
+      // The sum counts a shared page once for each process. The exact figure is slow to read, so it
+      // is fetched only when it can matter.
       if (total > bytes && family.size() > 1) {
         total = Math.max(own, family.stream().mapToLong(table::proportionalBytes).sum());
       }

@@ -1,2 +1,4 @@
-/** What the caps on workers rest on: places for them, their memory, and the machine's. */
+/**
+ * What the pool needs to enforce its caps: permits for busy workers, and measurements of memory.
+ */
 package dev.hearth.workers.caps;

@@ -11,7 +11,7 @@ import dev.hearth.workers.ExecutorReport;
 import dev.hearth.workers.Revocation;
 import dev.hearth.workers.WorkerSettings;
 import dev.hearth.workers.WorkerStart;
-import dev.hearth.workers.output.Dispatch;
+import dev.hearth.workers.output.ExecutorUpdate;
 import dev.hearth.workers.output.WorkerOutput;
 import dev.hearth.workers.pool.DataSourceLookup;
 import dev.hearth.workers.pool.WorkerHandlers;
@@ -31,8 +31,9 @@ import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 
 /**
- * The driver's pool, which serves planning and streaming, and under a local master all tasks. It is
- * also how the server commands all pools: at once in this JVM, and on an executor at its next poll.
+ * Owns the driver's pool, which serves planning and streaming, and all tasks under a local master.
+ * The server also sends revocations through it. They apply at once in this JVM, and on an executor
+ * at its next poll.
  */
 public final class DriverWorkers implements DriverPlugin {
   private final SnapshotRegistry snapshots;
@@ -41,7 +42,7 @@ public final class DriverWorkers implements DriverPlugin {
   private final Consumer<WorkerStart> starts;
 
   /** Empty until Spark has started. */
-  private volatile Optional<Fleet> fleet = Optional.empty();
+  private volatile Optional<ClusterPools> pools = Optional.empty();
 
   /**
    * @param credentials the token with which a session's foreachBatch and listener workers call back
@@ -65,7 +66,7 @@ public final class DriverWorkers implements DriverPlugin {
     BaseVariables base = BaseVariables.onDriver(conf, System.getenv());
     PythonRuntime runtime = PythonRuntime.of(settings.python(), conf, base);
     WorkerPool pool = new WorkerPool(context.executorID(), settings, runtime, environments, starts);
-    fleet = Optional.of(new Fleet(pool));
+    pools = Optional.of(new ClusterPools(pool));
     Hooks.install(
         new WorkerHandlers(pool, spark::getLocalProperty, snapshots::find, credentials).handlers());
     Hooks.install(DataSourceLookup.handlers(spark, settings.python()));
@@ -77,10 +78,10 @@ public final class DriverWorkers implements DriverPlugin {
     Object message = ExecutorMessages.decode(bytes);
     if (message instanceof ExecutorMessages.Poll poll) {
       poll.starts().forEach(starts);
-      return ExecutorMessages.encode(fleet.orElseThrow().answer(poll));
+      return ExecutorMessages.encode(pools.orElseThrow().answer(poll));
     }
-    if (message instanceof Dispatch dispatch) {
-      output().relay(dispatch);
+    if (message instanceof ExecutorUpdate update) {
+      output().relay(update);
       return ExecutorMessages.encode(null);
     }
 
@@ -93,30 +94,33 @@ public final class DriverWorkers implements DriverPlugin {
 
   @Override
   public void shutdown() {
-    Optional<Fleet> stopping = fleet;
-    fleet = Optional.empty();
+    Optional<ClusterPools> stopping = pools;
+    pools = Optional.empty();
     stopping.ifPresent(one -> one.local().close());
   }
 
   /** Ends every process that serves the session, busy or not. */
   public void sessionClosed(SessionId session) {
-    fleet.ifPresent(all -> all.revoke(Revocation.close(session)));
+    pools.ifPresent(all -> all.revoke(Revocation.close(session)));
   }
 
-  /** Stops the idle processes that hold one of these variables, and the busy ones when they end. */
+  /**
+   * Stops the processes that hold one of these variables: idle ones now, and busy ones when their
+   * work ends.
+   */
   public void variablesRemoved(SessionId session, Set<String> names) {
-    fleet.ifPresent(
+    pools.ifPresent(
         all -> all.revoke(Revocation.removal(session, names, snapshots.inUseBy(session))));
   }
 
   /** Stops the processes that have loaded these uploads, and removes each JVM's copies. */
   public void uploadsSuperseded(UploadsSuperseded uploads) {
-    fleet.ifPresent(all -> all.revoke(Revocation.of(uploads)));
+    pools.ifPresent(all -> all.revoke(Revocation.of(uploads)));
   }
 
   /** The driver's pool, and then each remote executor's as it last reported. */
   public List<ExecutorReport> reports() {
-    return fleet.map(Fleet::reports).orElse(List.of());
+    return pools.map(ClusterPools::reports).orElse(List.of());
   }
 
   /** What the driver's workers print. It exists once Spark has started. */
@@ -125,6 +129,6 @@ public final class DriverWorkers implements DriverPlugin {
   }
 
   Optional<WorkerPool> pool() {
-    return fleet.map(Fleet::local);
+    return pools.map(ClusterPools::local);
   }
 }

@@ -27,12 +27,14 @@ public final class ExecutorMessages {
   /**
    * Answered with {@link Revocations}.
    *
-   * @param cursor that of the last answer, or 0
+   * @param cursor the cursor of the previous answer, or 0 at first
    */
   public record Poll(ExecutorReport report, List<WorkerStart> starts, long cursor)
       implements Serializable {}
 
-  /** The revocations since a poll's cursor. A lost answer is made up for by the next one. */
+  /**
+   * The revocations since a poll's cursor. If an answer is lost, the next one repeats its contents.
+   */
   public record Revocations(List<Revocation> revocations, long cursor) implements Serializable {}
 
   private ExecutorMessages() {}

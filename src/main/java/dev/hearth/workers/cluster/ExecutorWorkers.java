@@ -12,7 +12,7 @@ import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.Revocation;
 import dev.hearth.workers.WorkerSettings;
 import dev.hearth.workers.WorkerStart;
-import dev.hearth.workers.output.Courier;
+import dev.hearth.workers.output.UpdateSender;
 import dev.hearth.workers.pool.WorkerHandlers;
 import dev.hearth.workers.pool.WorkerPool;
 import dev.hearth.workers.process.PythonRuntime;
@@ -34,8 +34,8 @@ import org.apache.spark.api.plugin.PluginContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A remote executor's pool. A plugin can only call the driver, never be called by it, so this polls
- * for closes and clears, and reports its workers in the same call.
+ * Owns a remote executor's pool. Spark's driver cannot call an executor's plugin, so this polls for
+ * revocations, and reports its workers in the same call.
  */
 public final class ExecutorWorkers implements ExecutorPlugin {
   private static final Duration POLL_PAUSE = Duration.ofSeconds(1);
@@ -43,7 +43,7 @@ public final class ExecutorWorkers implements ExecutorPlugin {
   private final List<WorkerStart> unreported = Collections.synchronizedList(new ArrayList<>());
   private @Nullable WorkerPool pool;
   private @Nullable Repeater poller;
-  private @Nullable Repeater courier;
+  private @Nullable Repeater sender;
   private long cursor;
 
   @Override
@@ -71,7 +71,7 @@ public final class ExecutorWorkers implements ExecutorPlugin {
     Hooks.install(
         new WorkerHandlers(started, key -> null, snapshots::find, session -> "").handlers());
     pool = started;
-    courier = Courier.start(started.output(), conf, dispatch -> ask(context, dispatch));
+    sender = UpdateSender.start(started.output(), conf, update -> ask(context, update));
     poller =
         new Repeater("hearth-worker-poll", POLL_PAUSE, () -> poll(context, started, snapshots));
   }
@@ -85,17 +85,20 @@ public final class ExecutorWorkers implements ExecutorPlugin {
 
   @Override
   public void shutdown() {
-    if (courier != null) {
-      courier.close();
+    if (sender != null) {
+      sender.close();
     }
-    // Without a poller the pool is the driver's.
+    // Under a local master there is no poller, and the driver closes the pool.
     if (poller != null && pool != null) {
       poller.close();
       pool.close();
     }
   }
 
-  /** The driver's path means something here only where both run the same image or machine. */
+  /**
+   * Chooses the executor's Python. The driver's interpreter is a fallback, since its path exists
+   * only on the same image or machine.
+   */
   public static String interpreter(Map<String, String> variables, String onDriver) {
     return Stream.of("HEARTH_PYTHON", "PYSPARK_PYTHON")
         .map(name -> variables.getOrDefault(name, ""))

@@ -25,7 +25,8 @@ final class SnapshotCache {
   private final AtomicLong purges = new AtomicLong();
 
   /**
-   * @param monitor the one that callers hold. A fetch gives it up, so that other workers can start
+   * @param monitor the monitor that callers hold. It is released during a fetch, so that other
+   *     workers can start
    */
   SnapshotCache(Object monitor, Function<String, Optional<Snapshot>> driver) {
     this.monitor = monitor;

@@ -13,11 +13,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which of a session's variables a process must be started with, because setting them after a
- * fork would come too late. docs/internals/workers.md gives the reason for each.
+ * Decides which of a session's variables a fork server must be started with, because setting them
+ * after the fork would be too late. docs/internals/workers.md says what reads each.
  */
 public final class ForkRule {
-  /** These bring code into the start, which may read any variable or a relative path. */
+  /** These can make the start load other code, which may read any variable or a relative path. */
   static final List<String> LOADS_CODE =
       List.of(
           "LD_*",
@@ -83,23 +83,24 @@ public final class ForkRule {
    * What a fork server is started with. Workers whose recipes are equal can share one.
    *
    * @param interpreter null for this JVM's own
-   * @param home null unless it serves one session only
+   * @param sessionFiles null unless it serves one session only
    */
-  public record Recipe(@Nullable String interpreter, Variables variables, @Nullable Home home) {
+  public record Recipe(
+      @Nullable String interpreter, Variables variables, @Nullable SessionFiles sessionFiles) {
     static final Recipe SHARED = new Recipe(null, Variables.EMPTY, null);
 
-    /** Whether it holds nothing but installed packages, and so may outlast every session. */
-    boolean isImpersonal() {
-      return home == null && variables.variables().isEmpty();
+    /** Whether the fork server holds nothing of any session, and so may outlive them all. */
+    boolean isSessionFree() {
+      return sessionFiles == null && variables.variables().isEmpty();
     }
   }
 
   /**
-   * The uploads and imports of the session that a fork server belongs to.
+   * The uploads and preloaded modules of a fork server that belongs to one session.
    *
-   * @param version of the uploads in the folder
+   * @param version the version of the uploads in the folder
    */
-  public record Home(Path folder, String version, Preload preload) {}
+  public record SessionFiles(Path folder, String version, Preload preload) {}
 
   private final Predicate<String> readAtStart;
 
@@ -110,20 +111,24 @@ public final class ForkRule {
     readAtStart = anyOf(READ_AT_START).or(anyOf(extra));
   }
 
-  /** A session's own interpreter may be a script that changes, so it is forked only on request. */
+  /**
+   * An interpreter that the session names may be a wrapper script that changes, so it is forked
+   * only if the session asks for preloading.
+   */
   static boolean allowsFork(WorkerSpec spec) {
     return spec.interpreter() == null || !spec.preload().isEmpty();
   }
 
   /**
    * @param interpreter null for this JVM's own
-   * @param observed further names, which a fork server saw its imports read
+   * @param observed the variables that a fork server's imports were seen to read
    */
   Recipe recipe(WorkerSpec spec, @Nullable String interpreter, Path folder, Set<String> observed) {
     Map<String, String> session = spec.variables();
     if (!spec.preload().isEmpty() || session.keySet().stream().anyMatch(CODE)) {
-      Home home = new Home(folder, spec.uploads().version(), spec.preload());
-      return new Recipe(interpreter, spec.environment(), home);
+      SessionFiles sessionFiles =
+          new SessionFiles(folder, spec.uploads().version(), spec.preload());
+      return new Recipe(interpreter, spec.environment(), sessionFiles);
     }
     Map<String, String> early = new HashMap<>(session);
     if (!observed.contains("*")) {

@@ -9,10 +9,10 @@ import dev.hearth.workers.Failures;
 import dev.hearth.workers.WorkerSettings;
 import dev.hearth.workers.process.Launcher;
 import dev.hearth.workers.process.Link;
+import dev.hearth.workers.process.ProcessReaper;
 import dev.hearth.workers.process.PythonProcess;
 import dev.hearth.workers.process.PythonRuntime;
 import dev.hearth.workers.process.Rendezvous;
-import dev.hearth.workers.process.Warden;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -29,14 +29,20 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One preloading process. It starts in the background, so that any number of tasks can wait. */
+/**
+ * A Python process that imports the libraries once and then forks workers. It starts in the
+ * background, so that any number of tasks can wait for it.
+ */
 final class ForkServer {
   private static final Logger LOG = LoggerFactory.getLogger(ForkServer.class);
 
   /** A fork takes milliseconds. A server that takes this long is stuck, and is replaced. */
   private static final Duration FORK_LIMIT = Duration.ofSeconds(10);
 
-  /** Tells a server that it starts in its session's folder, and what to import there. */
+  /**
+   * Names the modules that a session preloads. Its presence tells the fork server that it runs in
+   * that session's folder.
+   */
   private static final String PRELOAD = "PYTHON_WORKER_FACTORY_PRELOAD";
 
   /**
@@ -53,14 +59,14 @@ final class ForkServer {
   private volatile boolean stopped;
 
   /** Why a session's own module could not be imported. */
-  private volatile @Nullable String trouble;
+  private volatile @Nullable String importError;
 
   private ForkServer(PythonRuntime runtime) {
     this.runtime = runtime;
   }
 
   /**
-   * @param owner the session that it prints for, if it serves only one
+   * @param owner the session that its output belongs to, or null if it serves several
    */
   static ForkServer start(
       PythonRuntime runtime,
@@ -82,21 +88,25 @@ final class ForkServer {
   }
 
   /**
-   * Whether it was ready once and is gone, or a session's import failed, which the next may not.
+   * Whether it should be replaced: it was stopped, it has exited, or a session's import failed,
+   * which may succeed next time.
    */
   boolean isDead() {
     return stopped
-        || trouble != null
+        || importError != null
         || ready().filter(one -> !one.process().handle().isAlive()).isPresent();
   }
 
-  /** Empty if it has failed. Throws if a session's import has, which a cold start would repeat. */
+  /**
+   * Waits for the imports, and returns empty if the server has failed. Throws if a session's import
+   * has failed, since a cold start would fail in the same way.
+   */
   Optional<Ready> awaitReady(Deadline deadline) {
     while (true) {
       try {
         Optional<Ready> ready = started.get(Deadline.SLICE_MILLIS, TimeUnit.MILLISECONDS);
-        if (trouble != null) {
-          throw Failures.raise(WorkerStarter.NO_START + trouble);
+        if (importError != null) {
+          throw Failures.raise(WorkerStarter.NO_START + importError);
         }
         return ready;
       } catch (TimeoutException notYet) {
@@ -107,13 +117,16 @@ final class ForkServer {
     }
   }
 
-  /** A child that has called back and waits to be told whom it serves. */
+  /**
+   * Returns the spare or a new child. It is connected, and waits to be told which session it
+   * serves.
+   */
   PythonProcess child(boolean streaming, Deadline deadline) throws IOException {
     PythonProcess waiting = streaming ? null : spare.getAndSet(null);
     return waiting != null ? waiting : fork(streaming, false, deadline);
   }
 
-  /** Forks the next child ahead of its need, unless one waits already. One thread calls this. */
+  /** Forks a spare child in advance, unless there is one. Only one thread may call this. */
   void keepSpare() throws IOException {
     if (spare.get() == null && ready().isPresent() && !isDead()) {
       spare.set(fork(false, true, new Deadline(FORK_LIMIT.multipliedBy(2), () -> {})));
@@ -123,7 +136,7 @@ final class ForkServer {
     }
   }
 
-  /** Its workers live on. */
+  /** Stops the server and its spare. The workers that it has forked keep running. */
   void stop() {
     stopped = true;
     closeSpare();
@@ -149,8 +162,8 @@ final class ForkServer {
     try {
       ProcessHandle child =
           ProcessHandle.of(link.pid()).orElseThrow(() -> new IOException("the fork died at once"));
-      server.warden().watch(child.pid(), Warden.Kind.WORKER);
-      return new PythonProcess(child, link, server.warden(), server.preset());
+      server.reaper().watch(child.pid(), ProcessReaper.Kind.WORKER);
+      return new PythonProcess(child, link, server.reaper(), server.preset());
     } catch (IOException e) {
       link.close();
       throw e;
@@ -182,22 +195,22 @@ final class ForkServer {
     Deadline deadline = new Deadline(settings.startTimeout(), this::checkWanted);
     PythonProcess process = null;
     try {
-      ForkRule.Home home = recipe.home();
+      ForkRule.SessionFiles sessionFiles = recipe.sessionFiles();
       Map<String, String> variables = new HashMap<>(recipe.variables().variables());
-      if (home != null) {
-        variables.put(PRELOAD, String.join(",", home.preload().modules()));
+      if (sessionFiles != null) {
+        variables.put(PRELOAD, String.join(",", sessionFiles.preload().modules()));
       }
       Launcher.Start start =
           new Launcher.Start(
               recipe.interpreter(),
               variables,
-              home == null ? null : home.folder(),
+              sessionFiles == null ? null : sessionFiles.folder(),
               owner,
               recipe.variables());
       process = new Launcher(runtime).forkServer(start, settings.preload(), deadline);
       List<String> failure = process.link().receive(deadline);
       if (!failure.isEmpty()) {
-        trouble = failure.get(0);
+        importError = failure.get(0);
         process.close();
         return;
       }

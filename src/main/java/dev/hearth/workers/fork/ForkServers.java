@@ -18,9 +18,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This JVM's fork servers: the shared one, which holds no session's variables, and a capped number
- * for other recipes. One that holds anything of a session's lasts no longer than the sessions that
- * have used it.
+ * This JVM's fork servers: a shared one that holds no session's variables, and a capped number for
+ * other recipes. A server that holds a session's variables or uploads stops when the last session
+ * that used it ends.
  */
 public final class ForkServers {
   /** How long after a failed start the shared server is tried again. */
@@ -87,7 +87,7 @@ public final class ForkServers {
     }
     Entry entry = entries.computeIfAbsent(recipe, unused -> start(recipe, session));
     entry.uses++;
-    if (session != null && !recipe.isImpersonal()) {
+    if (session != null && !recipe.isSessionFree()) {
       entry.sessions.add(session);
     }
     return Optional.of(new Use(entry));
@@ -95,9 +95,10 @@ public final class ForkServers {
 
   public synchronized void revoke(Revocation revocation) {
     for (Entry entry : entries.values()) {
-      ForkRule.Home home = entry.recipe.home();
+      ForkRule.SessionFiles sessionFiles = entry.recipe.sessionFiles();
       Set<String> names = entry.recipe.variables().variables().keySet();
-      if (revocation.covers(revocation.session(), names, home == null ? null : home.version())) {
+      if (revocation.covers(
+          revocation.session(), names, sessionFiles == null ? null : sessionFiles.version())) {
         entry.sessions.remove(revocation.session());
       }
     }
@@ -112,11 +113,11 @@ public final class ForkServers {
     }
   }
 
-  /** Has each server that any new session may come to fork its next worker ahead of time. */
+  /** Forks a spare worker on each server that a new session could use. */
   public void keepSpares() throws IOException {
     List<Entry> open;
     synchronized (this) {
-      open = entries.values().stream().filter(entry -> entry.recipe.isImpersonal()).toList();
+      open = entries.values().stream().filter(entry -> entry.recipe.isSessionFree()).toList();
     }
     for (Entry entry : open) {
       entry.server.keepSpare();
@@ -147,7 +148,7 @@ public final class ForkServers {
           || (entry.server.hasFailed() && entry.created.hasRun(RETRY_PAUSE));
     }
     // If it is still starting and has no uses, every task that waited for it was cancelled.
-    return (entry.sessions.isEmpty() && !entry.recipe.isImpersonal())
+    return (entry.sessions.isEmpty() && !entry.recipe.isSessionFree())
         || entry.server.isStarting()
         || entry.lastUsed.hasRun(settings.idleTime());
   }
@@ -166,7 +167,7 @@ public final class ForkServers {
   }
 
   private Entry start(ForkRule.Recipe recipe, @Nullable SessionId session) {
-    SessionId owner = recipe.home() == null ? null : session;
+    SessionId owner = recipe.sessionFiles() == null ? null : session;
     return new Entry(recipe, ForkServer.start(runtime, recipe, owner, settings));
   }
 

@@ -8,7 +8,7 @@ import dev.hearth.workers.Failures;
 import dev.hearth.workers.StartPath;
 import dev.hearth.workers.WorkerRequest;
 import dev.hearth.workers.WorkerVariables;
-import dev.hearth.workers.output.Printer;
+import dev.hearth.workers.output.OutputSource;
 import dev.hearth.workers.process.Launcher;
 import dev.hearth.workers.process.Link;
 import dev.hearth.workers.process.PythonProcess;
@@ -48,18 +48,18 @@ public final class WorkerStarter {
     this.launcher = new Launcher(runtime);
   }
 
-  public Started start(WorkerRequest request, WorkerFiles provision, Deadline deadline)
+  public Started start(WorkerRequest request, WorkerFiles files, Deadline deadline)
       throws IOException {
     WorkerVariables variables = WorkerVariables.of(request, runtime.base());
     for (int attempt = 0;
         attempt < FORK_ATTEMPTS && ForkRule.allowsFork(request.spec());
         attempt++) {
       try {
-        Optional<Started> forked = fork(request, provision, variables, Set.of(), deadline);
+        Optional<Started> forked = fork(request, files, variables, Set.of(), deadline);
         if (forked.isEmpty()) {
           break;
         }
-        assign(forked.get().process(), true, request, provision.folder(), variables, deadline);
+        assign(forked.get().process(), true, request, files.folder(), variables, deadline);
         return forked.get();
       } catch (IOException e) {
         LOG.warn("A fork of {} failed: {}", request, e.getMessage());
@@ -70,15 +70,15 @@ public final class WorkerStarter {
     PythonProcess process =
         launcher.worker(
             new Launcher.Start(
-                provision.interpreter(),
+                files.interpreter(),
                 variables.all(),
-                provision.folder(),
+                files.folder(),
                 request.session(),
                 request.spec().environment()),
             request,
             deadline);
     try {
-      assign(process, false, request, provision.folder(), variables, deadline);
+      assign(process, false, request, files.folder(), variables, deadline);
     } catch (IOException e) {
       throw request.spec().preload().isEmpty()
           ? e
@@ -88,17 +88,17 @@ public final class WorkerStarter {
     return new Started(process, StartPath.COLD);
   }
 
-  /** Empty where no fork would do. */
+  /** Returns empty if the worker needs a new interpreter. */
   private Optional<Started> fork(
       WorkerRequest request,
-      WorkerFiles provision,
+      WorkerFiles files,
       WorkerVariables variables,
       Set<String> observed,
       Deadline deadline)
       throws IOException {
-    Path folder = provision.folder();
+    Path folder = files.folder();
     WorkerSpec spec = request.spec().withVariables(variables.session());
-    ForkRule.Recipe recipe = rule.recipe(spec, provision.interpreter(), folder, observed);
+    ForkRule.Recipe recipe = rule.recipe(spec, files.interpreter(), folder, observed);
     Optional<ForkServers.Use> found = servers.use(recipe, request.session());
     if (found.isEmpty()) {
       return Optional.empty();
@@ -109,19 +109,21 @@ public final class WorkerStarter {
       StartPath path = server.isStarting() ? StartPath.COLD : StartPath.WARM;
       Optional<ForkServer.Ready> ready = server.awaitReady(deadline);
       if (ready.isEmpty()
-          || (recipe.home() == null && UploadedModules.shadowAny(folder, ready.get().modules()))) {
+          || (recipe.sessionFiles() == null
+              && UploadedModules.shadowAny(folder, ready.get().modules()))) {
         return Optional.empty();
       }
       allObserved.addAll(ready.get().namesRead());
-      if (recipe.equals(rule.recipe(spec, provision.interpreter(), folder, allObserved))) {
+      if (recipe.equals(rule.recipe(spec, files.interpreter(), folder, allObserved))) {
         return Optional.of(new Started(server.child(request.streaming(), deadline), path));
       }
     }
-    // The imports read a variable that this session sets, so it joins the recipe.
-    return fork(request, provision, variables, allObserved, deadline);
+    // The imports read a variable that this session sets, so try again with a fork server that is
+    // started with it.
+    return fork(request, files, variables, allObserved, deadline);
   }
 
-  /** Gives the process its session's folder and remaining variables, or kills it. */
+  /** Sends the process its session's folder and remaining variables. Kills it if that fails. */
   private void assign(
       PythonProcess process,
       boolean forked,
@@ -145,14 +147,16 @@ public final class WorkerStarter {
       job.addAll(Link.entries(late));
       process.link().send(job, deadline);
       if (forked) {
-        // Done while the worker takes its job, so that it adds nothing to the start.
-        Printer printer =
-            new Printer(request.session(), process.handle().pid(), request.spec().environment());
-        runtime.output().followFork(printer, request.logSession());
+        // The pipes are opened while the worker handles the message, so this adds nothing to its
+        // start.
+        OutputSource source =
+            new OutputSource(
+                request.session(), process.handle().pid(), request.spec().environment());
+        runtime.output().followFork(source, request.logSession());
       }
-      List<String> trouble = process.link().receive(deadline);
-      if (!trouble.isEmpty()) {
-        throw Failures.raise(NO_START + trouble.get(0));
+      List<String> errors = process.link().receive(deadline);
+      if (!errors.isEmpty()) {
+        throw Failures.raise(NO_START + errors.get(0));
       }
 
       assigned = true;

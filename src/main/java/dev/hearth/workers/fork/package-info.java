@@ -1,2 +1,5 @@
-/** Forks workers from processes that have done the imports, where a function cannot tell. */
+/**
+ * Forks workers from processes that have already imported the libraries, wherever a function cannot
+ * tell the difference.
+ */
 package dev.hearth.workers.fork;

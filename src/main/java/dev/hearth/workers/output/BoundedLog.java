@@ -12,12 +12,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes printed lines to the log, up to a number of bytes in each period for all sessions
- * together, and says how much it dropped.
+ * Writes printed lines to the server's log, up to a budget of bytes per period for all sessions
+ * together, and reports how much it dropped.
  *
- * <p>A session may use no more than what is left for the others, so the first flood gets half of
- * the period's bytes. Each further flood gets a smaller part of the rest: after n of them, one (n +
- * 1)th is still there for those who print little.
+ * <p>A session that exhausts its share is called a flood. The first flood gets half of the budget,
+ * and each further one a smaller part of the rest. After n floods, 1/(n + 1) of the budget is still
+ * left for sessions that print little.
  */
 final class BoundedLog {
   /** One session's use of the current period. */
@@ -59,15 +59,15 @@ final class BoundedLog {
   }
 
   private synchronized @Nullable String admit(PrintedLine line) {
-    Printer printer = line.printer();
-    Share share = shares.computeIfAbsent(printer.session(), session -> new Share());
+    OutputSource source = line.source();
+    Share share = shares.computeIfAbsent(source.session(), session -> new Share());
     if (!share.exhausted) {
       String entry =
           "[%s of Python %d, %s] %s"
               .formatted(
                   line.stream(),
-                  printer.pid(),
-                  name(printer.session()),
+                  source.pid(),
+                  name(source.session()),
                   SafeText.escape(line.text()));
       long size = entry.getBytes(UTF_8).length + 1L;
       if ((share.usedBytes + size) * (floods + 1) <= bytesPerPeriod - usedBytes - size) {

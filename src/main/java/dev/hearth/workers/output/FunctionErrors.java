@@ -21,7 +21,7 @@ public final class FunctionErrors {
   private static final String HEADING = "The Python worker's last output:";
   private static final String CRASH = "Python worker exited unexpectedly";
 
-  /** Those in which Spark wraps a traceback from a planning or streaming worker. */
+  /** The error conditions in which Spark wraps a traceback from a planning or streaming worker. */
   private static final Set<String> CONDITIONS =
       Set.of(
           "PYTHON_DATA_SOURCE_ERROR",
@@ -31,8 +31,8 @@ public final class FunctionErrors {
   private FunctionErrors() {}
 
   /**
-   * Runs a task or a planner. One that fails has destroyed its workers, so all that they printed
-   * can be read to its end.
+   * Runs a task or a planner, and adds its workers' last lines to a Python error. Failed work has
+   * destroyed its workers, so their output can be read to the end.
    */
   public static @Nullable Object quoting(WorkerOutput output, Supplier<@Nullable Object> work) {
     Stopwatch began = Stopwatch.start();
@@ -40,7 +40,9 @@ public final class FunctionErrors {
     return quoting(output, use -> use.thread() == thread && !began.startedAfter(use.at()), work);
   }
 
-  /** Runs a stream's batch. Its own workers were started by one of these queries. */
+  /**
+   * Does the same for a stream's batch. Its workers are those that one of these queries started.
+   */
   public static @Nullable Object quotingStream(
       WorkerOutput output, Set<String> queryIds, Supplier<@Nullable Object> batch) {
     return quoting(output, use -> use.streaming() && queryIds.contains(use.queryId()), batch);
@@ -75,7 +77,10 @@ public final class FunctionErrors {
                 || String.valueOf(error.getMessage()).contains(CRASH)));
   }
 
-  /** A copy of the same type, by which clients choose their own. Other types stay as they are. */
+  /**
+   * Copies the error with the quote appended. Clients choose their exception class by its type, so
+   * a type that cannot be copied is returned unchanged.
+   */
   private static Throwable ending(Throwable error, String quote) {
     if (error instanceof ForeachBatchUserFuncException batch) {
       return new ForeachBatchUserFuncException(ending(batch.cause(), quote));

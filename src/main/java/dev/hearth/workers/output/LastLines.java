@@ -7,12 +7,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The end of what one process has printed on both descriptors, for an error to quote. */
+/** The tail of one process's stdout and stderr, for an error to quote. */
 public final class LastLines {
   private static final int KEPT_CHARACTERS = 4096;
 
   /**
-   * Who took the worker last.
+   * The thread and query that acquired the worker last.
    *
    * @param queryId empty for the server's own work
    */
@@ -25,7 +25,7 @@ public final class LastLines {
 
   LastLines() {}
 
-  /** Waits a moment for the rest of a process that has just ended. */
+  /** Returns the tail, after waiting up to a second for the process's pipes to close. */
   public String quote() {
     try {
       var unused = openStreams.await(1, TimeUnit.SECONDS);
@@ -44,7 +44,7 @@ public final class LastLines {
     }
   }
 
-  /** What the worker printed for another query explains nothing in this one. */
+  /** Records a new use, and drops the lines that the worker printed for another query. */
   synchronized void begin(Use next) {
     if (use != null && !use.queryId().equals(next.queryId())) {
       text.setLength(0);

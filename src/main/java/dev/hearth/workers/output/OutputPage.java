@@ -7,7 +7,7 @@ import java.util.List;
  * A session's lines after a cursor.
  *
  * @param next the cursor after these lines
- * @param dropped how many lines between the two cursors are no longer there
+ * @param dropped how many lines between the two cursors have been discarded
  */
 public record OutputPage(List<OutputLine> lines, long next, long dropped) implements Serializable {
   public OutputPage {

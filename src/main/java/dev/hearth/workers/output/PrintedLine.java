@@ -5,4 +5,4 @@ package dev.hearth.workers.output;
  *
  * @param stream "stdout" or "stderr"
  */
-record PrintedLine(Printer printer, String stream, String text) {}
+record PrintedLine(OutputSource source, String stream, String text) {}

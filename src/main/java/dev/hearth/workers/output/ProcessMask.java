@@ -5,18 +5,21 @@ import dev.hearth.secrecy.Mask;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The mask for one descriptor: its process's own values, and whatever its session has had. */
+/**
+ * Masks secrets in one output stream: the process's own variables, and every value that its session
+ * has had.
+ */
 final class ProcessMask implements Supplier<Mask> {
   private final Supplier<Mask> own;
   private final Supplier<Mask> ofSession;
   private @Nullable Mask lastOfSession;
   private Mask both = Mask.NONE;
 
-  ProcessMask(Printer printer, Recipient recipient) {
-    SessionId session = printer.session();
-    // Most workers print nothing.
-    this.own = () -> Mask.of(Mask.secretsIn(printer.environment(), recipient::isVisible));
-    this.ofSession = session == null ? () -> Mask.NONE : recipient.maskOf(session);
+  ProcessMask(OutputSource source, OutputListener listener) {
+    SessionId session = source.session();
+    // Built lazily, because most workers print nothing.
+    this.own = () -> Mask.of(Mask.secretsIn(source.environment(), listener::isVisible));
+    this.ofSession = session == null ? () -> Mask.NONE : listener.maskOf(session);
   }
 
   @Override

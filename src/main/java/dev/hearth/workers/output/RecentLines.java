@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The latest lines of each session, bounded in bytes for each and for all. When all together hold
- * too much, the session that holds the most gives way.
+ * The latest lines of each session, bounded in bytes per session and in total. When the total is
+ * exceeded, the largest session loses its oldest lines.
  */
 public final class RecentLines {
   private static final long SESSION_BYTES = 1 << 20;
   private static final long TOTAL_BYTES = 16 << 20;
 
-  /** A line's objects, without its characters. */
+  /** The heap that a line takes apart from its characters. */
   private static final int LINE_BYTES = 120;
 
   private record Numbered(long number, OutputLine line) {}
@@ -39,17 +39,20 @@ public final class RecentLines {
     shrink(held, SESSION_BYTES);
     while (totalBytes > TOTAL_BYTES) {
       Held largest = Collections.max(sessions.values(), Comparator.comparingLong(one -> one.bytes));
-      // By a good part, so that the search is rare.
+      // Free a quarter at once, so that the search for the largest session is rare.
       shrink(largest, largest.bytes * 3 / 4);
     }
   }
 
-  /** Counts lines that were lost on their way here. */
+  /** Advances the cursor for lines that an executor had to drop. */
   public synchronized void skip(SessionId session, long count) {
     sessions.computeIfAbsent(session, id -> new Held()).lastNumber += count;
   }
 
-  /** A cursor from before a restart lies past the end, and reads from the start. */
+  /**
+   * Reads the lines after a cursor. A cursor past the end dates from before a restart, and reads
+   * from the beginning.
+   */
   public synchronized OutputPage read(SessionId session, long after, int maxLines) {
     Held held = sessions.getOrDefault(session, new Held());
     long from = after > held.lastNumber ? 0 : after;
@@ -65,7 +68,7 @@ public final class RecentLines {
     totalBytes -= held == null ? 0 : held.bytes;
   }
 
-  /** Hands everything over, and starts afresh. */
+  /** Removes and returns all lines. */
   synchronized Map<SessionId, OutputPage> drain() {
     Map<SessionId, OutputPage> all = new HashMap<>();
     sessions.keySet().forEach(session -> all.put(session, read(session, 0, Integer.MAX_VALUE)));

@@ -30,8 +30,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads both descriptors of each Python process of this JVM, as fast as it prints. They are pipes,
- * as in Spark, and not sockets, through which a script could not open /dev/stderr.
+ * Reads the stdout and stderr of each Python process of this JVM, as fast as it prints. They are
+ * pipes, as in Spark, because a script could not open /dev/stderr if it were a socket.
  */
 public final class WorkerOutput implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerOutput.class);
@@ -41,7 +41,7 @@ public final class WorkerOutput implements AutoCloseable {
   /** How pyspark.logger.worker_io marks a record. */
   private static final String RECORD_MARKER = "PYTHON_WORKER_LOGGING";
 
-  /** Long enough for a stream to notice that its worker has gone. */
+  /** How long a dead worker's last lines are kept. A stream needs that long to notice the death. */
   private static final Duration QUOTABLE = Duration.ofSeconds(10);
 
   private static final int QUOTED_LINES = 20;
@@ -50,7 +50,7 @@ public final class WorkerOutput implements AutoCloseable {
   private final Map<Long, LastLines> byPid = new ConcurrentHashMap<>();
   private final Set<LineStream> open = ConcurrentHashMap.newKeySet();
   private final Repeater ticker;
-  private volatile Recipient recipient = new Recipient() {};
+  private volatile OutputListener listener = new OutputListener() {};
   private Stopwatch period = Stopwatch.start();
 
   /**
@@ -72,33 +72,36 @@ public final class WorkerOutput implements AutoCloseable {
    *
    * @param logSession the Spark session whose table gets the records, if worker logging is on
    */
-  public LastLines follow(Printer printer, Process process, @Nullable String logSession) {
-    return follow(printer, process.getInputStream(), process.getErrorStream(), logSession);
+  public LastLines follow(OutputSource source, Process process, @Nullable String logSession) {
+    return follow(source, process.getInputStream(), process.getErrorStream(), logSession);
   }
 
-  /** Follows a fork server's child, which has made pipes of its own. Only Linux forks. */
-  public void followFork(Printer printer, @Nullable String logSession) throws IOException {
-    String descriptors = "/proc/" + printer.pid() + "/fd/";
+  /** Follows a forked worker. It has made its own pipes, which the JVM opens through /proc. */
+  public void followFork(OutputSource source, @Nullable String logSession) throws IOException {
+    String descriptors = "/proc/" + source.pid() + "/fd/";
     InputStream out = new FileInputStream(descriptors + 1);
     try {
-      follow(printer, out, new FileInputStream(descriptors + 2), logSession);
+      follow(source, out, new FileInputStream(descriptors + 2), logSession);
     } catch (IOException e) {
       out.close();
       throw e;
     }
   }
 
-  /** Sends the sessions' lines there too, from now on. */
-  public void deliverTo(Recipient recipient) {
-    this.recipient = recipient;
+  /** Sets the listener that gets the sessions' lines, in addition to the log. */
+  public void deliverTo(OutputListener listener) {
+    this.listener = listener;
   }
 
   /** Hands on what a remote executor has sent. */
-  public void relay(Dispatch dispatch) {
-    recipient.accept(dispatch);
+  public void relay(ExecutorUpdate update) {
+    listener.accept(update);
   }
 
-  /** Notes that the calling thread takes this worker, so that its error can quote it. */
+  /**
+   * Notes that the calling thread has acquired this worker, so that an error on the thread can
+   * quote the worker's output.
+   */
   public void noteUse(long pid, boolean streaming) {
     LastLines last = byPid.get(pid);
     if (last != null) {
@@ -126,23 +129,23 @@ public final class WorkerOutput implements AutoCloseable {
   }
 
   private LastLines follow(
-      Printer printer, InputStream out, InputStream err, @Nullable String logSession) {
+      OutputSource source, InputStream out, InputStream err, @Nullable String logSession) {
     InputStream withoutRecords =
         logSession == null
             ? out
             : new PythonWorkerLogCapture(logSession, RECORD_MARKER)
-                .wrapInputStream(new BrokenLines(out));
+                .wrapInputStream(new LogCaptureInput(out));
     LastLines last = new LastLines();
-    byPid.put(printer.pid(), last);
-    Threads.start("hearth-worker-stdout", () -> read(withoutRecords, printer, "stdout", last));
-    Threads.start("hearth-worker-stderr", () -> read(err, printer, "stderr", last));
+    byPid.put(source.pid(), last);
+    Threads.start("hearth-worker-stdout", () -> read(withoutRecords, source, "stdout", last));
+    Threads.start("hearth-worker-stderr", () -> read(err, source, "stderr", last));
     return last;
   }
 
-  /** Ends when the process and all its children have. Empty lines are left out. */
-  private void read(InputStream pipe, Printer printer, String stream, LastLines last) {
-    MaskedStream masked = new MaskedStream(new ProcessMask(printer, recipient));
-    SessionId session = printer.session();
+  /** Reads until the process and all its children have ended. Skips empty lines. */
+  private void read(InputStream pipe, OutputSource source, String stream, LastLines last) {
+    MaskedStream masked = new MaskedStream(new ProcessMask(source, listener));
+    SessionId session = source.session();
     LineStream lines =
         LineStream.ofPieces(
             (piece, endsLine) -> {
@@ -151,9 +154,9 @@ public final class WorkerOutput implements AutoCloseable {
               }
               String text = masked.next(piece, endsLine);
               last.add(text);
-              log.add(new PrintedLine(printer, stream, text));
+              log.add(new PrintedLine(source, stream, text));
               if (session != null) {
-                recipient.accept(session, new OutputLine(Instant.now(), stream, text));
+                listener.accept(session, new OutputLine(Instant.now(), stream, text));
               }
             });
     open.add(lines);
@@ -161,7 +164,7 @@ public final class WorkerOutput implements AutoCloseable {
         lines) {
       pipe.transferTo(lines);
     } catch (IOException e) {
-      LOG.debug("The {} of Python {} ended abruptly", stream, printer.pid(), e);
+      LOG.debug("The {} of Python {} ended abruptly", stream, source.pid(), e);
     } finally {
       open.remove(lines);
       last.streamEnded();

@@ -12,8 +12,8 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.Tuple2;
 
 /**
- * Spark looks for installed Python data sources once, within whichever request comes first, and
- * offers them to every session. So that lookup must see nothing of that request's session.
+ * Keeps sessions out of the lookup of installed Python data sources. Spark runs that lookup once,
+ * inside whichever request comes first, and offers the result to every session.
  */
 public final class DataSourceLookup {
 

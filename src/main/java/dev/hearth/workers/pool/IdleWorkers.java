@@ -23,7 +23,10 @@ final class IdleWorkers {
     this.cap = cap;
   }
 
-  /** The latest to have served this key: its caches are the warmest, and the others can expire. */
+  /**
+   * Takes the most recently used worker for this key. Its caches are the warmest, and the older
+   * ones get a chance to expire.
+   */
   @Nullable PooledWorker take(WorkerRequest.@Nullable Key key) {
     for (Iterator<PooledWorker> newestFirst = workers.descendingIterator();
         newestFirst.hasNext(); ) {
@@ -41,8 +44,9 @@ final class IdleWorkers {
   }
 
   /**
-   * Removes those that pass the cap, or the room that busy workers leave. Each is the oldest of the
-   * user and session that have the most, so whoever makes many workers pushes out only their own.
+   * Removes and returns workers until no more are left than the cap and {@code room} allow. Each
+   * victim is the oldest worker of the user, and then the session, with the most idle workers, so a
+   * user who starts many evicts only their own.
    */
   List<PooledWorker> trim(int room) {
     List<PooledWorker> evicted = new ArrayList<>();

@@ -10,8 +10,9 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Saves a worker whose task has ended before reading all its output, as {@code first()} and {@code
- * show()} do. Spark would end it, and with it any model that it has loaded.
+ * Makes a worker reusable after its task has ended without reading all the output, as {@code
+ * first()} and {@code show()} do. Spark would kill the worker, and lose any model that it has
+ * loaded.
  */
 final class OutputDrainer {
   /** A worker that needs longer than this is still computing rows that nobody wants. */
@@ -26,8 +27,9 @@ final class OutputDrainer {
   private OutputDrainer() {}
 
   /**
-   * Sends a marker, which the worker echoes once it is between tasks, and discards all before it.
-   * The task's whole input must have been written, or the worker would take the marker for input.
+   * Sends a marker, which the worker echoes once it is between tasks, and discards all output
+   * before the echo. The task's whole input must have been written, or the worker would read the
+   * marker as input.
    */
   static boolean discard(SocketChannel channel, Selector readable) {
     byte[] marker = new byte[ECHO_BYTES];

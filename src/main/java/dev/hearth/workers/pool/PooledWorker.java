@@ -9,7 +9,7 @@ import dev.hearth.workers.Revocation;
 import dev.hearth.workers.WorkerReport;
 import dev.hearth.workers.WorkerRequest;
 import dev.hearth.workers.WorkerState;
-import dev.hearth.workers.caps.Places;
+import dev.hearth.workers.caps.WorkerPermits;
 import dev.hearth.workers.process.PythonProcess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
- * A worker as Spark's runners see it. They ask it for its channel and selection key around every
- * wait, which is where it tells them why it was killed.
+ * A pooled worker, in the type that Spark's runners expect. A runner fetches the channel and the
+ * selection key around every wait, so those getters throw the reason when the worker has been
+ * killed.
  */
 @SuppressWarnings("serial") // Spark's class is serializable only because it is a Scala case class.
 final class PooledWorker extends PythonWorker {
@@ -39,10 +40,10 @@ final class PooledWorker extends PythonWorker {
   private final @Nullable SessionId session;
   private final Set<String> variableNames;
   private final String uploadsVersion;
-  private final WorkerFiles provision;
+  private final WorkerFiles files;
 
   private volatile @Nullable TaskContext task;
-  private volatile Places.@Nullable Place place;
+  private volatile WorkerPermits.@Nullable Permit permit;
   private volatile @Nullable Thread reader;
   private volatile @Nullable String killReason;
   private volatile @Nullable Stopwatch killedAt;
@@ -57,7 +58,7 @@ final class PooledWorker extends PythonWorker {
   PooledWorker(
       PythonProcess python,
       WorkerRequest request,
-      WorkerFiles provision,
+      WorkerFiles files,
       Consumer<PooledWorker> onStop) {
     super(python.link().channel());
     this.python = python;
@@ -66,7 +67,7 @@ final class PooledWorker extends PythonWorker {
     this.session = request.session();
     this.variableNames = Set.copyOf(request.spec().variables().keySet());
     this.uploadsVersion = request.spec().uploads().version();
-    this.provision = provision;
+    this.files = files;
   }
 
   @Override
@@ -108,8 +109,8 @@ final class PooledWorker extends PythonWorker {
     return "Python worker " + process().pid() + " of " + (session == null ? "the server" : session);
   }
 
-  void beginWork(WorkerRequest request, @Nullable TaskContext owner, Places.Place taken) {
-    place = taken;
+  void beginWork(WorkerRequest request, @Nullable TaskContext owner, WorkerPermits.Permit taken) {
+    permit = taken;
     refresh();
     task = owner;
     snapshotId = request.snapshot() == null ? null : request.snapshot().id();
@@ -130,11 +131,11 @@ final class PooledWorker extends PythonWorker {
     if (owner != null) {
       monitoredTasks().remove(new Tuple2<PythonWorker, Object>(this, owner.taskAttemptId()));
     }
-    Places.Place held = place;
+    WorkerPermits.Permit held = permit;
     if (held != null) {
       held.close();
     }
-    place = null;
+    permit = null;
     task = null;
     reader = null;
   }
@@ -155,11 +156,13 @@ final class PooledWorker extends PythonWorker {
   void close() {
     endWork();
     python.kill();
-    provision.close();
+    files.close();
     super.stop();
   }
 
-  /** Whether a task that has stopped reading early left the worker fit for the next one. */
+  /**
+   * Discards the output that a task left unread, and returns whether the worker can then be reused.
+   */
   boolean recover() {
     TaskContext owner = task;
     SelectionKey key = super.selectionKey();
@@ -195,7 +198,8 @@ final class PooledWorker extends PythonWorker {
   }
 
   /**
-   * Whether it was killed a while ago and has no task to hand it back. A stream may never do so.
+   * Whether it was killed a while ago and no task will hand it back. A stream may never return its
+   * worker.
    */
   boolean isForgotten() {
     Stopwatch killed = killedAt;
@@ -232,7 +236,7 @@ final class PooledWorker extends PythonWorker {
     return state == WorkerState.IDLE;
   }
 
-  /** That of its latest work. */
+  /** The id of the snapshot that it served last. */
   @Nullable String snapshotId() {
     return snapshotId;
   }
@@ -242,7 +246,10 @@ final class PooledWorker extends PythonWorker {
     return since;
   }
 
-  /** Spark starts no thread to watch these for an interrupt. The pool's patrol does that. */
+  /**
+   * Spark starts a thread for each task to kill its worker on an interrupt, unless the pair is
+   * already in this set. The pool watches for interrupts itself.
+   */
   private static Set<Tuple2<PythonWorker, Object>> monitoredTasks() {
     return WorkerHooks.MONITORED_TASKS.call(PythonRunner$.MODULE$);
   }

@@ -9,8 +9,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers for a while what was revoked, because work that was under way may still start workers.
- * Those serve their task and are not kept.
+ * Remembers recent revocations, because work that was already running may still start workers. Such
+ * a worker serves its task and is then stopped.
  */
 final class RecentRevocations {
   private static final Duration LIFE = Duration.ofSeconds(10);
@@ -22,7 +22,7 @@ final class RecentRevocations {
     closed.put(session, Stopwatch.start());
   }
 
-  /** The snapshot holds a value that has since been removed. */
+  /** Notes that this snapshot holds a variable that has since been removed. */
   void outdate(@Nullable String snapshotId, SessionId session) {
     if (snapshotId != null) {
       outdatedSnapshots.put(snapshotId, session);
@@ -47,7 +47,10 @@ final class RecentRevocations {
     return id != null && outdatedSnapshots.containsKey(id);
   }
 
-  /** A query may start its first worker at any time, so outdated snapshots last to the close. */
+  /**
+   * Forgets old closes. An outdated snapshot is remembered until its session closes, since a
+   * running query may start its first worker at any time.
+   */
   void expire() {
     outdatedSnapshots.values().removeIf(closed::containsKey);
     closed.values().removeIf(at -> at.hasRun(LIFE));

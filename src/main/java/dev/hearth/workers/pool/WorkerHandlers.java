@@ -78,7 +78,7 @@ public final class WorkerHandlers {
     PythonWorkerFactory factory = call.self();
     Snapshot snapshot = snapshot();
     Map<String, String> variables =
-        Callback.complete(
+        CallbackVariables.complete(
             CollectionConverters.asJava(WorkerHooks.FACTORY_VARIABLES.of(factory)),
             snapshot,
             pool.base(),

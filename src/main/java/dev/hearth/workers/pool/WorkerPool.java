@@ -16,8 +16,8 @@ import dev.hearth.workers.WorkerRequest;
 import dev.hearth.workers.WorkerSettings;
 import dev.hearth.workers.WorkerStart;
 import dev.hearth.workers.caps.MachineMemory;
-import dev.hearth.workers.caps.Places;
 import dev.hearth.workers.caps.ResidentMemory;
+import dev.hearth.workers.caps.WorkerPermits;
 import dev.hearth.workers.fork.WorkerStarter;
 import dev.hearth.workers.output.WorkerOutput;
 import dev.hearth.workers.process.PythonRuntime;
@@ -36,8 +36,8 @@ import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All Python workers of one JVM. Its lock guards only its lists and counts: no start or other wait
- * for Python happens under it, so one session's trouble delays no other.
+ * All Python workers of one JVM. The lock guards only lists and counters. It is never held while
+ * waiting for Python, so one session's slow start delays no other.
  */
 public final class WorkerPool implements AutoCloseable {
 
@@ -51,8 +51,8 @@ public final class WorkerPool implements AutoCloseable {
   private final Consumer<WorkerStart> startListener;
   private final RecentRevocations recent = new RecentRevocations();
   private final Repeater patrol;
-  private final MemoryPatrol memoryPatrol;
-  private final Places places;
+  private final MemoryMonitor memoryMonitor;
+  private final WorkerPermits permits;
 
   private final Set<PooledWorker> busy = new HashSet<>();
   private final IdleWorkers idle;
@@ -88,27 +88,28 @@ public final class WorkerPool implements AutoCloseable {
     this.supply = new WorkerSupply(settings, runtime, environments);
     this.startListener = startListener;
     this.idle = new IdleWorkers(settings.idleCap());
-    this.places = new Places(settings.maxCount());
-    this.memoryPatrol = new MemoryPatrol(settings.maxMemoryBytes(), machine, this::workers);
+    this.permits = new WorkerPermits(settings.maxCount());
+    this.memoryMonitor = new MemoryMonitor(settings.maxMemoryBytes(), machine, this::workers);
     this.patrol = new Repeater("hearth-worker-patrol", PATROL_PAUSE, this::patrol);
   }
 
-  /** An idle worker, now the caller's until it is released, destroyed or stopped. Never waits. */
+  /**
+   * Takes a matching idle worker without waiting, or returns null. The caller must release, destroy
+   * or stop it.
+   */
   synchronized @Nullable PooledWorker reuse(WorkerRequest request, @Nullable TaskContext task) {
-    Places.Place place = places.tryTake(claim(request, task));
-    if (place == null) {
+    WorkerPermits.Permit permit = permits.tryTake(claim(request, task));
+    if (permit == null) {
       return null;
     }
-    PooledWorker worker = takeIdle(request, task, place);
+    PooledWorker worker = takeIdle(request, task, permit);
     if (worker == null) {
-      place.close();
+      permit.close();
     }
     return worker;
   }
 
-  /**
-   * On the same terms, but it waits for a place under the cap, and starts a worker if none is idle.
-   */
+  /** Like {@link #reuse}, but waits for a permit, and starts a worker if none is idle. */
   PooledWorker start(WorkerRequest request, @Nullable TaskContext task) {
     Stopwatch asked = Stopwatch.start();
     Runnable cancellation =
@@ -118,29 +119,29 @@ public final class WorkerPool implements AutoCloseable {
             throw Failures.raise(SESSION_CLOSED);
           }
         };
-    // First, so that a wait for packages holds no place.
-    WorkerFiles provision = supply.provide(request);
+    // This comes before the permit, so that no permit is held while packages are being installed.
+    WorkerFiles files = supply.provide(request);
     PooledWorker started = null;
     try {
-      Places.Place place = places.take(claim(request, task), cancellation);
-      PooledWorker reused = takeIdle(request, task, place);
+      WorkerPermits.Permit permit = permits.take(claim(request, task), cancellation);
+      PooledWorker reused = takeIdle(request, task, permit);
       if (reused != null) {
         return reused;
       }
       try {
         trimIdle();
-        started = startNew(request, provision, task, place, cancellation);
+        started = startNew(request, files, task, permit, cancellation);
         return started;
       } finally {
         if (started == null) {
-          place.close();
+          permit.close();
         }
       }
     } catch (IOException e) {
       throw Failures.raise("The Python worker could not start: " + e.getMessage());
     } finally {
       if (started == null) {
-        provision.close();
+        files.close();
       }
     }
   }
@@ -168,7 +169,7 @@ public final class WorkerPool implements AutoCloseable {
       return;
     }
     worker.endWork();
-    // Only now, so that the fork does not slow the task that took the last spare.
+    // Replace the spare only after the task has ended, so that the fork does not slow it down.
     supply.forkSparesSoon();
     if (worker.reuseKey() == null
         || worker.wasKilled()
@@ -226,7 +227,7 @@ public final class WorkerPool implements AutoCloseable {
   @Override
   public void close() {
     patrol.close();
-    memoryPatrol.close();
+    memoryMonitor.close();
     supply.close();
     synchronized (this) {
       idle.removeIf(worker -> true).forEach(PooledWorker::close);
@@ -234,19 +235,19 @@ public final class WorkerPool implements AutoCloseable {
     runtime.close();
   }
 
-  private static Places.Claim claim(WorkerRequest request, @Nullable TaskContext task) {
-    return new Places.Claim(
+  private static WorkerPermits.Claim claim(WorkerRequest request, @Nullable TaskContext task) {
+    return new WorkerPermits.Claim(
         request.user(),
         task == null ? null : task.taskAttemptId(),
         request.streaming() || task instanceof BarrierTaskContext);
   }
 
   private synchronized @Nullable PooledWorker takeIdle(
-      WorkerRequest request, @Nullable TaskContext task, Places.Place place) {
+      WorkerRequest request, @Nullable TaskContext task, WorkerPermits.Permit permit) {
     WorkerRequest.Key key = request.reuseKey();
     for (PooledWorker worker = idle.take(key); worker != null; worker = idle.take(key)) {
       if (worker.isSound()) {
-        worker.beginWork(request, task, place);
+        worker.beginWork(request, task, permit);
         busy.add(worker);
         return worker;
       }
@@ -256,22 +257,22 @@ public final class WorkerPool implements AutoCloseable {
   }
 
   private synchronized void trimIdle() {
-    idle.trim(places.free()).forEach(this::evict);
+    idle.trim(permits.free()).forEach(this::evict);
   }
 
   private PooledWorker startNew(
       WorkerRequest request,
-      WorkerFiles provision,
+      WorkerFiles files,
       @Nullable TaskContext task,
-      Places.Place place,
+      WorkerPermits.Permit permit,
       Runnable cancellation)
       throws IOException {
     Stopwatch asked = Stopwatch.start();
-    WorkerStarter.Started started = supply.start(request, provision, cancellation);
-    PooledWorker worker = new PooledWorker(started.process(), request, provision, this::abandoned);
+    WorkerStarter.Started started = supply.start(request, files, cancellation);
+    PooledWorker worker = new PooledWorker(started.process(), request, files, this::abandoned);
     try {
       worker.channel().configureBlocking(request.streaming());
-      admit(worker, request, task, place, started.path(), cancellation);
+      admit(worker, request, task, permit, started.path(), cancellation);
     } catch (Exception e) {
       worker.close();
       throw e;
@@ -287,12 +288,13 @@ public final class WorkerPool implements AutoCloseable {
       PooledWorker worker,
       WorkerRequest request,
       @Nullable TaskContext task,
-      Places.Place place,
+      WorkerPermits.Permit permit,
       StartPath path,
       Runnable cancellation) {
-    // Under the lock, so that a close either cancels this start or finds its worker.
+    // Checked under the lock, so that a session's close either cancels this start or finds the
+    // worker in the busy set.
     cancellation.run();
-    worker.beginWork(request, task, place);
+    worker.beginWork(request, task, permit);
     busy.add(worker);
     if (path == StartPath.WARM) {
       warmStarts++;

@@ -17,7 +17,10 @@ import dev.hearth.workers.process.PythonRuntime;
 import java.io.IOException;
 import java.time.Duration;
 
-/** All that a pool's new workers come from: files on disk, fork servers and their spares. */
+/**
+ * Provides new workers for a pool: prepares their files, and keeps the fork servers and their spare
+ * workers.
+ */
 final class WorkerSupply implements AutoCloseable {
   private static final Duration UPKEEP_PAUSE = Duration.ofSeconds(1);
 
@@ -40,9 +43,9 @@ final class WorkerSupply implements AutoCloseable {
     return provisioner.provide(request.session(), request.spec());
   }
 
-  WorkerStarter.Started start(WorkerRequest request, WorkerFiles provision, Runnable cancellation)
+  WorkerStarter.Started start(WorkerRequest request, WorkerFiles files, Runnable cancellation)
       throws IOException {
-    return starter.start(request, provision, new Deadline(startTimeout, cancellation));
+    return starter.start(request, files, new Deadline(startTimeout, cancellation));
   }
 
   UploadFolders folders() {

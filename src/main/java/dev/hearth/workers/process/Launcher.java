@@ -8,7 +8,7 @@ import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.Deadline;
 import dev.hearth.workers.WorkerRequest;
 import dev.hearth.workers.output.LastLines;
-import dev.hearth.workers.output.Printer;
+import dev.hearth.workers.output.OutputSource;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,9 +34,9 @@ public final class Launcher {
    * What a new interpreter starts with.
    *
    * @param interpreter null for this JVM's own
-   * @param folder null for one that holds nothing of a session's
-   * @param session whose its output is
-   * @param secrets what to mask there
+   * @param folder the session's uploads, or null for a process without any
+   * @param session the session that its output belongs to
+   * @param secrets the values to mask in that output
    */
   public record Start(
       @Nullable String interpreter,
@@ -73,7 +73,10 @@ public final class Launcher {
     }
   }
 
-  /** The variables that exec will take, smallest first. The others are set just after the start. */
+  /**
+   * The variables that fit within exec's limits, chosen smallest first. The others are set just
+   * after the start.
+   */
   public static Map<String, String> fitForExec(Map<String, String> variables) {
     Map<String, Long> sizes = new HashMap<>();
     variables.forEach((name, value) -> sizes.put(name, Variables.sizeBytes(name, value) + 2));
@@ -88,7 +91,9 @@ public final class Launcher {
     return fitting;
   }
 
-  /** A copy in which the session's PYTHONPATH stands between Hearth's and the inherited one. */
+  /**
+   * A copy whose PYTHONPATH holds Hearth's entries, then the session's, then the inherited ones.
+   */
   public Map<String, String> withWholePath(Map<String, String> variables) throws IOException {
     List<String> path = new ArrayList<>(runtime.installation().pythonPath());
     path.add(variables.get(BaseVariables.PYTHON_PATH));
@@ -115,27 +120,29 @@ public final class Launcher {
     sent.putAll(preset);
     sent.put("PYTHON_WORKER_FACTORY_RENDEZVOUS", rendezvous.address());
 
-    Warden warden = runtime.warden();
+    ProcessReaper reaper = runtime.reaper();
     Process process = spawn(start, role);
-    Printer printer = new Printer(start.session(), process.pid(), start.secrets());
+    OutputSource source = new OutputSource(start.session(), process.pid(), start.secrets());
     LastLines printed =
-        runtime.output().follow(printer, process, request == null ? null : request.logSession());
+        runtime.output().follow(source, process, request == null ? null : request.logSession());
     Link link = null;
     try {
-      // Watched first: the launcher runs nothing of the session's until its input has ended.
-      warden.watch(process.pid(), request == null ? Warden.Kind.SERVER : Warden.Kind.WORKER);
+      // Register the process before sending its variables. The launcher runs none of the session's
+      // code until its input has ended.
+      reaper.watch(
+          process.pid(), request == null ? ProcessReaper.Kind.SERVER : ProcessReaper.Kind.WORKER);
       try (OutputStream input = process.getOutputStream()) {
         input.write(Link.encode(Link.entries(sent)));
       }
       link = rendezvous.accept(deadline, process::isAlive);
-      return new PythonProcess(process.toHandle(), link, warden, Set.copyOf(preset.keySet()));
+      return new PythonProcess(process.toHandle(), link, reaper, Set.copyOf(preset.keySet()));
     } catch (IOException e) {
       String why =
           process.isAlive() ? e.getMessage() : "Python exited with status " + process.exitValue();
       throw new IOException(why + "\n" + printed.quote(), e);
     } finally {
       if (link == null) {
-        warden.kill(process.toHandle());
+        reaper.kill(process.toHandle());
         process.destroyForcibly();
       }
     }

@@ -51,7 +51,7 @@ public final class Link implements Closeable {
     return pid;
   }
 
-  /** Reads the caller's first message, and says whether it holds the token. */
+  /** Reads the process's first message, and returns whether it holds the expected token. */
   boolean greet(String token, Deadline deadline) throws IOException {
     List<String> hello = receive(deadline);
     if (hello.size() != 2

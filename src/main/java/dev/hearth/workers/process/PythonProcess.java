@@ -3,15 +3,19 @@ package dev.hearth.workers.process;
 import java.util.Set;
 
 /**
- * A Python process that has called back, and that the warden watches.
+ * A Python process that has connected to the JVM and is registered with the reaper.
  *
- * @param preset the names among its variables that it was started with
+ * @param preset the names of the variables that it was started with
  */
-public record PythonProcess(ProcessHandle handle, Link link, Warden warden, Set<String> preset) {
+public record PythonProcess(
+    ProcessHandle handle, Link link, ProcessReaper reaper, Set<String> preset) {
 
-  /** Kills it, with whatever its kind takes along. Its connection stays open to be read. */
+  /**
+   * Kills it as its {@link ProcessReaper.Kind} says. The connection stays open, so that its last
+   * output can be read.
+   */
   public void kill() {
-    warden.kill(handle);
+    reaper.kill(handle);
   }
 
   public void close() {

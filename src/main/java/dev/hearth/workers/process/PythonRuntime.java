@@ -11,7 +11,7 @@ import org.apache.spark.SparkConf;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This JVM's interpreter, Hearth's modules for it and the warden. They are set up at their first
+ * This JVM's interpreter, Hearth's modules for it and the reaper. They are set up at their first
  * use, so an executor without Python still runs every other query.
  */
 public final class PythonRuntime {
@@ -21,7 +21,7 @@ public final class PythonRuntime {
   private final BaseVariables base;
   private final WorkerOutput output;
   private @Nullable Installation installation;
-  private volatile @Nullable Warden warden;
+  private volatile @Nullable ProcessReaper reaper;
   private boolean closed;
 
   public PythonRuntime(
@@ -33,7 +33,7 @@ public final class PythonRuntime {
     this.output = output;
   }
 
-  /** With the folders that Spark's confs and this JVM's variables name. */
+  /** Takes the scratch and socket folders from Spark's confs and this JVM's environment. */
   public static PythonRuntime of(String python, SparkConf conf, BaseVariables base) {
     return new PythonRuntime(
         python,
@@ -57,17 +57,20 @@ public final class PythonRuntime {
     }
     if (installation == null) {
       installation = Installation.create(python, scratch);
-      warden = new Warden(installation);
+      reaper = new ProcessReaper(installation);
     }
     return installation;
   }
 
-  Warden warden() throws IOException {
+  ProcessReaper reaper() throws IOException {
     installation();
-    return Objects.requireNonNull(warden);
+    return Objects.requireNonNull(reaper);
   }
 
-  /** Spark's streaming runners take the connection for a TCP one, unless told otherwise. */
+  /**
+   * Spark's streaming runners assume a TCP connection unless {@code
+   * spark.python.unix.domain.socket.enabled} is set.
+   */
   public Rendezvous rendezvous(boolean streaming) throws IOException {
     return streaming && !base.unixSocketsEverywhere()
         ? Rendezvous.loopback()
@@ -75,7 +78,7 @@ public final class PythonRuntime {
   }
 
   public void maintain() throws IOException {
-    Warden running = warden;
+    ProcessReaper running = reaper;
     if (running != null) {
       running.replaceIfDead();
     }
@@ -83,8 +86,8 @@ public final class PythonRuntime {
 
   public synchronized void close() {
     closed = true;
-    if (warden != null) {
-      warden.close();
+    if (reaper != null) {
+      reaper.close();
     }
     output.close();
   }

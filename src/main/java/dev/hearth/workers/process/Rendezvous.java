@@ -19,9 +19,15 @@ import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** An address that one Python process is expected to call, with a token that only it was given. */
+/**
+ * A listening socket for one new Python process, which identifies itself with a token that only it
+ * was given.
+ */
 public final class Rendezvous implements Closeable {
-  /** The operator reads ahead by what both ends' buffers take, and those rows wait on the heap. */
+  /**
+   * Bounds how far the UDF operator reads ahead of Python. The other columns of the rows in the
+   * socket's buffers wait on the heap.
+   */
   private static final int BUFFER_BYTES = 256 << 10;
 
   private final String token = UUID.randomUUID().toString();
@@ -59,9 +65,9 @@ public final class Rendezvous implements Closeable {
   }
 
   /**
-   * Waits for the call.
+   * Waits for the process to connect.
    *
-   * @param expected false once the call can no longer come
+   * @param expected returns false once the process can no longer connect, as when it has exited
    */
   public Link accept(Deadline deadline, BooleanSupplier expected) throws IOException {
     try (Selector selector = Selector.open()) {

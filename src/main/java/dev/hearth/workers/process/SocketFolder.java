@@ -10,7 +10,7 @@ import org.apache.spark.SparkConf;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Chooses where the Unix sockets go that new Python processes call. */
+/** Chooses the folder for the Unix sockets that new Python processes connect to. */
 final class SocketFolder {
   private static final Logger LOG = LoggerFactory.getLogger(SocketFolder.class);
   private static final String SETTING = "spark.python.unix.domain.socket.dir";
@@ -21,7 +21,8 @@ final class SocketFolder {
   private SocketFolder() {}
 
   /**
-   * The first that will do of Spark's setting, TMPDIR and Java's temporary folder, or else /tmp.
+   * The first usable folder among Spark's setting, TMPDIR and Java's temporary folder, or else
+   * /tmp.
    */
   static Path choose(SparkConf conf, Map<String, String> variables) {
     String[][] candidates = {

@@ -41,7 +41,10 @@ final class SessionWorkers {
     event.session().own("the Python workers", unlessReopened(id, workers::sessionClosed));
   }
 
-  /** Both go by the id. A client may take that again while its old session is still closing. */
+  /**
+   * Workers and credentials are keyed by session id. A client may reuse the id while its old
+   * session is still closing, and the new session must not lose them.
+   */
   private AutoCloseable unlessReopened(SessionId id, Consumer<SessionId> free) {
     return () -> {
       if (sessions.find(id).isEmpty()) {

@@ -30,7 +30,7 @@ public interface WorkersConfig {
   @Min(0)
   int maxForkServers();
 
-  /** How long an unused worker, or an unused fork server of that kind, is kept. */
+  /** How long an unused worker is kept, or an unused fork server other than the shared one. */
   @WithDefault("5m")
   @DurationMin
   Duration idleTime();
@@ -50,7 +50,7 @@ public interface WorkersConfig {
 
   /**
    * The free memory of the machine or container below which the largest worker is killed. Unset, it
-   * is a tenth, and 512M at most.
+   * is a tenth of the total, and 512M at most.
    */
   Optional<MemorySize> minFreeMemory();
 

@@ -43,7 +43,9 @@ class ForkRuleTest {
     assertThat(rule.recipe(spec(session), null, FOLDER, Set.of()))
         .isEqualTo(
             new ForkRule.Recipe(
-                null, Variables.of(session), new ForkRule.Home(FOLDER, "", Preload.NOTHING)));
+                null,
+                Variables.of(session),
+                new ForkRule.SessionFiles(FOLDER, "", Preload.NOTHING)));
   }
 
   @Test

@@ -60,6 +60,6 @@ class BoundedLogTest {
   }
 
   private void print(SessionId session, String text) {
-    log.add(new PrintedLine(new Printer(session, 7), "stdout", text));
+    log.add(new PrintedLine(new OutputSource(session, 7), "stdout", text));
   }
 }

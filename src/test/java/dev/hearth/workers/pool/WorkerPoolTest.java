@@ -13,8 +13,8 @@ import dev.hearth.workers.WorkerConfs;
 import dev.hearth.workers.WorkerReport;
 import dev.hearth.workers.WorkerRequests;
 import dev.hearth.workers.WorkerState;
+import dev.hearth.workers.cluster.ClusterPools;
 import dev.hearth.workers.cluster.ExecutorMessages;
-import dev.hearth.workers.cluster.Fleet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -154,23 +154,23 @@ class WorkerPoolTest extends PoolFixture {
   @Test
   void anExecutorHearsEachRevocationUntilItHasConfirmedIt() throws Exception {
     open(Map.of("fork", "false"));
-    Fleet fleet = new Fleet(pool);
+    ClusterPools pools = new ClusterPools(pool);
     WorkerReport worker = new WorkerReport(ADA, 1, WorkerState.IDLE, 2, Duration.ZERO);
     ExecutorReport report = new ExecutorReport("7", 1, 0, 0, 1, List.of(worker));
     ExecutorMessages.Poll poll =
         (ExecutorMessages.Poll)
             ExecutorMessages.decode(
                 ExecutorMessages.encode(new ExecutorMessages.Poll(report, List.of(), 0)));
-    fleet.revoke(Revocation.close(ADA));
+    pools.revoke(Revocation.close(ADA));
 
-    ExecutorMessages.Revocations news = fleet.answer(poll);
+    ExecutorMessages.Revocations news = pools.answer(poll);
     assertThat(news.revocations()).containsExactly(Revocation.close(ADA));
-    assertThat(ExecutorMessages.decode(ExecutorMessages.encode(fleet.answer(poll))))
+    assertThat(ExecutorMessages.decode(ExecutorMessages.encode(pools.answer(poll))))
         .isEqualTo(news);
     assertThat(
-            fleet.answer(new ExecutorMessages.Poll(report, List.of(), news.cursor())).revocations())
+            pools.answer(new ExecutorMessages.Poll(report, List.of(), news.cursor())).revocations())
         .isEmpty();
-    assertThat(fleet.reports()).containsExactly(pool.report(), report);
+    assertThat(pools.reports()).containsExactly(pool.report(), report);
   }
 
   private void preload(String source) throws IOException {

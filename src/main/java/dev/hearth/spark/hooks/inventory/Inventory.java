@@ -1,14 +1,17 @@
 package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.common.Threads;
-import dev.hearth.spark.hooks.Reach;
+import dev.hearth.spark.hooks.SparkMember;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.function.Failable;
 
-/** Lists every reach into Spark. Those into PySpark are in hearth_worker/inventory.py. */
+/**
+ * Lists every hook and private member of Spark's that Hearth uses. Those of PySpark are in
+ * hearth_worker/inventory.py.
+ */
 public final class Inventory {
   static final List<Class<?>> PARTS =
       List.of(
@@ -34,7 +37,7 @@ public final class Inventory {
 
   /** Throws unless this Spark has every member, whether or not the settings will use it. */
   public static void check() {
-    all().forEach(Reach::resolve);
+    all().forEach(SparkMember::resolve);
   }
 
   /**
@@ -42,15 +45,15 @@ public final class Inventory {
    * Spark's, because two threads that initialize Scala's objects can deadlock.
    */
   public static void loadAhead() {
-    // The task keeps a mismatch to itself, and the check reports it.
+    // The FutureTask swallows a mismatch, which the later call of check() reports.
     Threads.start("hearth-load-ahead", new FutureTask<>(Inventory::check, null));
   }
 
-  static List<Reach> all() {
+  static List<SparkMember> all() {
     return PARTS.stream()
         .flatMap(part -> Stream.of(part.getFields()))
         .map(Failable.<Field, Object>asFunction(constant -> constant.get(null)))
-        .map(Reach.class::cast)
+        .map(SparkMember.class::cast)
         .toList();
   }
 }

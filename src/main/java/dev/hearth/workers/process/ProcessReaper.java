@@ -18,14 +18,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The JVM's end of hearth_worker/warden.py: a small process that kills process groups on request,
- * and all of them if the JVM dies. A dead warden is replaced, and told everything again.
+ * Controls hearth_worker/reaper.py, a small process that kills process groups on request, and all
+ * of them if the JVM dies. If it dies itself, a new one is started and given the same list.
  */
-public final class Warden {
-  private static final Logger LOG = LoggerFactory.getLogger(Warden.class);
+public final class ProcessReaper {
+  private static final Logger LOG = LoggerFactory.getLogger(ProcessReaper.class);
   private static final int EXIT_SECONDS = 3;
 
-  /** What is killed along with a process. The words are the warden's commands. */
+  /** What is killed along with a process. In lower case, these are commands of reaper.py. */
   public enum Kind {
     /** Its group and all its descendants. */
     WORKER,
@@ -38,7 +38,7 @@ public final class Warden {
   private @Nullable Process process;
   private boolean closed;
 
-  Warden(Installation installation) {
+  ProcessReaper(Installation installation) {
     this.installation = installation;
   }
 
@@ -58,7 +58,7 @@ public final class Warden {
     try {
       tell("kill " + target.pid() + "\n");
     } catch (IOException e) {
-      LOG.warn("No warden runs, so process {} is killed without its children", target.pid(), e);
+      LOG.warn("No reaper runs, so process {} is killed without its children", target.pid(), e);
       target.destroyForcibly();
     }
     watched.remove(target.pid());
@@ -79,7 +79,7 @@ public final class Warden {
       running.getOutputStream().close();
       running.waitFor(EXIT_SECONDS, TimeUnit.SECONDS);
     } catch (IOException e) {
-      LOG.warn("The warden could not end the Python processes", e);
+      LOG.warn("The reaper could not end the Python processes", e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -99,7 +99,7 @@ public final class Warden {
     String root = installation.root().toString();
     ProcessBuilder builder =
         PrivateVariables.command(
-            List.of(installation.python(), "-S", "-m", "hearth_worker.warden", root));
+            List.of(installation.python(), "-S", "-m", "hearth_worker.reaper", root));
     builder.environment().put(BaseVariables.PYTHON_PATH, installation.modules().toString());
     process =
         builder

@@ -20,7 +20,7 @@ _KILLERS = {"worker": processes.kill_tree, "server": processes.kill_group}
 
 
 def main() -> None:
-    # What is sent to the JVM's whole group or service must not end this process before the JVM.
+    # A signal to the JVM's whole process group or service must not end this process first.
     os.setpgid(0, 0)
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)

@@ -13,8 +13,11 @@ import java.util.List;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.connect.service.SparkConnectService$;
 
-/** A PySpark client that runs one query each time it is told to. It ends with its input. */
-final class StandIn implements AutoCloseable {
+/**
+ * A PySpark client process that runs one warm-up query each time it is told to. It exits when its
+ * input closes.
+ */
+final class RehearsalClient implements AutoCloseable {
   private static final String SCRIPT = "python/hearth_rehearsal.py";
 
   private final Path folder;
@@ -24,7 +27,7 @@ final class StandIn implements AutoCloseable {
   /**
    * @param sharesFiles whether tasks can read this machine's temporary folder
    */
-  StandIn(String python, String token, boolean sharesFiles) throws IOException {
+  RehearsalClient(String python, String token, boolean sharesFiles) throws IOException {
     folder = Files.createTempDirectory(Path.of(System.getProperty("java.io.tmpdir")), "rehearsal");
     errors = folder.resolve("errors").toFile();
     Path script = folder.resolve("hearth_rehearsal.py");

@@ -4,20 +4,23 @@ import dev.hearth.common.SessionId;
 import dev.hearth.secrecy.Mask;
 import java.util.function.Supplier;
 
-/** Takes the sessions' lines of one JVM, and says what to hide in them. */
-public interface Recipient {
+/** Receives the lines that this JVM's workers print, and says which values to mask in them. */
+public interface OutputListener {
   /** Whether a variable's value may be shown. */
   default boolean isVisible(String name) {
     return false;
   }
 
-  /** Hides the session's other values, which a worker may have from a file or a closure. */
+  /**
+   * A mask for the session's values that are not in the worker's environment, but may reach it
+   * through a file or a closure.
+   */
   default Supplier<Mask> maskOf(SessionId session) {
     return () -> Mask.NONE;
   }
 
   default void accept(SessionId session, OutputLine line) {}
 
-  /** Only the driver gets these. */
-  default void accept(Dispatch dispatch) {}
+  /** Receives a remote executor's update. Called only on the driver. */
+  default void accept(ExecutorUpdate update) {}
 }

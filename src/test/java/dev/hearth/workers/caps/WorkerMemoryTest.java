@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class HoldingTest {
-  private static Holding<String> held(String user, boolean idle, long mebibytes) {
-    return new Holding<>(user + mebibytes, user, idle, mebibytes << 20);
+class WorkerMemoryTest {
+  private static WorkerMemory<String> held(String user, boolean idle, long mebibytes) {
+    return new WorkerMemory<>(user + mebibytes, user, idle, mebibytes << 20);
   }
 
   @Test
@@ -19,15 +19,17 @@ class HoldingTest {
             held("grace", false, 1000),
             held("zoe", true, 200));
 
-    assertThat(Holding.victimsAmong(large)).extracting(Holding::worker).containsExactly("ada900");
+    assertThat(WorkerMemory.victimsAmong(large))
+        .extracting(WorkerMemory::worker)
+        .containsExactly("ada900");
   }
 
   @Test
   void idleWorkersGoInsteadIfThatHelps() {
     var large = List.of(held("ada", false, 900), held("grace", true, 300), held("zoe", true, 200));
 
-    assertThat(Holding.victimsAmong(large))
-        .extracting(Holding::worker)
+    assertThat(WorkerMemory.victimsAmong(large))
+        .extracting(WorkerMemory::worker)
         .containsExactly("grace300", "zoe200");
   }
 }

@@ -12,23 +12,27 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.spark.SparkConf;
 
-/** Takes a remote executor's output and waits to the driver. It sends nothing while it has none. */
-public final class Courier implements Recipient {
+/**
+ * Sends a remote executor's printed lines, and what its tasks are waiting for, to the driver
+ * whenever there are any.
+ */
+public final class UpdateSender implements OutputListener {
   private static final Duration PAUSE = Duration.ofMillis(250);
 
   private final RecentLines unsent = new RecentLines();
   private final Predicate<String> visible;
 
-  private Courier(Predicate<String> visible) {
+  private UpdateSender(Predicate<String> visible) {
     this.visible = visible;
   }
 
-  /** Serves the executor until the answer is closed. */
-  public static Repeater start(WorkerOutput output, SparkConf conf, Consumer<Dispatch> driver) {
-    Courier courier = new Courier(Mask.visibleNames(conf.get(Mask.VISIBLE_NAMES, "")));
-    output.deliverTo(courier);
+  /** Starts sending. Close the result to stop. */
+  public static Repeater start(
+      WorkerOutput output, SparkConf conf, Consumer<ExecutorUpdate> driver) {
+    UpdateSender sender = new UpdateSender(Mask.visibleNames(conf.get(Mask.VISIBLE_NAMES, "")));
+    output.deliverTo(sender);
     Hooks.install(Map.of(QueryHooks.TASK, call -> FunctionErrors.quoting(output, call::proceed)));
-    return new Repeater("hearth-worker-courier", PAUSE, () -> courier.send(driver));
+    return new Repeater("hearth-worker-updates", PAUSE, () -> sender.send(driver));
   }
 
   @Override
@@ -41,10 +45,10 @@ public final class Courier implements Recipient {
     unsent.add(session, line);
   }
 
-  private void send(Consumer<Dispatch> driver) {
-    Dispatch dispatch = new Dispatch(unsent.drain(), Wait.open());
-    if (!dispatch.output().isEmpty() || !dispatch.waits().isEmpty()) {
-      driver.accept(dispatch);
+  private void send(Consumer<ExecutorUpdate> driver) {
+    ExecutorUpdate update = new ExecutorUpdate(unsent.drain(), Wait.open());
+    if (!update.output().isEmpty() || !update.waits().isEmpty()) {
+      driver.accept(update);
     }
   }
 }

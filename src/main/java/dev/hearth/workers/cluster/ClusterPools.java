@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The driver's view of all pools: its own, and those of the executors that poll it. */
-public final class Fleet {
+public final class ClusterPools {
   private static final Duration REPORT_LIFE = Duration.ofSeconds(10);
 
-  /** Longer than Spark lets an executor stay silent. */
+  /** Longer than Spark's heartbeat timeout, so that no live executor misses a revocation. */
   private static final Duration REVOCATION_LIFE = Duration.ofMinutes(5);
 
   private record Heard(ExecutorReport report, Stopwatch at) {}
@@ -28,7 +28,7 @@ public final class Fleet {
   private final Deque<Logged> log = new ArrayDeque<>();
   private long lastNumber;
 
-  public Fleet(WorkerPool local) {
+  public ClusterPools(WorkerPool local) {
     this.local = local;
   }
 

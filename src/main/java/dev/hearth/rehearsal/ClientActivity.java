@@ -7,14 +7,17 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Knows whether the clients are leaving the server alone. */
+/** Tracks clients' requests, so that the rehearsal runs only while the server is idle. */
 @Singleton
-public final class Lulls implements RequestScope {
-  /** Longer than the gaps between a program's requests. */
-  private static final long SHORTEST_NANOS = TimeUnit.SECONDS.toNanos(1);
+public final class ClientActivity implements RequestScope {
+  /**
+   * How long the server must have been idle. It is longer than the usual gap between a program's
+   * requests.
+   */
+  private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final AtomicInteger running = new AtomicInteger();
-  private volatile long lastEnd = System.nanoTime() - SHORTEST_NANOS;
+  private volatile long lastEnd = System.nanoTime() - IDLE_NANOS;
 
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
@@ -30,7 +33,7 @@ public final class Lulls implements RequestScope {
     }
   }
 
-  boolean isNow() {
-    return running.get() == 0 && System.nanoTime() - lastEnd >= SHORTEST_NANOS;
+  boolean isIdle() {
+    return running.get() == 0 && System.nanoTime() - lastEnd >= IDLE_NANOS;
   }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(20)
-class PlacesTest {
+class WorkerPermitsTest {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private long lastTask;
 
@@ -30,19 +30,19 @@ class PlacesTest {
 
   @Test
   void whoHoldsTheMostIsTheFirstToWait() {
-    Places places = new Places(16);
+    WorkerPermits permits = new WorkerPermits(16);
 
-    assertThat(takeAll(places, "ada")).hasSize(12);
-    assertThat(takeAll(places, "grace")).hasSize(3);
-    assertThat(takeAll(places, "zoe")).hasSize(1);
+    assertThat(takeAll(permits, "ada")).hasSize(12);
+    assertThat(takeAll(permits, "grace")).hasSize(3);
+    assertThat(takeAll(permits, "zoe")).hasSize(1);
   }
 
   @Test
   void aFreedPlaceGoesToTheUserWithTheFewest() throws Exception {
-    Places places = new Places(3);
-    List<Places.Place> held = takeAll(places, "ada");
-    Future<Places.Place> more = waitFor(places, task("ada"));
-    Future<Places.Place> first = waitFor(places, task("grace"));
+    WorkerPermits permits = new WorkerPermits(3);
+    List<WorkerPermits.Permit> held = takeAll(permits, "ada");
+    Future<WorkerPermits.Permit> more = waitFor(permits, task("ada"));
+    Future<WorkerPermits.Permit> first = waitFor(permits, task("grace"));
 
     held.get(0).close();
     first.get();
@@ -53,34 +53,35 @@ class PlacesTest {
 
   @Test
   void aCancelledWaitTakesNothingAndBlocksNobody() {
-    Places places = new Places(1);
-    Places.Place held = takeAll(places, "ada").get(0);
+    WorkerPermits permits = new WorkerPermits(1);
+    WorkerPermits.Permit held = takeAll(permits, "ada").get(0);
     Runnable cancelled =
         () -> {
           throw new IllegalStateException("cancelled");
         };
 
-    assertThatThrownBy(() -> places.take(task("ada"), cancelled)).hasMessage("cancelled");
+    assertThatThrownBy(() -> permits.take(task("ada"), cancelled)).hasMessage("cancelled");
     held.close();
     held.close();
-    assertThat(takeAll(places, "grace")).hasSize(1);
+    assertThat(takeAll(permits, "grace")).hasSize(1);
   }
 
   @Test
   void tasksThatWaitForEachOthersPlacesFinishInTurn() throws Exception {
-    Places places = new Places(16);
+    WorkerPermits permits = new WorkerPermits(16);
     CyclicBarrier allHoldOne = new CyclicBarrier(12);
     List<Future<?>> tasks = new ArrayList<>();
     for (int count = 0; count < 12; count++) {
-      Places.Claim claim = task("ada");
+      WorkerPermits.Claim claim = task("ada");
       tasks.add(
           threads.submit(
               () -> {
-                List<Places.Place> held = new ArrayList<>(List.of(places.take(claim, () -> {})));
+                List<WorkerPermits.Permit> held =
+                    new ArrayList<>(List.of(permits.take(claim, () -> {})));
                 allHoldOne.await();
-                held.add(places.take(claim, () -> {}));
-                held.add(places.take(claim, () -> {}));
-                held.forEach(Places.Place::close);
+                held.add(permits.take(claim, () -> {}));
+                held.add(permits.take(claim, () -> {}));
+                held.forEach(WorkerPermits.Permit::close);
                 return null;
               }));
     }
@@ -88,33 +89,33 @@ class PlacesTest {
     for (Future<?> task : tasks) {
       task.get();
     }
-    assertThat(places.free()).isEqualTo(16);
+    assertThat(permits.free()).isEqualTo(16);
   }
 
   @Test
   void aTaskThatCanNeverFitIsRefusedWithoutTheLastPlace() {
-    Places places = new Places(8);
-    Places.Claim claim = task("ada");
+    WorkerPermits permits = new WorkerPermits(8);
+    WorkerPermits.Claim claim = task("ada");
     for (int operator = 0; operator < 7; operator++) {
-      places.take(claim, () -> {});
+      permits.take(claim, () -> {});
     }
 
-    assertThatThrownBy(() -> places.take(claim, () -> {}))
+    assertThatThrownBy(() -> permits.take(claim, () -> {}))
         .hasMessageContainingAll("hearth.workers.max-count is 8", "7 of them for this task");
-    assertThat(takeAll(places, "grace")).hasSize(1);
+    assertThat(takeAll(permits, "grace")).hasSize(1);
   }
 
   @Test
   void streamsAreNotWaitedForAndLeaveRoomForTheirOwnTasks() {
-    Places places = new Places(8);
-    Places.Claim stream = new Places.Claim("ada", null, true);
+    WorkerPermits permits = new WorkerPermits(8);
+    WorkerPermits.Claim stream = new WorkerPermits.Claim("ada", null, true);
     for (int count = 0; count < 6; count++) {
-      places.take(stream, () -> {});
+      permits.take(stream, () -> {});
     }
 
-    assertThatThrownBy(() -> places.take(stream, () -> {})).hasMessageContaining("max-count");
-    places.take(task("ada"), () -> {});
-    assertThat(places.free()).isEqualTo(1);
+    assertThatThrownBy(() -> permits.take(stream, () -> {})).hasMessageContaining("max-count");
+    permits.take(task("ada"), () -> {});
+    assertThat(permits.free()).isEqualTo(1);
   }
 
   @Test
@@ -122,27 +123,31 @@ class PlacesTest {
     Random random = new Random(11);
     for (int round = 0; round < 100; round++) {
       int cap = 1 + random.nextInt(12);
-      Places places = new Places(cap);
+      WorkerPermits permits = new WorkerPermits(cap);
       AtomicInteger running = new AtomicInteger();
       List<Future<?>> tasks = new ArrayList<>();
       for (int count = 0; count < 10; count++) {
-        Places.Claim claim = task("user" + random.nextInt(3));
+        WorkerPermits.Claim claim = task("user" + random.nextInt(3));
         int operators = 1 + random.nextInt(6);
-        tasks.add(threads.submit(() -> runStacked(places, claim, operators, running, cap)));
+        tasks.add(threads.submit(() -> runStacked(permits, claim, operators, running, cap)));
       }
       for (Future<?> task : tasks) {
         task.get();
       }
-      assertThat(places.free()).isEqualTo(cap);
+      assertThat(permits.free()).isEqualTo(cap);
     }
   }
 
   private static void runStacked(
-      Places places, Places.Claim claim, int operators, AtomicInteger running, int cap) {
-    List<Places.Place> held = new ArrayList<>();
+      WorkerPermits permits,
+      WorkerPermits.Claim claim,
+      int operators,
+      AtomicInteger running,
+      int cap) {
+    List<WorkerPermits.Permit> held = new ArrayList<>();
     try {
       while (held.size() < operators) {
-        held.add(places.take(claim, () -> {}));
+        held.add(permits.take(claim, () -> {}));
         assertThat(running.incrementAndGet()).isLessThanOrEqualTo(cap);
         LockSupport.parkNanos(1);
       }
@@ -151,28 +156,30 @@ class PlacesTest {
       assertThat(held).as("a task that holds nothing only waits").isNotEmpty();
     } finally {
       running.addAndGet(-held.size());
-      held.forEach(Places.Place::close);
+      held.forEach(WorkerPermits.Permit::close);
     }
   }
 
-  private Places.Claim task(String user) {
-    return new Places.Claim(user, ++lastTask, false);
+  private WorkerPermits.Claim task(String user) {
+    return new WorkerPermits.Claim(user, ++lastTask, false);
   }
 
-  private List<Places.Place> takeAll(Places places, String user) {
-    List<Places.Place> taken = new ArrayList<>();
-    for (var place = places.tryTake(task(user));
-        place != null;
-        place = places.tryTake(task(user))) {
-      taken.add(place);
+  private List<WorkerPermits.Permit> takeAll(WorkerPermits permits, String user) {
+    List<WorkerPermits.Permit> taken = new ArrayList<>();
+    for (var permit = permits.tryTake(task(user));
+        permit != null;
+        permit = permits.tryTake(task(user))) {
+      taken.add(permit);
     }
     return taken;
   }
 
-  private Future<Places.Place> waitFor(Places places, Places.Claim claim) throws Exception {
+  private Future<WorkerPermits.Permit> waitFor(WorkerPermits permits, WorkerPermits.Claim claim)
+      throws Exception {
     CountDownLatch waiting = new CountDownLatch(1);
-    Future<Places.Place> place = threads.submit(() -> places.take(claim, waiting::countDown));
+    Future<WorkerPermits.Permit> permit =
+        threads.submit(() -> permits.take(claim, waiting::countDown));
     waiting.await();
-    return place;
+    return permit;
   }
 }

@@ -5,18 +5,18 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /**
- * Adds line ends for Spark's log capture. It keeps a line whole on the heap, so a very long one is
- * broken. It also calls itself for each record until it meets a line that is none, so an empty line
- * follows every line.
+ * Inserts line breaks to protect Spark's {@code PythonWorkerLogCapture}. That class buffers a whole
+ * line on the heap, so very long lines are split. It also recurses once for each consecutive log
+ * record, so an empty line follows every line to prevent a stack overflow.
  */
-final class BrokenLines extends InputStream {
+final class LogCaptureInput extends InputStream {
   static final int MAX_LINE_BYTES = 1 << 20;
 
   private final InputStream source;
   private int lineBytes;
   private boolean lineEnded;
 
-  BrokenLines(InputStream source) {
+  LogCaptureInput(InputStream source) {
     this.source = new BufferedInputStream(source);
   }
 

@@ -3,15 +3,15 @@ package dev.hearth.arrow.column;
 /**
  * The heap that one copy of some rows may take.
  *
- * <p>A dictionary, a constant or a run can stand for any amount of data, at any depth of any kind
- * of vector. Measuring it first would cost as much as the copy, so a copy is begun, and given up
- * before the allocation that would be too much.
+ * <p>A dictionary-encoded, constant or run-length vector can expand to any size, at any depth of
+ * nesting. Measuring it first would cost as much as copying it. So the copy just begins, and is
+ * aborted before the allocation that would exceed the budget.
  */
-public final class Allowance {
+public final class CopyBudget {
   private final long mostBytes;
   private long spent;
 
-  /** The rows need more than their allowance. */
+  /** The copy needs more than its budget. */
   public static final class Exceeded extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -20,12 +20,12 @@ public final class Allowance {
     }
   }
 
-  public Allowance(long mostBytes) {
+  public CopyBudget(long mostBytes) {
     this.mostBytes = mostBytes;
   }
 
-  public static Allowance unlimited() {
-    return new Allowance(Long.MAX_VALUE);
+  public static CopyBudget unlimited() {
+    return new CopyBudget(Long.MAX_VALUE);
   }
 
   public void spend(long bytes) {

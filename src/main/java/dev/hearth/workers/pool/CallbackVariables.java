@@ -14,13 +14,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a foreachBatch or listener worker how to call the server as its own session. */
-public final class Callback {
+public final class CallbackVariables {
 
   private static final String URL_VARIABLE = "SPARK_CONNECT_LOCAL_URL";
 
-  private Callback() {}
+  private CallbackVariables() {}
 
-  /** A copy of Spark's variables, changed only for a worker that calls back. */
+  /**
+   * Returns a copy of Spark's variables. For a worker that calls back, it has the session's URL and
+   * token.
+   */
   static Map<String, String> complete(
       Map<String, String> spark,
       @Nullable Snapshot snapshot,
@@ -31,8 +34,8 @@ public final class Callback {
     if (url == null || snapshot == null) {
       return variables;
     }
-    // Spark's parameters are replaced: it pastes the user id in unencoded, and the worker prints
-    // the URL.
+    // Replace the URL's parameters: Spark does not encode the user id, and the worker prints the
+    // URL, so it must not hold a token.
     String user = URLEncoder.encode(snapshot.session().userId(), UTF_8).replace("+", "%20");
     variables.put(
         URL_VARIABLE,

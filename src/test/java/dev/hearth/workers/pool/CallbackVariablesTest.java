@@ -11,7 +11,7 @@ import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 
-class CallbackTest {
+class CallbackVariablesTest {
   private static final String URL_VARIABLE = "SPARK_CONNECT_LOCAL_URL";
 
   @Test
@@ -21,7 +21,7 @@ class CallbackTest {
     Map<String, String> spark =
         Map.of(URL_VARIABLE, "sc://localhost:1/;user_id=" + user + ";token=shared");
 
-    assertThat(Callback.complete(spark, snapshot, base(), session -> "token"))
+    assertThat(CallbackVariables.complete(spark, snapshot, base(), session -> "token"))
         .containsEntry(
             URL_VARIABLE,
             "sc://localhost:1/;user_id=a%20b%3Btoken%3Dx%2F%C3%A9%2B;x-hearth-snapshot="
@@ -38,10 +38,11 @@ class CallbackTest {
 
     assertThat(
             List.of(
-                Callback.complete(
+                CallbackVariables.complete(
                     spark, WorkerRequests.snapshot(WorkerRequests.ADA, proxy), base(), id -> ""),
-                Callback.complete(spark, plain, BaseVariables.onDriver(conf, Map.of()), id -> ""),
-                Callback.complete(
+                CallbackVariables.complete(
+                    spark, plain, BaseVariables.onDriver(conf, Map.of()), id -> ""),
+                CallbackVariables.complete(
                     spark, plain, BaseVariables.onDriver(new SparkConf(false), proxy), id -> "")))
         .allSatisfy(
             variables -> assertThat(variables).containsEntry("no_grpc_proxy", "lan,localhost"));
@@ -51,7 +52,7 @@ class CallbackTest {
   void aWorkerThatDoesNotCallBackGetsNothing() {
     Map<String, String> spark = Map.of("SPARK_BUFFER_SIZE", "1");
     assertThat(
-            Callback.complete(
+            CallbackVariables.complete(
                 spark,
                 WorkerRequests.snapshot(WorkerRequests.ADA, Map.of()),
                 base(),

@@ -2,8 +2,8 @@ package dev.hearth.spark.hooks;
 
 import java.lang.reflect.Member;
 
-/** One place where Hearth depends on more of Spark than its extension points. */
-public sealed interface Reach permits Hook, PrivateField, PrivateMethod {
+/** A method or field of Spark's that Hearth depends on although it is no extension point. */
+public sealed interface SparkMember permits Hook, PrivateField, PrivateMethod {
   /** The JVM's name of the declaring class. A Scala object's ends in {@code $}. */
   String owner();
 

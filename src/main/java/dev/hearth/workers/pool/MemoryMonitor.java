@@ -2,9 +2,9 @@ package dev.hearth.workers.pool;
 
 import dev.hearth.common.Repeater;
 import dev.hearth.common.Stopwatch;
-import dev.hearth.workers.caps.Holding;
 import dev.hearth.workers.caps.MachineMemory;
 import dev.hearth.workers.caps.ResidentMemory;
+import dev.hearth.workers.caps.WorkerMemory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,19 +16,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Kills a worker that passes its cap, and one that is about to exhaust the machine or container.
- * The kernel would do the latter too, but on Kubernetes it takes the whole container.
+ * Kills a worker that exceeds its memory cap, or that is about to exhaust the machine or container.
+ * The kernel's OOM killer would handle the second case, but on Kubernetes it kills the whole
+ * container.
  */
-final class MemoryPatrol implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(MemoryPatrol.class);
+final class MemoryMonitor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(MemoryMonitor.class);
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(10);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(200);
   private static final Duration TIME_TO_KILL = Duration.ofMillis(100);
 
-  /** Faster than a few processes fill new pages, so that a pause never outlasts the headroom. */
+  /**
+   * An upper bound on how fast workers can allocate, so that the free memory cannot run out between
+   * two checks.
+   */
   private static final long GROWTH_BYTES_PER_MILLI = 8 << 20;
 
-  /** Slower than the kernel frees a dead process's pages. */
+  /** A lower bound on how fast the kernel frees a killed process's memory. */
   private static final long RELEASE_BYTES_PER_MILLI = 4 << 20;
 
   private final long capBytes;
@@ -40,7 +44,7 @@ final class MemoryPatrol implements AutoCloseable {
   /**
    * @param capBytes 0 for no cap
    */
-  MemoryPatrol(long capBytes, MachineMemory machine, Supplier<List<PooledWorker>> workers) {
+  MemoryMonitor(long capBytes, MachineMemory machine, Supplier<List<PooledWorker>> workers) {
     this.capBytes = capBytes;
     this.machine = machine;
     this.workers = workers;
@@ -69,7 +73,7 @@ final class MemoryPatrol implements AutoCloseable {
   private void enforceCap() {
     if (capBytes > 0) {
       String cap = "the cap hearth.workers.max-memory is %d MiB".formatted(capBytes >> 20);
-      holdingMoreThan(capBytes).forEach(holding -> kill(holding, cap, "raise the cap"));
+      usingMoreThan(capBytes).forEach(memory -> kill(memory, cap, "raise the cap"));
     }
   }
 
@@ -77,7 +81,7 @@ final class MemoryPatrol implements AutoCloseable {
     String cause =
         "the machine or container was running out of memory (hearth.workers.min-free-memory)";
     Duration wait = TIME_TO_KILL;
-    for (var victim : Holding.victimsAmong(holdingMoreThan(Holding.ORDINARY_BYTES))) {
+    for (var victim : WorkerMemory.victimsAmong(usingMoreThan(WorkerMemory.ORDINARY_BYTES))) {
       kill(victim, cause, "give it more memory");
       wait = wait.plusMillis(victim.bytes() / RELEASE_BYTES_PER_MILLI);
     }
@@ -87,25 +91,25 @@ final class MemoryPatrol implements AutoCloseable {
     }
   }
 
-  private List<Holding<PooledWorker>> holdingMoreThan(long bytes) {
+  private List<WorkerMemory<PooledWorker>> usingMoreThan(long bytes) {
     Map<Long, PooledWorker> living = new HashMap<>();
     workers.get().stream()
         .filter(worker -> !worker.wasKilled())
         .forEach(worker -> living.put(worker.process().pid(), worker));
-    List<Holding<PooledWorker>> large = new ArrayList<>();
+    List<WorkerMemory<PooledWorker>> large = new ArrayList<>();
     ResidentMemory.above(bytes, living.keySet())
         .forEach(
             (pid, held) -> {
               PooledWorker worker = Objects.requireNonNull(living.get(pid));
-              large.add(new Holding<>(worker, worker.user(), worker.isIdle(), held));
+              large.add(new WorkerMemory<>(worker, worker.user(), worker.isIdle(), held));
             });
     return large;
   }
 
-  private static void kill(Holding<PooledWorker> holding, String cause, String remedy) {
-    String why = "it held %d MiB, and %s".formatted(holding.bytes() >> 20, cause);
+  private static void kill(WorkerMemory<PooledWorker> memory, String cause, String remedy) {
+    String why = "it held %d MiB, and %s".formatted(memory.bytes() >> 20, cause);
     String advice = "Use smaller batches or groups, or " + remedy;
-    LOG.warn("Killed {}: {}", holding.worker(), why);
-    holding.worker().kill("The Python worker was killed: %s. %s.".formatted(why, advice));
+    LOG.warn("Killed {}: {}", memory.worker(), why);
+    memory.worker().kill("The Python worker was killed: %s. %s.".formatted(why, advice));
   }
 }
