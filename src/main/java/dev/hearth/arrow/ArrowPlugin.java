@@ -20,7 +20,6 @@ public final class ArrowPlugin extends HookPlugin {
         ArrowHooks.PLAIN_DICTIONARY, NumberDictionaries::read,
         ArrowHooks.COMPRESS, EmptyBuffers::compress,
         ArrowHooks.OPEN_WRITER, RunnerHandlers::open,
-        ArrowHooks.SLICE_BY_ROWS, RunnerHandlers::sliceByRows,
-        ArrowHooks.SLICE_BY_BYTES, RunnerHandlers::sliceByBytes);
+        ArrowHooks.SLICE_OUTPUT, RunnerHandlers::nextSlice);
   }
 }

@@ -7,13 +7,15 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.python.BaseSliceArrowOutputProcessor;
 import org.apache.spark.sql.execution.python.PythonArrowInput;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
-/** What runs in place of the methods in {@link ArrowHooks}. */
+/** Handles the hooks in Spark's Python runners. */
 final class RunnerHandlers {
   private RunnerHandlers() {}
 
+  /** Writes the init message, and has the input buffers freed even if the task ends early. */
   static @Nullable Object open(Call call) {
     TaskContext task = TaskContext.get();
     if (ArrowHooks.WRITERS_RUNNER.of(call.self()) instanceof PythonArrowInput<?> runner
@@ -24,19 +26,24 @@ final class RunnerHandlers {
     return null;
   }
 
-  /** Spark closes what it was given when the next comes, so it must never get the batch itself. */
-  static VectorSchemaRoot sliceByBytes(Call call) {
-    VectorSchemaRoot batch = call.<BaseSliceArrowOutputProcessor>self().root();
-    VectorSchemaRoot chosen = call.proceed();
-    return chosen == batch ? batch.slice(0, batch.getRowCount()) : chosen;
-  }
-
-  static VectorSchemaRoot sliceByRows(Call call) {
+  /**
+   * Spark sometimes takes the reader's whole batch in place of a slice. It then repeats the rows of
+   * earlier slices, or later closes the batch while it is still being read. This always slices.
+   */
+  static ColumnarBatch nextSlice(Call call) {
     BaseSliceArrowOutputProcessor processor = call.self();
     int first = processor.currentRowIdx();
-    int rows = Math.min(processor.rowCount() - first, ArrowHooks.ROWS_PER_SLICE.of(processor));
-    processor.currentRowIdx_$eq(first + rows);
-    return processor.root().slice(first, rows);
+    VectorSchemaRoot slice = processor.getRoot();
+    if (slice == processor.root()) {
+      slice = slice.slice(first, processor.rowCount() - first);
+      processor.currentRowIdx_$eq(processor.rowCount());
+    }
+    if (processor.prevRoot() != null) {
+      processor.prevRoot().close();
+    }
+    processor.prevRoot_$eq(slice);
+    processor.prevVectors_$eq(processor.getVectors(slice));
+    return new ColumnarBatch(processor.prevVectors(), slice.getRowCount());
   }
 
   private static void release(PythonArrowInput<?> runner) {

@@ -15,7 +15,6 @@ public final class CorePlugin extends HookPlugin {
   @Override
   protected Map<Hook, Handler> handlers(SparkConf conf) {
     Map<Hook, Handler> handlers = new HashMap<>(SharedCode.handlers(conf));
-    handlers.put(CoreHooks.NEW_URI_BUILDER, ArchiveNames::newBuilder);
     handlers.put(CoreHooks.CLEAN_CLOSURE, new KnownClosures()::clean);
     // A negative size is an unknown one.
     handlers.put(

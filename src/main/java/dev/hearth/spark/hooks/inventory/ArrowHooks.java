@@ -16,17 +16,11 @@ public final class ArrowHooks {
           "void open(DataOutputStream)",
           "a worker that misreads its init message waits for ever, and a task that ends before its input does keeps its Arrow buffers");
 
-  public static final Hook SLICE_BY_ROWS =
+  public static final Hook SLICE_OUTPUT =
       new Hook(
-          "org.apache.spark.sql.execution.python.SliceRecordsArrowOutputProcessorImpl",
-          "VectorSchemaRoot getRoot()",
-          "under maxRecordsPerOutputBatch the last slice of a batch repeats the whole batch");
-
-  public static final Hook SLICE_BY_BYTES =
-      new Hook(
-          "org.apache.spark.sql.execution.python.SliceBytesArrowOutputProcessorImpl",
-          "VectorSchemaRoot getRoot()",
-          "under maxBytesPerOutputBatch a large batch after a small one is freed half read");
+          "org.apache.spark.sql.execution.python.BaseSliceArrowOutputProcessor",
+          "ColumnarBatch produceBatch()",
+          "maxRecordsPerOutputBatch repeats rows, and maxBytesPerOutputBatch frees a batch that is half read");
 
   public static final Hook COMPRESS =
       new Hook(
@@ -39,12 +33,6 @@ public final class ArrowHooks {
           "org.apache.spark.api.python.BasePythonRunner$Writer",
           "BasePythonRunner $outer",
           "a task's Arrow buffers cannot be found to be freed");
-
-  public static final PrivateField<Integer> ROWS_PER_SLICE =
-      new PrivateField<>(
-          "org.apache.spark.sql.execution.python.SliceRecordsArrowOutputProcessorImpl",
-          "int arrowMaxRecordsPerOutputBatch",
-          "SLICE_BY_ROWS does not know the size of a slice");
 
   public static final PrivateField<@Nullable Object> VECTORS_DICTIONARY =
       new PrivateField<>(

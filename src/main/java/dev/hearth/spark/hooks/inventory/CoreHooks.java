@@ -4,12 +4,6 @@ import dev.hearth.spark.hooks.Hook;
 
 /** The changes to Spark that belong to no feature. */
 public final class CoreHooks {
-  public static final Hook NEW_URI_BUILDER =
-      new Hook(
-          "jakarta.ws.rs.core.UriBuilder",
-          "static UriBuilder newInstance()",
-          "a session cannot upload an archive under a name, as in environment.zip#environment");
-
   public static final Hook COMPILE =
       new Hook(
           "org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator$",
