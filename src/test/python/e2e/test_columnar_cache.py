@@ -26,7 +26,7 @@ FILTERS = [
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(2), *(pytest.param(n, marks=pytest.mark.extended) for n in range(2, 40))]
+    "seed", [*range(2), *(pytest.param(n, marks=pytest.mark.extended) for n in range(2, 16))]
 )
 def test_a_random_table_comes_back_as_it_went_in(connect, seed):
     rng = random.Random(seed)

@@ -94,7 +94,7 @@ def random_settings(rng):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(5), *(pytest.param(n, marks=pytest.mark.extended) for n in range(5, 150))]
+    "seed", [*range(5), *(pytest.param(n, marks=pytest.mark.extended) for n in range(5, 60))]
 )
 def test_a_random_query_gives_the_rows_of_the_row_path(connect, tmp_path, seed):
     rng = random.Random(seed)

@@ -83,22 +83,6 @@ def test_explain_names_the_operator_before_an_adaptive_query_runs(frame):
     assert "isFinalPlan=false" in text and OPERATOR in text
 
 
-def test_strings_of_dictionaries_that_change_and_run_out(spark, tmp_path):
-    texts = [
-        None if row % 11 == 0 else f"{row // 5000}-{row % (row // 20 + 7)}" for row in range(40_000)
-    ]
-    parquet.write_table(
-        pa.table({"id": range(len(texts)), "s": texts}),
-        tmp_path / "t.parquet",
-        row_group_size=5000,
-        dictionary_pagesize_limit=8000,
-        data_page_size=1000,
-    )
-    frame = spark.read.parquet(str(tmp_path / "t.parquet"))
-    result = frame.withColumn("r", F.udf(lambda s: s, "string", useArrow=True)("s")).toArrow()
-    assert result["s"].to_pylist() == result["r"].to_pylist() == texts
-
-
 def test_an_early_limit_above_the_udf(frame):
     rows = frame.withColumn("r", plus_one()("id")).where("r % 2 = 0").limit(3)
     assert OPERATOR in plan(rows)

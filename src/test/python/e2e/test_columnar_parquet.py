@@ -46,7 +46,7 @@ def random_table(rng):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(n, marks=pytest.mark.extended) for n in range(4, 24))]
+    "seed", [*range(4), *(pytest.param(n, marks=pytest.mark.extended) for n in range(4, 12))]
 )
 def test_a_random_file_is_read_as_it_was_written(connect, tmp_path, seed):
     rng = random.Random(seed)

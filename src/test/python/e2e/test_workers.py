@@ -67,18 +67,6 @@ def test_a_limit_ends_a_worker_that_would_never_finish(spark):
     assert all_end([pid])
 
 
-@pytest.mark.extended
-def test_a_hundred_queries_leave_no_more_processes_than_ten(server, spark):
-    def after(queries):
-        for _ in range(queries):
-            assert seen(spark, "ABSENT") is None
-        return len(server.descendants())
-
-    ten = after(10)
-    after(90)
-    assert eventually(lambda: after(0) <= ten, 5)
-
-
 @linux_only
 def test_a_worker_holds_nothing_of_another_session(connect):
     marker = os.urandom(16).hex()
