@@ -14,6 +14,8 @@ import org.apache.spark.SparkConf;
 public final class ArrowPlugin extends HookPlugin {
   @Override
   protected Map<Hook, Handler> handlers(SparkConf conf) {
+    // Without this, upper() over the benchmark's 8 million Parquet rows takes 1,314 ms instead of
+    // 1,002 (medians of 6 runs each, switched on and off in one server on 2 cores).
     PlainInitializers.apply(ArrowHooks.stringsNotes());
     return Map.of(
         ArrowHooks.PARQUET_PAGE, Pages::open,
