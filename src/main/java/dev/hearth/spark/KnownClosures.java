@@ -9,6 +9,9 @@ import scala.Option;
 /**
  * Lets Spark inspect each of its own lambdas once. Its closure cleaner otherwise inflates and
  * parses a class file for every step of every job, to find a `return` or a shell's variables.
+ *
+ * <p>Without this, a repeated one-row UDF takes 52.4 ms instead of 48.2 (medians of 96 runs each,
+ * switched on and off in one server on 2 cores).
  */
 final class KnownClosures {
   /** Whether the cleaner passed the lambda on to the check that it can be serialized. */

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * projections again, which takes longer than starting its worker.
  *
  * <p>A class is shared only if all that it names comes from Spark's own class loader.
+ *
+ * <p>Without this, a session's first one-row UDF takes 109 ms instead of 51 (medians of 15 runs
+ * each, switched on and off in one server on 2 cores).
  */
 public final class SharedCode {
   private static final int CAPACITY = 200;

@@ -14,13 +14,7 @@ public final class CoreHooks {
       new Hook(
           "org.apache.spark.util.ClosureCleaner$",
           "Option clean(Object, boolean, Map)",
-          "a one-row query spends a sixteenth of its time in parsing the same class files");
-
-  public static final Hook RESULT_CHUNK =
-      new Hook(
-          "org.apache.spark.util.io.ChunkedByteBuffer$",
-          "int estimateBufferChunkSize(long)",
-          "each task clears a mebibyte for its result, which G1 places outside the young generation");
+          "every job parses the same class files again");
 
   public static final Hook BIND_ADDRESS =
       new Hook(
