@@ -3,9 +3,7 @@ package dev.hearth.spark.hooks.inventory;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.PrivateField;
 import java.util.List;
-import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Dictionary;
-import org.apache.parquet.column.values.ValuesReader;
 import org.jspecify.annotations.Nullable;
 
 /** What Hearth changes and reads in Spark's Python runners and column vectors. */
@@ -16,17 +14,11 @@ public final class ArrowHooks {
           "void open(DataOutputStream)",
           "a worker that misreads its init message waits for ever, and a task that ends before its input does keeps its Arrow buffers");
 
-  public static final Hook SLICE_BY_ROWS =
+  public static final Hook SLICE_OUTPUT =
       new Hook(
-          "org.apache.spark.sql.execution.python.SliceRecordsArrowOutputProcessorImpl",
-          "VectorSchemaRoot getRoot()",
-          "under maxRecordsPerOutputBatch the last slice of a batch repeats the whole batch");
-
-  public static final Hook SLICE_BY_BYTES =
-      new Hook(
-          "org.apache.spark.sql.execution.python.SliceBytesArrowOutputProcessorImpl",
-          "VectorSchemaRoot getRoot()",
-          "under maxBytesPerOutputBatch a large batch after a small one is freed half read");
+          "org.apache.spark.sql.execution.python.BaseSliceArrowOutputProcessor",
+          "ColumnarBatch produceBatch()",
+          "maxRecordsPerOutputBatch repeats rows, and maxBytesPerOutputBatch frees a batch that is half read");
 
   public static final Hook COMPRESS =
       new Hook(
@@ -40,12 +32,6 @@ public final class ArrowHooks {
           "BasePythonRunner $outer",
           "a task's Arrow buffers cannot be found to be freed");
 
-  public static final PrivateField<Integer> ROWS_PER_SLICE =
-      new PrivateField<>(
-          "org.apache.spark.sql.execution.python.SliceRecordsArrowOutputProcessorImpl",
-          "int arrowMaxRecordsPerOutputBatch",
-          "SLICE_BY_ROWS does not know the size of a slice");
-
   public static final PrivateField<@Nullable Object> VECTORS_DICTIONARY =
       new PrivateField<>(
           "org.apache.spark.sql.execution.vectorized.WritableColumnVector",
@@ -57,25 +43,6 @@ public final class ArrowHooks {
           "org.apache.spark.sql.execution.datasources.parquet.ParquetDictionary",
           "Dictionary dictionary",
           "Spark wraps a dictionary anew for each batch, so its change cannot be told");
-
-  public static final Hook PARQUET_PAGE =
-      new Hook(
-          "org.apache.spark.sql.execution.datasources.parquet.VectorizedColumnReader",
-          "void initDataReader(int, Encoding, ByteBufferInputStream)",
-          "a Parquet scan makes two buffers for each string, and one for every eight ids");
-
-  public static final Hook PLAIN_DICTIONARY =
-      new Hook(
-          "org.apache.parquet.column.Encoding$1",
-          "Dictionary initDictionary(ColumnDescriptor, DictionaryPage)",
-          "a Parquet dictionary of numbers is read a byte at a time");
-
-  public static final PrivateField<ValuesReader> PAGES_READER =
-      new PrivateField<>(PARQUET_PAGE.owner(), "ValuesReader dataColumn", PARQUET_PAGE.reason());
-
-  public static final PrivateField<ColumnDescriptor> PAGES_COLUMN =
-      new PrivateField<>(
-          PARQUET_PAGE.owner(), "ColumnDescriptor descriptor", PARQUET_PAGE.reason());
 
   public static final PrivateField<Integer> STRINGS_LENGTH = stringsNote("int numChars");
   public static final PrivateField<Integer> STRINGS_VALID_BYTES = stringsNote("int numBytesValid");
