@@ -7,8 +7,6 @@ import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.EngineStopping;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
-import dev.hearth.spark.hooks.Call;
-import dev.hearth.spark.hooks.inventory.HealthHooks;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -34,9 +32,6 @@ final class Watchdog implements SparkCustomizer {
   @Override
   public void customize(SparkSetup setup) {
     Thread.setDefaultUncaughtExceptionHandler(this::threadDied);
-    setup.hook(HealthHooks.SESSION_MAINTENANCE, this::maintain);
-    setup.hook(HealthHooks.EXECUTION_MAINTENANCE, this::maintain);
-    setup.hook(HealthHooks.STREAM_MAINTENANCE, this::maintain);
   }
 
   void start(@Observes EngineStarted event) {
@@ -58,23 +53,6 @@ final class Watchdog implements SparkCustomizer {
       if (Threads.isVital(thread)) {
         breakdown.begin("the thread '%s' has died".formatted(thread.getName()));
       }
-    }
-  }
-
-  /**
-   * An Error would cancel every later round without a word, and then no session would ever expire.
-   * These two pass, and a user's query or plan can cause them.
-   */
-  private @Nullable Object maintain(Call call) {
-    try {
-      return call.proceed();
-    } catch (OutOfMemoryError | StackOverflowError e) {
-      LOG.warn("Connect's maintenance failed, and will try again", e);
-      return null;
-    } catch (Error e) {
-      LOG.error("Connect's maintenance has died", e);
-      breakdown.begin("Connect's maintenance has died");
-      throw e;
     }
   }
 }

@@ -14,9 +14,9 @@ import dev.hearth.durable.parts.Losses;
 import dev.hearth.durable.parts.StreamsPart;
 import dev.hearth.durable.parts.cached.CachedFramesPart;
 import dev.hearth.durable.parts.views.Recipes;
+import dev.hearth.memory.setup.CacheTrimmer;
 import dev.hearth.memory.setup.GuardedRequests;
-import dev.hearth.memory.setup.Keeping;
-import dev.hearth.memory.setup.Trimming;
+import dev.hearth.memory.setup.SessionMemoryLimit;
 import dev.hearth.queries.RequestQueries;
 import dev.hearth.rehearsal.Lulls;
 import dev.hearth.scheduling.RunningRequests;
@@ -62,7 +62,7 @@ final class RequestSteps {
           // These keep the session's state.
           Recipes.class, // notes how each new view was made
           EarlyBuilds.class, // starts a build when the packages have changed
-          Trimming.class, // bounds the plan caches and the history
+          CacheTrimmer.class, // bounds the plan caches and the history
           RunOnce.class, // stores what has changed, and refuses a command that has run before
           CachedFramesPart.class, // caches frames again after a restart
 
@@ -74,7 +74,7 @@ final class RequestSteps {
           // These refuse particular requests.
           ConfigReads.class, // makes secret confs read as unset
           StreamsPart.class, // refuses to wait for streams that a restart has ended
-          Keeping.class // refuses to keep more when the heap is full
+          SessionMemoryLimit.class // refuses to keep more when the heap is full
           );
 
   private final List<RequestScope> steps;

@@ -6,14 +6,12 @@ import dev.hearth.memory.guard.Guard;
 import dev.hearth.memory.guard.MemoryPlugin;
 import dev.hearth.memory.guard.UnsentBatches;
 import dev.hearth.memory.guard.Verdicts;
-import dev.hearth.spark.hooks.inventory.MemoryHooks;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import org.apache.spark.sql.connect.service.ExecuteInfo;
 
 /** Starts the driver's guard, and has each executor start its own. */
 @Singleton
@@ -26,35 +24,17 @@ final class MemorySetup implements SparkCustomizer {
     setup.setDefault("spark.executor.killOnFatalError.depth", "0");
     // A batch is built whole and copied on its way, and a client that has gone leaves one behind.
     setup.setDefault("spark.connect.grpc.arrow.maxBatchSize", "16m");
-    setup.hook(MemoryHooks.OPERATION_RECORD, call -> withoutPlan(call.proceed()));
-  }
-
-  /** Spark keeps this record of an operation that was never released, and reads no plan from it. */
-  private static ExecuteInfo withoutPlan(ExecuteInfo info) {
-    return new ExecuteInfo(
-        info.request().toBuilder().clearPlan().build(),
-        info.userId(),
-        info.sessionId(),
-        info.operationId(),
-        info.jobTag(),
-        info.sparkSessionTags(),
-        info.reattachable(),
-        info.status(),
-        info.terminationReason(),
-        info.creationTimeNs(),
-        info.lastAttachedRpcTimeNs(),
-        info.closedTimeNs());
   }
 
   @Produces
   @Singleton
-  static Guard guard(Holdings holdings, MeterRegistry metrics) {
-    Guard guard = new Guard(holdings::measured, holdings::dropCaches);
+  static Guard guard(MemoryBudget budget, MeterRegistry metrics) {
+    Guard guard = new Guard(budget::totalBytes, budget::dropCaches);
     guard.start();
     FunctionCounter.builder("hearth.memory.alarms", guard, Guard::alarms)
         .description("Times that the server's heap looked full, and all queries were held")
         .register(metrics);
-    Gauge.builder("hearth.memory.kept", holdings::measured)
+    Gauge.builder("hearth.memory.kept", budget::totalBytes)
         .description("The heap that sessions keep between their queries, as last measured")
         .baseUnit("bytes")
         .register(metrics);

@@ -1,6 +1,5 @@
 package dev.hearth.spark.hooks.inventory;
 
-import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.PrivateField;
 import java.util.List;
 import java.util.Map;
@@ -39,24 +38,6 @@ public final class HealthHooks {
           "org.apache.spark.rpc.netty.Dispatcher",
           "ConcurrentMap endpoints",
           "a server that delivers no message to its scheduler looks healthy");
-
-  public static final Hook SESSION_MAINTENANCE =
-      new Hook(
-          "org.apache.spark.sql.connect.service.SparkConnectSessionManager",
-          "void periodicMaintenance(long)",
-          "after one Error, no idle session ever expires");
-
-  public static final Hook EXECUTION_MAINTENANCE =
-      new Hook(
-          "org.apache.spark.sql.connect.service.SparkConnectExecutionManager",
-          "void periodicMaintenance(long)",
-          "after one Error, the query of a vanished client is never ended");
-
-  public static final Hook STREAM_MAINTENANCE =
-      new Hook(
-          "org.apache.spark.sql.connect.service.SparkConnectStreamingQueryCache",
-          "void periodicMaintenance()",
-          "after one Error, a session expires although its stream runs");
 
   private HealthHooks() {}
 }

@@ -5,6 +5,11 @@ import dev.hearth.spark.hooks.PrivateField;
 import dev.hearth.spark.hooks.PrivateMethod;
 import java.util.List;
 import org.apache.spark.scheduler.TaskSetManager;
+import org.apache.spark.sql.connect.service.ExecuteInfo;
+import org.apache.spark.sql.connect.service.ExecuteKey;
+import org.apache.spark.sql.execution.CachedData;
+import org.sparkproject.guava.cache.Cache;
+import scala.collection.immutable.Seq;
 
 /** What keeps one query's need of memory from hurting the others. */
 public final class MemoryHooks {
@@ -57,22 +62,18 @@ public final class MemoryHooks {
           "static ArrowBlock serialize(WriteChannel, ArrowRecordBatch)",
           "a task that is stopped while it writes a batch of its result leaks it, off the heap");
 
-  public static final Hook OPERATION_RECORD =
-      new Hook(
-          "org.apache.spark.sql.connect.service.ExecuteHolder",
-          "ExecuteInfo getExecuteInfo()",
+  public static final PrivateField<Cache<ExecuteKey, ExecuteInfo>> ABANDONED_OPERATIONS =
+      new PrivateField<>(
+          "org.apache.spark.sql.connect.service.SparkConnectExecutionManager",
+          "Cache abandonedTombstones",
           "the plans and closures of up to 10,000 abandoned operations outlive their sessions");
 
-  public static final Hook TEMP_VIEW =
-      new Hook(
-          "org.apache.spark.sql.catalyst.catalog.SessionCatalog",
-          "void createTempView(String, TemporaryViewRelation, boolean)",
-          "views keep local data and functions on the heap without bound");
-  public static final Hook GLOBAL_VIEW =
-      new Hook(
-          TEMP_VIEW.owner(),
-          "void createGlobalTempView(String, TemporaryViewRelation, boolean)",
-          TEMP_VIEW.reason());
+  public static final PrivateField<Seq<CachedData>> CACHED_FRAMES =
+      new PrivateField<>(
+          "org.apache.spark.sql.execution.CacheManager",
+          "IndexedSeq cachedData",
+          "the plans of cached frames, with their closures and local rows, count against no user");
+
   public static final Hook MEMORY_SINK =
       new Hook(
           "org.apache.spark.sql.execution.streaming.sources.MemorySink",
@@ -81,21 +82,10 @@ public final class MemoryHooks {
 
   public static final PrivateMethod NEW_BYTES =
       checkpoint("unsafe.types.UTF8String", "static UTF8String fromBytes(byte[])", "strings");
-  public static final PrivateMethod NEW_STRING =
-      checkpoint("unsafe.types.UTF8String", "static UTF8String fromString(String)", "strings");
-  public static final PrivateMethod NEW_ELEMENT =
-      checkpoint("sql.catalyst.util.GenericArrayData", "void update(int, Object)", "an array");
-  public static final PrivateMethod NEW_ROW =
-      checkpoint("sql.catalyst.expressions.UnsafeRow", "UnsafeRow copy()", "buffered rows");
   public static final PrivateMethod GROUP_UPDATE =
       checkpoint(
           "sql.catalyst.expressions.aggregate.TypedImperativeAggregate",
           "void update(InternalRow, InternalRow)",
-          "a group");
-  public static final PrivateMethod GROUP_MERGE =
-      checkpoint(
-          "sql.catalyst.expressions.aggregate.TypedImperativeAggregate",
-          "void merge(InternalRow, InternalRow)",
           "a group");
   public static final PrivateMethod NEW_PLAN_NODE =
       checkpoint("sql.catalyst.trees.CurrentOrigin$", "Origin get()", "a plan");
@@ -104,8 +94,6 @@ public final class MemoryHooks {
           "memory.TaskMemoryManager",
           "MemoryBlock allocatePage(long, MemoryConsumer, int)",
           "a broadcast's hash table");
-  public static final PrivateMethod NEW_ARROW_BATCH =
-      checkpoint("sql.execution.arrow.ArrowWriter", "void finish()", "a result");
   public static final PrivateMethod CHUNK_WRITE =
       checkpoint("util.io.ChunkedByteBufferOutputStream", "void write(byte[], int, int)", "bytes");
   public static final PrivateMethod CHUNK_READ =
@@ -115,18 +103,7 @@ public final class MemoryHooks {
 
   /** Where a thread that fills the heap passes often. Spark looks for a kill only between rows. */
   public static List<PrivateMethod> checkpoints() {
-    return List.of(
-        NEW_BYTES,
-        NEW_STRING,
-        NEW_ELEMENT,
-        NEW_ROW,
-        GROUP_UPDATE,
-        GROUP_MERGE,
-        NEW_PLAN_NODE,
-        NEW_PAGE,
-        NEW_ARROW_BATCH,
-        CHUNK_WRITE,
-        CHUNK_READ);
+    return List.of(NEW_BYTES, GROUP_UPDATE, NEW_PLAN_NODE, NEW_PAGE, CHUNK_WRITE, CHUNK_READ);
   }
 
   private static PrivateMethod checkpoint(String owner, String signature, String what) {

@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import com.sun.management.ThreadMXBean;
 import dev.hearth.common.Repeater;
 import dev.hearth.session.RequestScope;
+import dev.hearth.spark.hooks.inventory.MemoryHooks;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.lang.management.ManagementFactory;
@@ -17,6 +18,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext$;
+import org.apache.spark.sql.connect.service.ExecuteInfo;
+import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.apache.spark.sql.execution.ui.SQLExecutionUIData;
 import org.apache.spark.sql.execution.ui.SparkPlanGraphWrapper;
 import org.apache.spark.util.kvstore.KVStore;
@@ -24,36 +27,39 @@ import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Bounds in bytes what Spark bounds by count: the plan caches, and the history of queries. A
- * request leaves no more than it has brought or allocated, so nothing is measured until that adds
- * up.
+ * Bounds in bytes what Spark bounds only by count: the plan caches, the Spark UI's history of
+ * queries, and the records of abandoned operations. It trims each minute, and sooner once requests
+ * have sent or allocated enough to make these grow.
  */
 @Singleton
-public final class Trimming implements RequestScope {
+public final class CacheTrimmer implements RequestScope {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final long HEAP = Runtime.getRuntime().maxMemory();
-  private static final long STEP = HEAP / 8;
-  private static final long HISTORY = HEAP / 32;
+  private static final long TRIM_AFTER_BYTES = HEAP / 8;
+  private static final long HISTORY_BYTES = HEAP / 32;
 
-  private final Holdings holdings;
+  private final MemoryBudget budget;
   private final AtomicLong growth = new AtomicLong();
   private final Repeater trimmer;
 
-  Trimming(Holdings holdings) {
-    this.holdings = holdings;
+  /** Until the first request, Spark may still be starting. */
+  private volatile boolean hasServed;
+
+  CacheTrimmer(MemoryBudget budget) {
+    this.budget = budget;
     this.trimmer = new Repeater("hearth-memory-trim", Duration.ofMinutes(1), this::trim);
   }
 
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
+    hasServed = true;
     long before = THREADS.getCurrentThreadAllocatedBytes();
     try {
       return work.get();
     } finally {
-      long brought = request.message() == null ? 0 : request.message().getSerializedSize();
-      long bytes = brought + THREADS.getCurrentThreadAllocatedBytes() - before;
-      holdings.of(request.session()).mayGrow(bytes);
-      if (growth.addAndGet(bytes) > STEP) {
+      long sent = request.message() == null ? 0 : request.message().getSerializedSize();
+      long bytes = sent + THREADS.getCurrentThreadAllocatedBytes() - before;
+      if (growth.addAndGet(bytes) > TRIM_AFTER_BYTES) {
         trimmer.runSoon();
       }
     }
@@ -65,16 +71,36 @@ public final class Trimming implements RequestScope {
   }
 
   private void trim() throws Exception {
-    if (growth.getAndSet(0) > 0) {
-      holdings.trimCaches();
-      var context = SparkContext$.MODULE$.getActive();
-      if (context.isDefined()) {
-        trimHistory(context.get().statusStore().store());
-      }
+    growth.set(0);
+    var context = SparkContext$.MODULE$.getActive();
+    if (context.isDefined() && hasServed) {
+      budget.trimCaches();
+      trimHistory(context.get().statusStore().store());
+      // Spark keeps 10,000 of these records, beyond their sessions, and never reads their plans.
+      MemoryHooks.ABANDONED_OPERATIONS
+          .of(SparkConnectService$.MODULE$.executionManager())
+          .asMap()
+          .replaceAll((key, info) -> info.request().hasPlan() ? withoutPlan(info) : info);
     }
   }
 
-  /** Forgets the finished queries with the longest plans and confs. Many share their confs. */
+  private static ExecuteInfo withoutPlan(ExecuteInfo info) {
+    return new ExecuteInfo(
+        info.request().toBuilder().clearPlan().build(),
+        info.userId(),
+        info.sessionId(),
+        info.operationId(),
+        info.jobTag(),
+        info.sparkSessionTags(),
+        info.reattachable(),
+        info.status(),
+        info.terminationReason(),
+        info.creationTimeNs(),
+        info.lastAttachedRpcTimeNs(),
+        info.closedTimeNs());
+  }
+
+  /** Deletes the largest finished queries. A conf value that several queries share counts once. */
   private static void trimHistory(KVStore history) throws Exception {
     List<SQLExecutionUIData> queries = Lists.newArrayList(history.view(SQLExecutionUIData.class));
     queries.sort(Comparator.comparingLong(query -> planBytes(query) + confBytes(query)));
@@ -82,14 +108,14 @@ public final class Trimming implements RequestScope {
     long bytes = 0;
     for (SQLExecutionUIData query : queries) {
       bytes += planBytes(query) + confs(query).filter(counted::add).mapToLong(String::length).sum();
-      if (bytes > HISTORY && query.completionTime().isDefined()) {
+      if (bytes > HISTORY_BYTES && query.completionTime().isDefined()) {
         history.delete(SQLExecutionUIData.class, query.executionId());
         history.delete(SparkPlanGraphWrapper.class, query.executionId());
       }
     }
   }
 
-  /** The plan's graph repeats its text. */
+  /** The history holds a plan's text about three times, since the graph's nodes repeat it. */
   private static long planBytes(SQLExecutionUIData query) {
     return 3L * Strings.nullToEmpty(query.physicalPlanDescription()).length();
   }
