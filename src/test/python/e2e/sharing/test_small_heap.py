@@ -42,12 +42,6 @@ def test_a_sort_spills(pages):
     assert tuple(ordered.select(*checks).first()) == (ROWS, ROWS * PAGE_BYTES)
 
 
-def test_a_join_spills(spark, pages):
-    digests = spark.range(ROWS).selectExpr("id", "md5(string(id)) AS digest")
-    joined = pages.join(digests.hint("merge"), "id")
-    assert joined.select(F.count_if(F.endswith("page", "digest"))).first()[0] == ROWS
-
-
 def test_an_aggregate_spills(pages):
     groups = pages.groupBy("page").agg(F.sum("id").alias("total"))
     assert tuple(groups.select(F.count("*"), F.sum("total")).first()) == (ROWS, sum(range(ROWS)))

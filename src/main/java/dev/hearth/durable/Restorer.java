@@ -11,6 +11,7 @@ import dev.hearth.session.Session;
 import dev.hearth.session.SessionRefused;
 import dev.hearth.session.Sessions;
 import dev.hearth.spark.hooks.SparkErrors;
+import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.util.List;
@@ -27,8 +28,10 @@ final class Restorer {
   private final Storage storage;
   private final Sessions sessions;
   private final Journals journals;
+  private final Event<SessionRestored> restored;
 
-  Restorer(Storage storage, Sessions sessions, Journals journals) {
+  Restorer(Storage storage, Sessions sessions, Journals journals, Event<SessionRestored> restored) {
+    this.restored = restored;
     this.storage = storage;
     this.sessions = sessions;
     this.journals = journals;
@@ -73,6 +76,7 @@ final class Restorer {
       }
     }
     journals.adopt(session, record);
+    restored.fire(new SessionRestored(session, record::bytes));
   }
 
   private static Throwable explain(Header header, Throwable failure) {

@@ -5,6 +5,8 @@ import dev.hearth.durable.store.SessionStore;
 import dev.hearth.durable.store.SessionStore.Place;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.List;
 
 /** The entries that a session's record has now. Their values are read when they are asked for. */
@@ -24,6 +26,18 @@ record StoredRecord(SessionStore store, Header header, List<Place> places) {
         var unused = in.read();
       }
     }
+  }
+
+  long bytes(String kind) {
+    long bytes = 0;
+    for (StoredEntry entry : entries(kind)) {
+      try (InputStream in = entry.open()) {
+        bytes += in.transferTo(OutputStream.nullOutputStream());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return bytes;
   }
 
   private StoredEntry entry(Place place) {

@@ -24,7 +24,10 @@ import scala.Option;
 import scala.collection.concurrent.Map;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Keeps to one session what Spark would share among all: its lists, and SQL's ADD commands. */
+/**
+ * Makes SQL's ADD and LIST commands for files, jars and archives apply to one session. In Spark
+ * they apply to the whole server.
+ */
 final class AddedFiles {
   /** The key under which Spark lists the operator's files. */
   static final String OPERATORS = "default";
@@ -95,7 +98,9 @@ final class AddedFiles {
     return null;
   }
 
-  /** The operator's entries and this thread's session's, out of everybody's. */
+  /**
+   * Selects the operator's entries and the current session's from Spark's table of all sessions.
+   */
   private Object visible(
       Map<String, Map<String, Object>> bySession, Predicate<Uploaded.Kind> listed) {
     java.util.Map<String, Object> visible = new java.util.HashMap<>();
@@ -111,7 +116,7 @@ final class AddedFiles {
     return scala.collection.immutable.Map.from(CollectionConverters.asScala(visible));
   }
 
-  /** Empty if this thread works for no session. */
+  /** The UUID of the session that this thread works for, or an empty string. */
   private static String owner() {
     Option<JobArtifactState> session = JobArtifactSet.getCurrentJobArtifactState();
     return session.isEmpty() ? "" : session.get().uuid();

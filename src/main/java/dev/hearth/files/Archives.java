@@ -16,7 +16,7 @@ import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.io.IOUtils;
 
-/** What unpacking an upload would do, found out before Spark unpacks it. */
+/** Checks an archive before it is unpacked: its unpacked size, and its target folder. */
 final class Archives {
   /** What each entry counts on top of its content, so that empty ones are not free. */
   static final int ENTRY_BYTES = 512;

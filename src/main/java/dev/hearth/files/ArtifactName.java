@@ -23,7 +23,7 @@ record ArtifactName(Path path, @Nullable String folder) {
     return new ArtifactName(Path.of(mark < 0 ? name : name.substring(0, mark)), folder);
   }
 
-  /** Empty for what Spark keeps: jars, classes and local relations. */
+  /** The kind of upload. Empty for jars, classes and local relations, which Spark stores itself. */
   Optional<Uploaded.Kind> kind() {
     return path.getNameCount() < 2
         ? Optional.empty()

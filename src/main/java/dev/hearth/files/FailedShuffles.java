@@ -34,7 +34,7 @@ final class FailedShuffles extends SparkListener {
   /** Running executions that have a plan. Asking any other for its plan would plan it again. */
   private final Set<Long> planned = new HashSet<>();
 
-  /** By execution id. */
+  /** The plans of failed queries, by execution id. */
   private final Map<String, SparkPlan> failed = new ConcurrentHashMap<>();
 
   FailedShuffles(SparkContext context) {
@@ -53,7 +53,10 @@ final class FailedShuffles extends SparkListener {
     }
   }
 
-  /** Waits for a query's killed tasks, because Spark loses track of a file that comes later. */
+  /**
+   * Removes the shuffles of failed queries whose tasks have all ended. A file that a task wrote
+   * after the removal would never be deleted.
+   */
   void sweep() {
     if (failed.isEmpty()) {
       return;
@@ -98,7 +101,9 @@ final class FailedShuffles extends SparkListener {
     return shuffles;
   }
 
-  /** Asking any other exchange for its shuffle would start it. */
+  /**
+   * Whether the exchange has a shuffle. Calling shuffleId() on one that has none would start it.
+   */
   private static boolean hasBegun(ShuffleExchangeExec exchange) {
     return exchange.metrics().apply("numPartitions").value() > 0;
   }

@@ -2,6 +2,7 @@ package dev.hearth.files;
 
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.files.executor.ArchiveCopies;
 import dev.hearth.files.executor.FilesPlugin;
 import dev.hearth.quotas.Quotas;
 import dev.hearth.spark.hooks.inventory.FileHooks;
@@ -36,5 +37,6 @@ final class FilesSetup implements SparkCustomizer {
     setup.hook(FileHooks.ALL_FILES, added::files);
     setup.hook(FileHooks.ALL_JARS, added::jars);
     setup.hook(FileHooks.ALL_ARCHIVES, added::archives);
+    setup.hook(FileHooks.UNPACK, ArchiveCopies::unpack);
   }
 }

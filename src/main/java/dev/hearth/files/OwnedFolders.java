@@ -20,9 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells a dead server's folders from all others. A server locks a mark in each of its folders, and
- * the operating system frees the lock however the server ends. A process id would not do: it comes
- * round again, and means nothing in another container.
+ * Finds and removes the scratch folders of servers that crashed. A server locks a marker file in
+ * each of its folders, and the operating system frees the lock however the server ends. A process
+ * id would not do, because ids are reused and mean nothing in another container.
  */
 final class OwnedFolders {
   static final String MARK = ".hearth-owner";
@@ -38,7 +38,7 @@ final class OwnedFolders {
       FileChannel mark = FileChannel.open(folder.resolve(MARK), CREATE_NEW, WRITE);
       owned.put(folder.toRealPath(), mark);
       mark.lock();
-      // Only now, so that nobody finds a complete mark that is not locked yet.
+      // Write after locking, so that no other server finds a complete marker that is unlocked.
       mark.write(markOf(folder));
     } catch (IOException e) {
       LOG.warn("{} cannot be locked ({}), so it would stay after a crash", folder, e.toString());
@@ -82,7 +82,7 @@ final class OwnedFolders {
     }
   }
 
-  /** It names its folder, so that one that the operator has renamed or copied is theirs. */
+  /** The marker's content. It names the folder, so a renamed or copied folder is never removed. */
   private static ByteBuffer markOf(Path folder) {
     return UTF_8.encode("version 1\n" + folder.getFileName() + "\n");
   }

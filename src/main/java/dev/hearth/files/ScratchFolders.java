@@ -48,7 +48,7 @@ final class ScratchFolders implements SparkCustomizer {
     System.setProperty(TEMPORARY, own.toString());
   }
 
-  /** Before Spark starts, since it may need the room. */
+  /** Removes crashed servers' folders before Spark starts, since it may need the room. */
   @Override
   public void customize(SparkSetup setup) {
     // No sooner, because loading Spark's classes fixes the host name that the engine has to choose.

@@ -21,7 +21,7 @@ final class UploadAccount {
     return copy;
   }
 
-  /** An upload also replaces those of other names that functions found at its place. */
+  /** Stops counting the uploads that this one replaces because they share its path on workers. */
   synchronized void dropOthersAt(ArtifactName upload) {
     for (String name : List.copyOf(stored.keySet())) {
       ArtifactName other = ArtifactName.parse(name);
@@ -43,7 +43,7 @@ final class UploadAccount {
     return new Claim();
   }
 
-  /** A file on its way: its size so far, and how much of that is more than its name had stored. */
+  /** A file being uploaded: its size so far, and by how much that exceeds the file it replaces. */
   private record Pending(long size, long extra) {
     static final Pending NONE = new Pending(0, 0);
   }

@@ -84,12 +84,15 @@ final class UploadVersions {
     }
   }
 
-  /** Spark has put a file into the session's folder, which the next version's folder must show. */
+  /**
+   * Starts a new version because Spark itself has fetched a file for the session, as for ADD FILE
+   * of a URL. Workers then get a folder that includes it.
+   */
   synchronized void noteAnotherOfSparks() {
     advance(current.withAnotherOfSparks());
   }
 
-  /** Nothing changes on disk while Spark copies the artifacts for a clone. */
+  /** Copies this for a clone. The lock keeps the files unchanged while Spark copies them. */
   synchronized UploadVersions copy(String clone, Runnable copyArtifacts) {
     copyArtifacts.run();
     UploadVersions copy = new UploadVersions(clone);

@@ -29,7 +29,10 @@ import org.apache.spark.sql.connect.service.SessionHolder;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Whose uploads may be on disk: an entry for each open session, from before its first file. */
+/**
+ * The uploads of every open session. A session has its entry before its first file arrives, so
+ * files with no entry are safe to delete.
+ */
 @Singleton
 public final class Uploads implements LiveSessions, CurrentUploads {
   /**
@@ -108,7 +111,7 @@ public final class Uploads implements LiveSessions, CurrentUploads {
     stored.fire(new ArtifactStored(holder, name.toString(), file));
   }
 
-  /** The same for a file that stays where it is. */
+  /** Like {@link #store}, but leaves the file where it is. */
   void storeCopy(SessionHolder holder, ArtifactName name, Path file, @Nullable String source)
       throws IOException {
     withCopyOf(file, copy -> store(holder, name, copy, source));
@@ -143,7 +146,7 @@ public final class Uploads implements LiveSessions, CurrentUploads {
     return entry.versions().replacedBytes();
   }
 
-  /** Spark copies the uploads before anybody can refuse the new session. */
+  /** Deletes a clone's copy of the uploads if the clone is refused. Spark copies them first. */
   @Nullable Object cloneSession(Call call) {
     List<ArtifactManager> copies = new ArrayList<>();
     unowned.set(copies);
@@ -213,7 +216,7 @@ public final class Uploads implements LiveSessions, CurrentUploads {
     return entryOf(holder.serverSessionId());
   }
 
-  /** A session that has just ended gets an entry that nobody keeps. */
+  /** For a session that has just ended, this returns a throwaway entry. */
   private Entry entryOf(String uuid) {
     Entry entry = entries.get(uuid);
     return entry != null ? entry : new Entry(null, new UploadAccount(), new UploadVersions(uuid));

@@ -7,19 +7,19 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Liveness;
 
-/** Live means that nothing has failed that only a restart mends. */
+/** The liveness probe. It fails once something has broken that only a restart can repair. */
 @Liveness
 @Singleton
 final class EngineLiveness implements HealthCheck {
-  private final Breakdown breakdown;
+  private final FatalExit fatalExit;
 
-  EngineLiveness(Breakdown breakdown) {
-    this.breakdown = breakdown;
+  EngineLiveness(FatalExit fatalExit) {
+    this.fatalExit = fatalExit;
   }
 
   @Override
   public HealthCheckResponse call() {
-    Optional<String> reason = breakdown.reason();
+    Optional<String> reason = fatalExit.reason();
     HealthCheckResponseBuilder response = HealthCheckResponse.named("spark");
     reason.ifPresent(text -> response.withData("reason", text));
     return response.status(reason.isEmpty()).build();

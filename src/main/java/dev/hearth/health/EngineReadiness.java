@@ -7,17 +7,17 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Readiness;
 
-/** Ready means that Connect accepts calls, new sessions included, and that their tasks can run. */
+/** The readiness probe. It passes while Connect accepts new sessions and their tasks can run. */
 @Readiness
 @Singleton
 final class EngineReadiness implements HealthCheck {
   private final Engine engine;
-  private final Breakdown breakdown;
+  private final FatalExit fatalExit;
   private final ExecutorSupply executors;
 
-  EngineReadiness(Engine engine, Breakdown breakdown, ExecutorSupply executors) {
+  EngineReadiness(Engine engine, FatalExit fatalExit, ExecutorSupply executors) {
     this.engine = engine;
-    this.breakdown = breakdown;
+    this.fatalExit = fatalExit;
     this.executors = executors;
   }
 
@@ -28,7 +28,7 @@ final class EngineReadiness implements HealthCheck {
         HealthCheckResponse.named("connect")
             .withData("state", state.name())
             .status(state == Engine.State.READY);
-    breakdown
+    fatalExit
         .reason()
         .or(executors::shortage)
         .ifPresent(reason -> response.withData("reason", reason).down());

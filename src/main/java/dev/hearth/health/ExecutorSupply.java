@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A server outlives any number of executors, and is unready while it goes without one. */
+/**
+ * Keeps failed executors from ending the server, and makes the server unready when it has had no
+ * executor for a while.
+ */
 @Singleton
 final class ExecutorSupply implements SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(ExecutorSupply.class);

@@ -16,17 +16,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Notices that something that the server needs has died. */
+/** Ends the server when Spark stops, or when a thread that the server needs dies. */
 @Singleton
 final class Watchdog implements SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
   private static final Duration PAUSE = Duration.ofMillis(250);
 
-  private final Breakdown breakdown;
+  private final FatalExit fatalExit;
   private @Nullable Repeater patrol;
 
-  Watchdog(Breakdown breakdown) {
-    this.breakdown = breakdown;
+  Watchdog(FatalExit fatalExit) {
+    this.fatalExit = fatalExit;
   }
 
   @Override
@@ -35,9 +35,9 @@ final class Watchdog implements SparkCustomizer {
   }
 
   void start(@Observes EngineStarted event) {
-    Vitals vitals = new Vitals(SparkContext.getOrCreate());
+    EssentialThreads threads = new EssentialThreads(SparkContext.getOrCreate());
     patrol =
-        new Repeater("hearth-watchdog", PAUSE, () -> vitals.failure().ifPresent(breakdown::begin));
+        new Repeater("hearth-watchdog", PAUSE, () -> threads.failure().ifPresent(fatalExit::begin));
   }
 
   void stop(@Observes @Priority(0) EngineStopping event) {
@@ -51,7 +51,7 @@ final class Watchdog implements SparkCustomizer {
       LOG.error("The thread '{}' has died", SafeText.escape(thread.getName()), error);
     } finally {
       if (Threads.isVital(thread)) {
-        breakdown.begin("the thread '%s' has died".formatted(thread.getName()));
+        fatalExit.begin("the thread '%s' has died".formatted(thread.getName()));
       }
     }
   }

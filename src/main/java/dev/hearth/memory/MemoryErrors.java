@@ -15,7 +15,7 @@ import scala.jdk.javaapi.OptionConverters;
 public final class MemoryErrors {
   private MemoryErrors() {}
 
-  /** The conf names the heap in which tasks run. */
+  /** The error for a task. {@code heapConf} is the conf that sizes the heap in which tasks run. */
   public static SparkException inTask(String heapConf) {
     return error(
         "A task of this query needs more memory than is free. Use more partitions, or build"
@@ -32,7 +32,7 @@ public final class MemoryErrors {
             .formatted(size(Runtime.getRuntime().maxMemory())));
   }
 
-  /** The reason is a sentence. */
+  /** The error for a refused definition, such as a view. The reason is a whole sentence. */
   public static SparkException notKept(String what, String reason) {
     return error(
         ("The server has no memory to keep this %s. %s Drop views, functions or cached frames,"
@@ -44,7 +44,7 @@ public final class MemoryErrors {
     return Utils.bytesToString(bytes);
   }
 
-  /** The error of this class's making among an error's causes. */
+  /** Finds an INSUFFICIENT_MEMORY error among an error's causes. */
   public static Optional<Throwable> explanationIn(Throwable error) {
     return ExceptionUtils.getThrowableList(error).stream()
         .filter(one -> SparkErrors.has(one, ErrorCondition.INSUFFICIENT_MEMORY))

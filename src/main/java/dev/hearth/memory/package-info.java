@@ -1,2 +1,6 @@
-/** Keeps one user's need of memory from hurting the others. The errors here say so to that user. */
+/**
+ * Keeps one user's need of memory from hurting the others. {@code guard} stops a running query that
+ * fills the heap. {@code setup} connects the guard to Spark's driver, and limits what sessions keep
+ * between queries.
+ */
 package dev.hearth.memory;

@@ -38,7 +38,10 @@ public enum Quota {
     return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, name());
   }
 
-  /** The least value. It is 1 where zero would stop every query, and is easily meant as "none". */
+  /**
+   * The lowest value allowed. It is 1 where zero would stop every query, since an operator could
+   * mistake zero for "no limit".
+   */
   public long minimum() {
     return minimum;
   }

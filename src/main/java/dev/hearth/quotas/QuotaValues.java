@@ -39,7 +39,7 @@ public record QuotaValues(Map<Quota, OptionalLong> byQuota) {
     return json;
   }
 
-  /** These values, and on top of them some later ones. */
+  /** These values, overridden by later ones. */
   QuotaValues then(QuotaValues later) {
     Map<Quota, OptionalLong> merged = new EnumMap<>(Quota.class);
     merged.putAll(byQuota);

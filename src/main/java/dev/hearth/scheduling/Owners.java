@@ -9,9 +9,10 @@ import org.apache.spark.scheduler.TaskSetManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says whose work a thread or a stage is, by local properties, which Spark hands on to jobs,
- * streams and its own pools. The snapshot would not do: it goes when its request ends, and a
- * cancelled task can hold its slot for longer. Work with no owner is the server's own.
+ * Records which user and session a thread or a stage works for. It uses local properties, which
+ * Spark passes on to jobs, streams and its own pools. The request's snapshot cannot serve, because
+ * a cancelled task can hold its slot after the request has ended. Work with no owner is the
+ * server's own.
  */
 final class Owners {
   // They must not start with "spark", or a session's conf of the same key would overwrite them.

@@ -25,7 +25,7 @@ final class RequestWork {
     this.cancelJobs = cancelJobs;
   }
 
-  /** Counts the calling thread in, until it calls {@link #leave}. */
+  /** Makes the calling thread part of this request, until it calls {@link #leave}. */
   synchronized void join() {
     threads.add(Thread.currentThread());
     if (isStopped()) {
@@ -33,7 +33,7 @@ final class RequestWork {
     }
   }
 
-  /** Afterwards the calling thread, which may be a pool's, feels nothing of this request. */
+  /** Removes the calling thread and clears its interrupt, since a pool may reuse it. */
   synchronized void leave() {
     threads.remove(Thread.currentThread());
     if (isStopped()) {
@@ -43,7 +43,7 @@ final class RequestWork {
     }
   }
 
-  /** Stops the work. Its client is to hear this reason, and not of an interrupt. */
+  /** Stops the work. The client gets this error in place of an InterruptedException. */
   synchronized void cancel(Exception why) {
     if (reason == null) {
       reason = why;
@@ -51,7 +51,7 @@ final class RequestWork {
     stop();
   }
 
-  /** Stops the work, or insists if it was told a while ago. */
+  /** Interrupts the threads and cancels the jobs, at most once in each INTERRUPT_PAUSE. */
   synchronized void stop() {
     if (lastInterrupt == null || lastInterrupt.hasRun(INTERRUPT_PAUSE)) {
       lastInterrupt = Stopwatch.start();

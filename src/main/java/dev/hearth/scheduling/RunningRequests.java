@@ -47,7 +47,7 @@ public final class RunningRequests implements RequestScope {
           CommandTypeCase.STREAMING_QUERY_LISTENER_BUS_COMMAND);
 
   private record Watched(
-      Request request, CallWatch.Origin origin, Stopwatch age, Optional<TrackedQuery> query) {}
+      Request request, CallOrigins.Origin origin, Stopwatch age, Optional<TrackedQuery> query) {}
 
   private final Quotas quotas;
   private final Sessions sessions;
@@ -92,7 +92,7 @@ public final class RunningRequests implements RequestScope {
     context.setInterruptOnCancel(true);
     Optional<TrackedQuery> query = history.current();
     query.ifPresent(one -> one.stopWith(() -> work.cancel(cancelled())));
-    running.put(work, new Watched(request, CallWatch.take(), Stopwatch.start(), query));
+    running.put(work, new Watched(request, CallOrigins.take(), Stopwatch.start(), query));
     try {
       return perform(work, body);
     } catch (Throwable e) {
@@ -136,7 +136,7 @@ public final class RunningRequests implements RequestScope {
     }
   }
 
-  /** With the condition that Spark gives an interrupted execution. */
+  /** An error with the same condition that Spark gives an interrupted execution. */
   private static Exception cancelled() {
     return SparkErrors.of(
         ErrorCondition.OPERATION_CANCELED, "The query was cancelled, by its user or an operator.");

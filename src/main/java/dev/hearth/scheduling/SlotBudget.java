@@ -1,12 +1,12 @@
 package dev.hearth.scheduling;
 
 /**
- * When tasks may start under a local master. A user with no running task may overdraw the slots, so
- * nobody waits for another's stuck functions. The overdraft is paid back before anyone gets a
- * second task.
+ * Decides when a task may start under a local master. A user with no running task may start one
+ * even if all slots are taken, so nobody waits for another's stuck functions. Nobody starts a
+ * second task until the total is below the number of slots again.
  *
  * @param slots how many tasks run at once when one user is alone
- * @param extra the largest overdraft
+ * @param extra how many tasks may run beyond the slots
  */
 record SlotBudget(int slots, int extra) {
   /**

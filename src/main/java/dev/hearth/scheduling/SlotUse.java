@@ -34,7 +34,7 @@ public final class SlotUse {
     }
   }
 
-  /** One moment. */
+  /** The number of slots, and the tasks of each user and each query, at one moment. */
   public record Load(int slots, SortedMap<String, Tasks> byUser, Map<String, Tasks> byQuery) {}
 
   private final Quotas quotas;

@@ -6,7 +6,7 @@ import org.apache.spark.scheduler.Pool;
 import org.apache.spark.scheduler.Schedulable;
 import org.apache.spark.scheduler.TaskSetManager;
 
-/** Reads the task scheduler's books. Call it only under the scheduler's lock. */
+/** Lists the task scheduler's stages. Call it only under the scheduler's lock. */
 final class Stages {
   private Stages() {}
 

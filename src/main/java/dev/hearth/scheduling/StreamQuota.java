@@ -21,7 +21,10 @@ final class StreamQuota implements SparkCustomizer {
   private final Quotas quotas;
   private final Streams streams;
 
-  /** So many that users share none. Each exists only while it is in use. */
+  /**
+   * A lock for each user. There are so many stripes that users do not share one, and a lock exists
+   * only while it is in use.
+   */
   private final Striped<Lock> turns = Striped.lazyWeakLock(1 << 30);
 
   StreamQuota(Quotas quotas, Streams streams) {

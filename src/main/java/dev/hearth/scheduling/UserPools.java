@@ -38,10 +38,13 @@ final class UserPools implements SparkCustomizer {
 
   private final RunningRequests requests;
 
-  /** Not before the first query: Spark sizes its pools when their classes are first used. */
+  /**
+   * Spark's shared pools. Looked up at the first query, because Spark reads a pool's size from the
+   * confs when its class is first used.
+   */
   private final Supplier<Map<ExecutorService, Kind>> kinds = Suppliers.memoize(UserPools::kinds);
 
-  /** A pool's threads refer to it, so it stays for as long as it has any. */
+  /** The values are weak. A pool's threads refer to it, so it is dropped once they have ended. */
   private final LoadingCache<Key, ExecutorService> pools =
       CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(key -> newPool(key.kind())));
 

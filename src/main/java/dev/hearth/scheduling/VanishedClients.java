@@ -21,14 +21,14 @@ final class VanishedClients implements SparkCustomizer {
   public void customize(SparkSetup setup) {
     setup.setDefault("spark.connect.execute.reattachable.senderMaxStreamDuration", "30s");
     setup.setDefault("spark.connect.execute.manager.maintenanceInterval", "10s");
-    setup.intercept(CallWatch.class);
+    setup.intercept(CallOrigins.class);
   }
 
   /**
    * Whether the request's call broke off, and no other call can fetch its answer. Spark would run
    * such a request, an Analyze for one, to its end.
    */
-  static boolean hasAbandoned(Request request, CallWatch.Origin origin) {
+  static boolean hasAbandoned(Request request, CallOrigins.Origin origin) {
     return origin.hasBrokenOff()
         && !(request.message() instanceof ExecutePlanRequest execute && isReattachable(execute));
   }

@@ -3,7 +3,9 @@ package dev.hearth.files.executor;
 import dev.hearth.common.Repeater;
 import dev.hearth.spark.Bridge;
 import dev.hearth.spark.hooks.HookPlugin;
+import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.spark.hooks.SparkErrors;
+import dev.hearth.spark.hooks.inventory.FileHooks;
 import java.io.File;
 import java.util.Collection;
 import java.util.List;
@@ -43,6 +45,7 @@ public final class FilesPlugin implements SparkPlugin {
     public void init(PluginContext context, Map<String, String> unused) {
       // Under a local master the server's own sweep covers the executor.
       if (!HookPlugin.isDriver(context)) {
+        Hooks.install(Map.of(FileHooks.UNPACK, ArchiveCopies::unpack));
         sweeper =
             new Repeater(
                 "hearth-session-files",

@@ -16,9 +16,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches the heap. When it is nearly full the guard holds all work, and stops queries until there
- * is room. The JVM cannot say what a thread holds, so the guard stops a query's tasks and measures
- * what that frees. If it is little, the tasks run again and their user sees nothing.
+ * Watches the heap. When it is nearly full, the guard pauses all work and stops queries until there
+ * is room again.
+ *
+ * <p>The JVM cannot tell how much memory a thread holds. So the guard stops the tasks of the
+ * likeliest {@link Suspect}, and measures how much that frees. If it is much, their query fails. If
+ * it is little, the tasks run again and their user sees no error.
  */
 public final class Guard implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
@@ -37,7 +40,10 @@ public final class Guard implements AutoCloseable {
   private final AtomicLong alarms = new AtomicLong();
   private volatile boolean closed;
 
-  /** Given up at an alarm, for the server's own threads: one array can take all that is free. */
+  /**
+   * Spare heap that is released when the heap is full, so that the server's own threads can go on
+   * even after one array has taken all that was free.
+   */
   private byte @Nullable [][] reserve;
 
   /**
@@ -66,7 +72,7 @@ public final class Guard implements AutoCloseable {
     return workload;
   }
 
-  /** How often the guard has held all work and collected the garbage. */
+  /** How often the guard has paused all work and forced a collection. */
   public long alarms() {
     return alarms.get();
   }
@@ -90,9 +96,9 @@ public final class Guard implements AutoCloseable {
         if (heap.looksFull()) {
           reserve = null;
           armed = true;
-          workload.hold(true);
+          workload.setPaused(true);
           checkpoints.run(check);
-          relieve();
+          freeMemory();
         } else if (reserve == null && tenured < 0.7 * Heap.SIZE) {
           reserve = new byte[(int) (RESERVE / RESERVE_PIECE)][RESERVE_PIECE];
         }
@@ -108,42 +114,42 @@ public final class Guard implements AutoCloseable {
       } catch (RuntimeException e) {
         LOG.error("A round of the heap's guard failed", e);
       } finally {
-        workload.hold(false);
+        workload.setPaused(false);
       }
     }
   }
 
-  private void relieve() throws InterruptedException {
+  private void freeMemory() throws InterruptedException {
     alarms.incrementAndGet();
     dropCaches.run();
-    Optional<Reading> reading = heap.collect();
+    Optional<HeapReading> reading = heap.collect();
     LOG.debug("The heap looked full: {}", reading);
     while (reading.isPresent() && reading.get().isTight()) {
       List<Suspect> suspects = Suspect.among(workload.running(), reading.get().live());
       Optional<Suspect> next = Suspect.likeliest(suspects);
-      // What a straggler holds is about to be freed, and nobody else should pay for it.
+      // Stopped work that has not ended yet is about to free memory, so stop no more.
       if (next.isEmpty() || workload.hasStragglers(3 * UNWIND_NANOS)) {
         return;
       }
-      Reading before = reading.get();
+      HeapReading before = reading.get();
       reading =
           next.get().isTasks()
-              ? test(next.get(), before, suspects.size())
+              ? stopAndMeasure(next.get(), before, suspects.size())
               // A request cannot run again, so one wrong guess must not be followed by another.
               : fail(next.get()).filter(after -> before.live() - after.live() >= Heap.NOTABLE);
     }
   }
 
-  private Optional<Reading> test(Suspect tasks, Reading before, int suspects)
+  private Optional<HeapReading> stopAndMeasure(Suspect tasks, HeapReading before, int suspects)
       throws InterruptedException {
     Verdict verdict = Verdict.UNCLEAR;
     try {
       boolean ended = stop(tasks);
-      Optional<Reading> reading = heap.collect();
+      Optional<HeapReading> reading = heap.collect();
       if (reading.isEmpty()) {
         return reading;
       }
-      Reading after = reading.get();
+      HeapReading after = reading.get();
       int attempt = tasks.works().stream().mapToInt(Work::attempt).max().orElseThrow();
       if (!before.convicts(after, suspects, attempt)) {
         verdict = ended ? Verdict.INNOCENT : Verdict.UNCLEAR;
@@ -164,14 +170,14 @@ public final class Guard implements AutoCloseable {
     }
   }
 
-  private Optional<Reading> fail(Suspect threads) throws InterruptedException {
+  private Optional<HeapReading> fail(Suspect threads) throws InterruptedException {
     LOG.info("Stopping a query whose plan, broadcast or result fills the heap");
     stop(threads);
     Thread.sleep(CANCEL_MILLIS);
     return heap.collect();
   }
 
-  /** Whether all of its work ended in time. */
+  /** Stops the suspect's threads, and returns whether all of them ended in time. */
   private static boolean stop(Suspect suspect) throws InterruptedException {
     suspect.works().forEach(Work::stop);
     long deadline = System.nanoTime() + UNWIND_NANOS;

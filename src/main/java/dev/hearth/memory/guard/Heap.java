@@ -19,7 +19,7 @@ final class Heap {
 
   private static final double ALARM = 0.8;
 
-  /** Only the pools of long-lived objects support a threshold. */
+  /** The old generation. It is the only heap pool that supports a usage threshold. */
   private final MemoryPoolMXBean tenured =
       ManagementFactory.getMemoryPoolMXBeans().stream()
           .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
@@ -53,19 +53,22 @@ final class Heap {
     return used() > Math.max((long) (ALARM * SIZE), quietUpTo);
   }
 
-  /** Collects all garbage. There is no reading if the JVM ignores the request. */
-  Optional<Reading> collect() {
+  /** Measures the heap after a full collection. Empty if the JVM ignores the request. */
+  Optional<HeapReading> collect() {
     long time = System.nanoTime();
-    boolean collected = Garbage.collect();
+    boolean collected = FullCollection.run();
     long live = used();
     // A heap that is nearly full for good reasons would otherwise be collected without end.
     quietUpTo = live + (SIZE - live) / 3;
     return collected
-        ? Optional.of(new Reading(SIZE, live, managed(), keptBySessions.getAsLong(), time))
+        ? Optional.of(new HeapReading(SIZE, live, managed(), keptBySessions.getAsLong(), time))
         : Optional.empty();
   }
 
-  /** Whether this thread holds the lock that {@link #collect} and every task's memory depend on. */
+  /**
+   * Whether this thread holds the lock of Spark's memory manager. Such a thread must not be paused,
+   * because {@link #collect} needs that lock.
+   */
   static boolean isLockedByThisThread() {
     SparkEnv spark = SparkEnv.get();
     return spark != null && Thread.holdsLock(spark.memoryManager());

@@ -5,14 +5,14 @@ import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.SparkPlugin;
 
-/** Puts a guard beside the tasks, and carries its verdicts to the driver. */
+/** The Spark plugin that puts tasks under a guard, and sends its verdicts to the driver. */
 public final class MemoryPlugin implements SparkPlugin {
   @Override
   public DriverPlugin driverPlugin() {
     return new DriverPlugin() {
       @Override
       public Object receive(Object message) {
-        Bridge.get(Verdicts.class).add((Verdicts.Notice) message);
+        Bridge.get(PendingVerdicts.class).add((PendingVerdicts.Notice) message);
         return true;
       }
     };
@@ -20,6 +20,6 @@ public final class MemoryPlugin implements SparkPlugin {
 
   @Override
   public ExecutorPlugin executorPlugin() {
-    return new TaskWatch();
+    return new GuardedTasks();
   }
 }

@@ -8,13 +8,17 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One query's tasks in this JVM, or its threads on the driver.
+ * A query that may have filled the heap: either its tasks in this JVM, or its threads on the
+ * driver.
  *
  * @param bound the most that it can hold: no more than it has allocated, and no more than the heap
  *     has grown since it began
  */
 record Suspect(List<Work> works, boolean isTasks, long bound, long began) {
-  /** Those that have allocated enough to matter. Planning alone allocates more than most tasks. */
+  /**
+   * The queries that have allocated enough to matter. The threshold is higher for the driver's
+   * threads, because ordinary planning allocates more than most tasks do.
+   */
   static List<Suspect> among(Collection<Work> running, long live) {
     return running.stream()
         .filter(work -> !work.isStopped() && !work.isUnwound())
@@ -26,10 +30,12 @@ record Suspect(List<Work> works, boolean isTasks, long bound, long began) {
   }
 
   /**
-   * The one to stop first. Tasks go before the driver's threads, since a wrong guess costs them
-   * only time. A long scan allocates as much as a query that keeps everything, so among the likely
-   * the youngest goes first: the heap was fine before it came, and it has the least to lose. A
-   * wrong guess fails a request, so only one that is nearly the largest counts as likely.
+   * Chooses the suspect to stop first.
+   *
+   * <p>Tasks go before the driver's threads, because a task that is wrongly stopped just runs
+   * again, whereas a request fails. Among suspects of similar size the youngest goes first: a long
+   * scan allocates as much as a query that keeps everything, but the heap was fine until the
+   * youngest began. For requests, "similar" is stricter, since a wrong guess costs more.
    */
   static Optional<Suspect> likeliest(List<Suspect> suspects) {
     long highest = suspects.stream().mapToLong(Suspect::bound).max().orElse(0);
@@ -51,7 +57,7 @@ record Suspect(List<Work> works, boolean isTasks, long bound, long began) {
     }
     long growth = live - works.stream().mapToLong(work -> work.lowWater).min().orElseThrow();
     long began = works.stream().mapToLong(work -> work.began).min().orElseThrow();
-    // Garbage that was there at the beginning hides growth, so too little of it clears nobody.
+    // Garbage in the first reading can hide growth, so low growth does not rule a query out.
     long bound = Math.min(allocated, Math.max(growth, Heap.NOTABLE));
     return Optional.of(new Suspect(works, isTasks, bound, began));
   }

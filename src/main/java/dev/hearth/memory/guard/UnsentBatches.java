@@ -10,7 +10,10 @@ import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.execution.arrow.ArrowConverters;
 
-/** Frees the batch of a result whose task is stopped while it writes it. Spark never would. */
+/**
+ * Frees the off-heap buffers of a result's Arrow batch when its task is stopped while serializing
+ * it. Spark closes the batch only on success.
+ */
 public final class UnsentBatches extends HookPlugin {
   @Override
   protected Map<Hook, Handler> handlers(SparkConf conf) {
@@ -28,7 +31,10 @@ public final class UnsentBatches extends HookPlugin {
     }
   }
 
-  /** The other callers close their batches themselves. The hook's own frames come first. */
+  /**
+   * Whether Spark's converter of results is the caller. Other callers close their own batches. The
+   * frames above the hooked method belong to the hook, and are skipped.
+   */
   private static boolean isForAResult() {
     return StackWalker.getInstance()
         .walk(

@@ -1,6 +1,9 @@
 package dev.hearth.memory.guard;
 
-/** Whether a task that ended for lack of memory had caused the lack. */
+/**
+ * Whether a task that ended for lack of memory had filled the heap itself. It decides how many
+ * attempts the task gets.
+ */
 public enum Verdict {
   GUILTY(1),
   UNCLEAR(3),

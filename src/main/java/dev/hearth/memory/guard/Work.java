@@ -11,9 +11,9 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** What one thread does for one query, from the guard's point of view. */
+/** One thread's work for one query. The guard measures what it allocates, and can stop it. */
 public final class Work {
-  /** Only a task can run again unnoticed. A request may have written a table by now. */
+  /** The kinds of thread. Only a task can be retried, since a request may have had effects. */
   public enum Kind {
     TASK,
     /** The driver's thread that plans a request and sends its result. */
@@ -42,7 +42,10 @@ public final class Work {
   /** The least that the tenured pool has held since the work began. */
   volatile long lowWater;
 
-  /** When work of another query last ended that could have held much of the heap. */
+  /**
+   * When another query's work that had allocated much last ended. Memory freed around that time may
+   * have been the other query's.
+   */
   volatile long rivalEnded = began;
 
   private final Thread thread = Thread.currentThread();
@@ -59,7 +62,7 @@ public final class Work {
     this.lowWater = tenured;
   }
 
-  /** Names the query to which Spark's local properties belong, alike in each of its threads. */
+  /** Reads the query's id from Spark's local properties. Empty for work outside a request. */
   public static String queryOf(UnaryOperator<@Nullable String> property) {
     return Objects.requireNonNullElse(property.apply(QUERY_PROPERTY), "");
   }
@@ -83,7 +86,7 @@ public final class Work {
     return stopped;
   }
 
-  /** Ends a wait of its thread. A busy thread ends at its next checkpoint. */
+  /** Interrupts the thread if it waits. A busy thread stops at its next checkpoint. */
   synchronized void stop() {
     if (unwound.getCount() == 0) {
       return;
@@ -98,7 +101,10 @@ public final class Work {
     }
   }
 
-  /** Its thread says that its stack holds nothing any more. No interrupt comes after this. */
+  /**
+   * Called by the thread once it has left the query's code, so that its objects are garbage. It is
+   * not interrupted after this.
+   */
   synchronized void unwind() {
     unwound.countDown();
     if (stopped) {
@@ -110,8 +116,8 @@ public final class Work {
     return kind == Kind.REQUEST;
   }
 
-  /** Whether its own thread, which asks, is to get the error that stops it. */
-  boolean isDueAnError() {
+  /** Whether the checkpoint that the thread has reached should throw, in order to stop it. */
+  boolean shouldThrow() {
     if (!stopped || THREADS.getCurrentThreadAllocatedBytes() < nextError) {
       return false;
     }

@@ -7,24 +7,27 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** The work that runs in this JVM. The guard can hold all of it at its checkpoints. */
+/**
+ * All the queries' threads in this JVM. The guard can pause them at checkpoints, which are the
+ * methods of Spark's in MemoryHooks.checkpoints().
+ */
 public final class Workload {
-  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-  /** A held thread may own a lock that the guard needs, so no hold lasts for ever. */
-  private static final long LONGEST_HOLD_NANOS = TimeUnit.SECONDS.toNanos(20);
+  /** A paused thread may own a lock that the guard needs, so a pause has a time limit. */
+  private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(20);
 
   private static final ThreadLocal<Work> CURRENT = new ThreadLocal<>();
 
   private final Set<Work> running = ConcurrentHashMap.newKeySet();
-  private volatile boolean held;
-  private volatile long heldSince;
+  private volatile boolean paused;
+  private volatile long pausedSince;
   private volatile long tenured;
 
-  /** This thread now works for a query, until {@link #end}. It waits while the guard judges. */
+  /** Registers this thread as working for a query, until {@link #end}. Waits during a pause. */
   public Work begin(String query, Work.Kind kind) {
     Work work = new Work(query, kind, tenured);
-    pause(work);
+    awaitResume(work);
     CURRENT.set(work);
     running.add(work);
     return work;
@@ -38,7 +41,8 @@ public final class Workload {
     if (work.kind == Work.Kind.HELPER) {
       handOver(work.query, allocated);
     }
-    // What the guard stops, it has measured before it turns to the next suspect.
+    // Memory that this work frees must not be blamed on another query, unless the guard measured
+    // it.
     if (allocated >= Heap.NOTABLE && !work.isStopped()) {
       running.stream()
           .filter(other -> !other.query.equals(work.query))
@@ -46,7 +50,7 @@ public final class Workload {
     }
   }
 
-  /** A query's request now holds what another thread has allocated. */
+  /** Charges a query's request with memory that another thread has allocated for it. */
   public void handOver(String query, long bytes) {
     for (Work work : running) {
       if (work.isRequest() && work.query.equals(query)) {
@@ -83,36 +87,36 @@ public final class Workload {
     tenured = tenuredNow;
   }
 
-  void hold(boolean on) {
-    heldSince = System.nanoTime();
-    held = on;
+  void setPaused(boolean on) {
+    pausedSince = System.nanoTime();
+    paused = on;
   }
 
   /**
-   * What a thread does at a checkpoint. Stopped work gets the error that the allocation there could
-   * have thrown anyway: try_cast and lenient parsers would turn an exception into a null.
+   * Runs at each checkpoint. It waits during a pause, and ends work that was stopped. That takes an
+   * OutOfMemoryError, because try_cast and lenient parsers turn an exception into a null.
    */
   void check() {
     Work work = CURRENT.get();
     if (work == null || work.isUnwound() || Heap.isLockedByThisThread()) {
       return;
     }
-    pause(work);
-    if (work.isDueAnError() && !isInitialisingClass()) {
+    awaitResume(work);
+    if (work.shouldThrow() && !isInitialisingClass()) {
       throw new OutOfMemoryError(Work.STOP_REASON);
     }
   }
 
-  private void pause(Work work) {
-    while (held
-        && System.nanoTime() - heldSince < LONGEST_HOLD_NANOS
+  private void awaitResume(Work work) {
+    while (paused
+        && System.nanoTime() - pausedSince < LONGEST_PAUSE_NANOS
         && !work.isStopped()
         && !Thread.currentThread().isInterrupted()) {
-      LockSupport.parkNanos(PAUSE_NANOS);
+      LockSupport.parkNanos(POLL_NANOS);
     }
   }
 
-  /** An error there would leave the class unusable for every later query. */
+  /** An error in a static initializer would leave its class unusable for every later query. */
   private static boolean isInitialisingClass() {
     return StackWalker.getInstance()
         .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("<clinit>")));

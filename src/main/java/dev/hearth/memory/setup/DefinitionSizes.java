@@ -34,6 +34,17 @@ final class DefinitionSizes {
     }
   }
 
+  /**
+   * Records the definitions of one kind that a restart has restored. Only their total size is
+   * known, so each counts an equal part of it.
+   */
+  void addRestored(DefinitionKind kind, SessionHolder session, long totalBytes) {
+    List<?> restored = kind.existingIn(session);
+    for (Object one : restored) {
+      entries.put(one, new Entry(session.userId(), kind, OVERHEAD + totalBytes / restored.size()));
+    }
+  }
+
   /** Forgets the definitions that have been dropped or replaced. */
   void removeDropped(SessionHolder session) {
     // The entries are read before Spark's objects, so one that is added meanwhile stays.

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Shows the guard each request and the threads that help it, and words their lack of memory. */
+/**
+ * Registers each request and its helper threads with the guard, and turns their lack of memory into
+ * an INSUFFICIENT_MEMORY error.
+ */
 @Singleton
 public final class GuardedRequests implements RequestScope, SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(GuardedRequests.class);

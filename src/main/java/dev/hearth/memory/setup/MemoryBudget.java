@@ -1,11 +1,13 @@
 package dev.hearth.memory.setup;
 
+import dev.hearth.durable.SessionRestored;
 import dev.hearth.memory.MemoryErrors;
 import dev.hearth.session.Session;
 import dev.hearth.session.SessionOpened;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,6 +22,14 @@ final class MemoryBudget {
   private static final long HEAP = Runtime.getRuntime().maxMemory();
   private static final long FOR_SESSIONS = HEAP / 3;
   private static final long FOR_CACHES = HEAP / 16;
+
+  /** The definitions that outlive a restart, and the session store's names for them. */
+  private static final Map<DefinitionKind, String> STORED_KINDS =
+      Map.of(
+          DefinitionKind.VIEW, "view",
+          DefinitionKind.FUNCTION, "function",
+          DefinitionKind.DATA_SOURCE, "data-source",
+          DefinitionKind.VARIABLE, "sql-variable");
 
   /** Global views and cached frames, which count against their maker even after the session. */
   final DefinitionSizes serverWide = new DefinitionSizes();
@@ -41,6 +51,17 @@ final class MemoryBudget {
               sessions.remove(memory);
               memory.release();
             });
+  }
+
+  void countRestored(@Observes SessionRestored event) {
+    SessionMemory memory = of(event.session());
+    STORED_KINDS.forEach(
+        (kind, storedName) -> {
+          // The store holds bytes as Base64, which is a third longer.
+          long sentBytes = event.storedBytes().applyAsLong(storedName) / 4 * 3;
+          memory.definitions.addRestored(kind, event.session().holder(), kind.copies * sentBytes);
+        });
+    memory.recount();
   }
 
   /** All that sessions keep, their caches included. */

@@ -4,8 +4,8 @@ import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.guard.Guard;
 import dev.hearth.memory.guard.MemoryPlugin;
+import dev.hearth.memory.guard.PendingVerdicts;
 import dev.hearth.memory.guard.UnsentBatches;
-import dev.hearth.memory.guard.Verdicts;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -35,7 +35,7 @@ final class MemorySetup implements SparkCustomizer {
         .description("Times that the server's heap looked full, and all queries were held")
         .register(metrics);
     Gauge.builder("hearth.memory.kept", budget::totalBytes)
-        .description("The heap that sessions keep between their queries, as last measured")
+        .description("The heap that sessions keep between their queries, as an estimate")
         .baseUnit("bytes")
         .register(metrics);
     return guard;
@@ -47,7 +47,7 @@ final class MemorySetup implements SparkCustomizer {
 
   @Produces
   @Singleton
-  static Verdicts verdicts() {
-    return new Verdicts();
+  static PendingVerdicts verdicts() {
+    return new PendingVerdicts();
   }
 }

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.Message;
 
 /**
- * Follows a result from its tasks to its client. It stays with its request until the client is
- * nearly ready for it, so that the guard knows whose it is, and frees it by stopping the request.
+ * Tracks the memory of a result from its tasks to its client. A request waits while its client is
+ * far behind, so the unsent rows stay with the request. The guard can then charge them to it, and
+ * free them by stopping it.
  */
 @Singleton
 final class ResultFlow implements SparkCustomizer {
@@ -71,13 +72,13 @@ final class ResultFlow implements SparkCustomizer {
   }
 
   private @Nullable Object send(Call call) throws InterruptedException {
-    // A streaming listener's events are sent from a thread that all sessions share.
+    // Only a request may wait here. Streaming listeners send from a thread that all sessions share.
     Optional<Work> request = workload.current().filter(Work::isRequest);
     if (request.isPresent()) {
       if (unread(call.self()) > UNREAD_BYTES) {
         awaitClient(call.self());
       }
-      // The task's bytes, and the response's copy of them.
+      // The request no longer holds the task's bytes, nor the response's copy of them.
       request.get().adjust(-2L * call.<Message>argument(0).getSerializedSize());
     }
     return call.proceed();

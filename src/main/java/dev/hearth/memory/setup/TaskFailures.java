@@ -6,8 +6,8 @@ import com.google.common.collect.Multiset;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.MemoryErrors;
+import dev.hearth.memory.guard.PendingVerdicts;
 import dev.hearth.memory.guard.Verdict;
-import dev.hearth.memory.guard.Verdicts;
 import dev.hearth.memory.guard.Work;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.MemoryHooks;
@@ -28,12 +28,15 @@ import scala.collection.immutable.List$;
 final class TaskFailures implements SparkCustomizer {
   private record Judged(int partition, Verdict verdict) {}
 
-  private final Verdicts verdicts;
+  private final PendingVerdicts verdicts;
 
-  /** Spark's attempt number would count the restarts of an innocent task against it. */
+  /**
+   * How often each partition has had each verdict. Spark's attempt number would also count the
+   * restarts that were another query's fault.
+   */
   private final Map<TaskSetManager, Multiset<Judged>> history = new MapMaker().weakKeys().makeMap();
 
-  TaskFailures(Verdicts verdicts) {
+  TaskFailures(PendingVerdicts verdicts) {
     this.verdicts = verdicts;
   }
 

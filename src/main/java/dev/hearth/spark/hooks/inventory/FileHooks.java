@@ -69,6 +69,12 @@ public final class FileHooks {
           "Map allAddedArchives()",
           "LIST ARCHIVES, and a job outside any session, get every session's archives");
 
+  public static final Hook UNPACK =
+      new Hook(
+          "org.apache.spark.util.Utils$",
+          "void unpack(File, File)",
+          "a copy of each archive stays until the JVM exits");
+
   public static final PrivateField<Dispatcher> DISPATCHER =
       new PrivateField<>(
           "org.apache.spark.rpc.netty.NettyRpcEnv",

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Holds a verdict on the driver until its task's failure arrives, a moment later. */
-public final class Verdicts {
+public final class PendingVerdicts {
   /** What an executor sends. */
   record Notice(long taskId, Verdict verdict) implements Serializable {}
 

@@ -12,8 +12,11 @@ import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.jspecify.annotations.Nullable;
 
-/** Shows each task to the guard, and tells the driver why one ended for lack of memory. */
-final class TaskWatch implements ExecutorPlugin {
+/**
+ * Registers each task with the guard. When a task ends for lack of memory, it tells the driver
+ * whether that task was the cause.
+ */
+final class GuardedTasks implements ExecutorPlugin {
   private record Running(long taskId, Work work) {}
 
   private record Started(PluginContext context, Guard guard) {}
@@ -64,7 +67,7 @@ final class TaskWatch implements ExecutorPlugin {
     if (work.isStopped()) {
       return Optional.of(work.verdict.join());
     }
-    // Only the heap's own error has this very class. Who fills other memory is not measured.
+    // A subclass means off-heap or Spark-managed memory, whose users the guard does not measure.
     return MemoryErrors.shortageIn(reason)
         .filter(error -> error.getClass() == OutOfMemoryError.class && !workload().hasRival(work))
         .map(error -> Verdict.GUILTY);
@@ -72,7 +75,7 @@ final class TaskWatch implements ExecutorPlugin {
 
   private void report(long taskId, Verdict verdict) {
     try {
-      Objects.requireNonNull(started).context().ask(new Verdicts.Notice(taskId, verdict));
+      Objects.requireNonNull(started).context().ask(new PendingVerdicts.Notice(taskId, verdict));
     } catch (Exception e) {
       throw new IllegalStateException("The driver did not take a verdict on task " + taskId, e);
     }

@@ -19,8 +19,8 @@ import org.slf4j.LoggerFactory;
 
 /** Ends a server that can no longer run queries, so that whatever started it starts another. */
 @Singleton
-final class Breakdown {
-  private static final Logger LOG = LoggerFactory.getLogger(Breakdown.class);
+final class FatalExit {
+  private static final Logger LOG = LoggerFactory.getLogger(FatalExit.class);
   private static final int EXIT_STATUS = 70;
   private static final Duration EXIT_LIMIT = Duration.ofSeconds(15);
 
@@ -30,7 +30,7 @@ final class Breakdown {
   private final GrpcHealthStorage adminHealth;
   private final AtomicReference<@Nullable String> reason = new AtomicReference<>();
 
-  Breakdown(Provider<Engine> engine, GrpcHealthStorage adminHealth) {
+  FatalExit(Provider<Engine> engine, GrpcHealthStorage adminHealth) {
     this.engine = engine;
     this.adminHealth = adminHealth;
   }
@@ -39,7 +39,7 @@ final class Breakdown {
     return Optional.ofNullable(reason.get());
   }
 
-  /** Returns at once. It does nothing while the server is being stopped on purpose. */
+  /** Starts the exit in the background. Does nothing while the server is stopping anyway. */
   void begin(String why) {
     if (engine.get().state() == Engine.State.STOPPED
         || ShutdownHookManager.inShutdown()
@@ -48,7 +48,7 @@ final class Breakdown {
     }
     try {
       LOG.error("The server cannot run queries, because {}. Exiting.", why);
-      Threads.start("hearth-exit-limit", Breakdown::haltAtTheLimit);
+      Threads.start("hearth-exit-limit", FatalExit::haltAtTheLimit);
       Threads.start("hearth-exit", this::exit);
     } catch (OutOfMemoryError e) {
       Runtime.getRuntime().halt(EXIT_STATUS);
@@ -67,7 +67,7 @@ final class Breakdown {
     }
   }
 
-  /** Stopping Spark may wait for the very thread that has died. */
+  /** Halts the JVM if the orderly exit hangs, as when Spark waits for the thread that died. */
   private static void haltAtTheLimit() {
     try {
       Uninterruptibles.sleepUninterruptibly(EXIT_LIMIT);

@@ -9,17 +9,17 @@ import org.sparkproject.connect.grpc.ServerCallHandler;
 import org.sparkproject.connect.grpc.ServerInterceptor;
 
 /**
- * Lets a request's thread find out who waits for its answer. Public only because Spark creates it
- * by name.
+ * Passes a gRPC call's context to the thread that runs its request, which can then tell whether the
+ * client still waits. Public only because Spark creates it by name.
  */
-public final class CallWatch implements ServerInterceptor {
+public final class CallOrigins implements ServerInterceptor {
   /**
    * The gRPC call that brought a request.
    *
    * @param fromStream whether a stream's function made it, and not a client
    */
   record Origin(Context context, boolean fromStream) {
-    /** A call that ends well is cancelled too, but without a cause. */
+    /** gRPC also cancels the context of a call that ends normally, but without a cause. */
     boolean hasBrokenOff() {
       return context.cancellationCause() != null;
     }
@@ -31,7 +31,7 @@ public final class CallWatch implements ServerInterceptor {
   /** Inheritable, because Execute runs on a new thread that the call's thread creates. */
   private static final ThreadLocal<Origin> CURRENT = new InheritableThreadLocal<>();
 
-  /** Takes it off the thread, so that the threads which the request creates do not keep it. */
+  /** Returns this thread's origin and clears it, so that child threads do not inherit it. */
   static Origin take() {
     Origin origin = CURRENT.get();
     CURRENT.remove();

@@ -13,18 +13,18 @@ import org.apache.spark.rpc.netty.MessageLoop;
 import org.apache.spark.scheduler.AsyncEventQueue;
 
 /**
- * The parts of Spark that queries need and that nothing starts again. They are known by reference,
- * so no thread of a user's is taken for one, whatever its name.
+ * The threads and pools of Spark's that queries need and that nothing restarts. They are tracked by
+ * reference, so a user's thread with the same name is never mistaken for one.
  */
-final class Vitals {
-  /** Other queues come and go with their listeners. */
+final class EssentialThreads {
+  /** The listener queues that live as long as Spark. Others end with their last listener. */
   private static final Set<String> LASTING_QUEUES =
       Set.of("shared", "appStatus", "executorManagement", "eventLog");
 
   /** What to say of each part if it fails, and whether it still works. */
   private final Map<String, BooleanSupplier> parts = new LinkedHashMap<>();
 
-  Vitals(SparkContext context) {
+  EssentialThreads(SparkContext context) {
     parts.put("the SparkContext has stopped", () -> !context.isStopped());
     watch(context.dagScheduler().eventProcessLoop().eventThread());
     if (context.cleaner().isDefined()) {
@@ -41,7 +41,7 @@ final class Vitals {
     loops.forEach((endpoint, loop) -> watch(endpoint, (ThreadPoolExecutor) loop.threadpool()));
   }
 
-  /** What has failed. One thread calls this, at intervals. */
+  /** Describes the first part that has failed, if any. Only the watchdog's thread calls this. */
   Optional<String> failure() {
     return parts.entrySet().stream()
         .filter(part -> !part.getValue().getAsBoolean())

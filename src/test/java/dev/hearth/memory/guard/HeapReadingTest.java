@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class ReadingTest {
-  private static Reading of(long live, long managed, long kept) {
-    return new Reading(1000, live, managed, kept, 0);
+class HeapReadingTest {
+  private static HeapReading of(long live, long managed, long kept) {
+    return new HeapReading(1000, live, managed, kept, 0);
   }
 
   @Test

@@ -34,10 +34,13 @@ import scala.jdk.javaapi.OptionConverters;
  * and under a local master as the {@link SlotBudget} says.
  */
 @Singleton
-final class Slots implements SparkCustomizer {
+final class SlotAdmission implements SparkCustomizer {
   private static final int LARGEST_EXTRA = 10_000;
 
-  /** No task, and no complaint about locality, which would restart the stage's wait for it. */
+  /**
+   * The answer that declines an offer. It does not report a locality miss, which would restart the
+   * stage's wait for a local slot.
+   */
   private static final Tuple3<Option<?>, Boolean, Integer> DECLINED =
       new Tuple3<>(Option.empty(), false, -1);
 
@@ -47,7 +50,7 @@ final class Slots implements SparkCustomizer {
   /** The round of offers under way. The scheduler's lock guards it. */
   private @Nullable Round round;
 
-  Slots(Quotas quotas, SlotsConfig config) {
+  SlotAdmission(Quotas quotas, SlotsConfig config) {
     this.quotas = quotas;
     this.maxExtra = config.maxExtra();
   }
@@ -76,7 +79,7 @@ final class Slots implements SparkCustomizer {
     if (scheduler.backend() instanceof LocalSchedulerBackend local) {
       int cores = scheduler.CPUS_PER_TASK();
       budget = new SlotBudget(local.totalCores() / cores, maxExtra);
-      // The backend's count of free cores goes below zero by the overdraft, and comes back.
+      // Offer the extra slots too. The backend tolerates a negative count of free cores.
       WorkerOffer only = enlarged(offers.head(), maxExtra * cores);
       offers = CollectionConverters.asScala(List.of(only)).toIndexedSeq();
     }
@@ -123,7 +126,10 @@ final class Slots implements SparkCustomizer {
         offer.resourceProfileId());
   }
 
-  /** Its counts are Spark's own, so they include the tasks that this very round has launched. */
+  /**
+   * One round of offers. It reads Spark's own counts of running tasks, which include those launched
+   * earlier in the round.
+   */
   private static final class Round {
     private final Pool root;
     private final @Nullable SlotBudget budget;

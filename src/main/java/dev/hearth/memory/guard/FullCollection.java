@@ -6,18 +6,21 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Collects all garbage. Java 17 drops such a request while a thread is in a native codec. */
-public final class Garbage {
+/**
+ * Forces a full garbage collection. Java 17 ignores System.gc() while a thread is inside a native
+ * compression codec, so the call is repeated until it has an effect.
+ */
+final class FullCollection {
   private static final int ATTEMPTS = 20;
   private static final List<GarbageCollectorMXBean> OF_THE_WHOLE_HEAP =
       ManagementFactory.getGarbageCollectorMXBeans().stream()
           .filter(one -> one.getName().matches(".*(Old|MarkSweep|(?<!Minor )Cycles).*"))
           .toList();
 
-  private Garbage() {}
+  private FullCollection() {}
 
-  /** Whether the JVM did so. */
-  public static boolean collect() {
+  /** Returns whether a full collection took place. */
+  static boolean run() {
     long before = collections();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       System.gc();
