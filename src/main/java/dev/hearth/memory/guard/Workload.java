@@ -41,8 +41,7 @@ public final class Workload {
     if (work.kind == Work.Kind.HELPER) {
       handOver(work.query, allocated);
     }
-    // Memory that this work frees must not be blamed on another query, unless the guard measured
-    // it.
+    // The guard must not mistake what this frees for the memory of a query that it is stopping.
     if (allocated >= Heap.NOTABLE && !work.isStopped()) {
       running.stream()
           .filter(other -> !other.query.equals(work.query))
