@@ -9,6 +9,7 @@ import dev.hearth.durable.store.DamagedRecord;
 import dev.hearth.durable.store.Header;
 import dev.hearth.session.Session;
 import dev.hearth.session.SessionRefused;
+import dev.hearth.session.SessionRestored;
 import dev.hearth.session.Sessions;
 import dev.hearth.spark.hooks.SparkErrors;
 import jakarta.enterprise.event.Event;

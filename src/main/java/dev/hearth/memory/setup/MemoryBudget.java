@@ -1,9 +1,9 @@
 package dev.hearth.memory.setup;
 
-import dev.hearth.durable.SessionRestored;
 import dev.hearth.memory.MemoryErrors;
 import dev.hearth.session.Session;
 import dev.hearth.session.SessionOpened;
+import dev.hearth.session.SessionRestored;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Comparator;

@@ -1,6 +1,5 @@
-package dev.hearth.durable;
+package dev.hearth.session;
 
-import dev.hearth.session.Session;
 import java.util.function.ToLongFunction;
 
 /**
