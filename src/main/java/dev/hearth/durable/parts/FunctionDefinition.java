@@ -1,6 +1,5 @@
 package dev.hearth.durable.parts;
 
-import dev.hearth.common.Weighed;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.parts.FunctionSlot.Registration;
 import dev.hearth.spark.hooks.PrivateMethod;
@@ -34,8 +33,7 @@ public record FunctionDefinition(
     boolean table,
     byte @Nullable [] message,
     @Nullable String sql,
-    @Nullable String className)
-    implements Weighed {
+    @Nullable String className) {
 
   public static FunctionDefinition of(FunctionSlot slot, Registration registration) {
     if (registration.builder() instanceof FunctionSlot.Defined defined) {

@@ -1,6 +1,5 @@
 package dev.hearth.durable.parts;
 
-import dev.hearth.common.Weighed;
 import dev.hearth.spark.hooks.inventory.StateHooks;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +26,7 @@ import scala.jdk.javaapi.CollectionConverters;
  *     the same across releases because streams' checkpoints hold it too
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-public record SqlVariable(String name, String defaultSql, String type, byte[] row)
-    implements Weighed {
+public record SqlVariable(String name, String defaultSql, String type, byte[] row) {
   public static SqlVariable of(String name, VariableDefinition variable) {
     Literal value = variable.currentValue();
     String type = new StructType().add("value", value.dataType()).json();

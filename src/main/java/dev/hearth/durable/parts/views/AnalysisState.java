@@ -1,6 +1,5 @@
 package dev.hearth.durable.parts.views;
 
-import dev.hearth.common.Weighed;
 import dev.hearth.durable.parts.FunctionDefinition;
 import dev.hearth.durable.parts.FunctionSlot;
 import dev.hearth.durable.parts.Namespace;
@@ -25,8 +24,7 @@ record AnalysisState(
     Namespace namespace,
     List<SqlVariable> variables,
     List<FunctionDefinition> functions,
-    List<PythonSource> sources)
-    implements Weighed {
+    List<PythonSource> sources) {
 
   /**
    * Captures the SQL confs, the namespace, and each other conf, SQL variable, function and data

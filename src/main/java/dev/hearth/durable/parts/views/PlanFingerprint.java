@@ -1,7 +1,6 @@
 package dev.hearth.durable.parts.views;
 
 import com.google.common.hash.Hashing;
-import dev.hearth.common.Weighed;
 import dev.hearth.durable.parts.PythonSource;
 import dev.hearth.durable.parts.SqlVariable;
 import java.util.ArrayDeque;
@@ -43,7 +42,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * @param content covers columns, tables, local rows, SQL variables' values and Python code
  * @param shape covers operators and expressions. It is compared only under the same Spark version
  */
-record PlanFingerprint(long content, long shape, String sparkVersion) implements Weighed {
+record PlanFingerprint(long content, long shape, String sparkVersion) {
   static PlanFingerprint of(LogicalPlan plan) {
     Sums sums = new Sums();
     sums.contents.add(hash(plan.schema().catalogString()));

@@ -1,6 +1,5 @@
 package dev.hearth.durable.parts.views;
 
-import dev.hearth.common.Weighed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -23,8 +22,7 @@ record Recipe(
     Map<String, String> views,
     List<Long> seeds,
     List<FileListing> listings,
-    PlanFingerprint fingerprint)
-    implements Weighed {
+    PlanFingerprint fingerprint) {
 
   Recipe with(List<FileListing> refreshed) {
     return new Recipe(relation, surroundings, views, seeds, refreshed, fingerprint);

@@ -1,6 +1,5 @@
 package dev.hearth.durable.parts.views;
 
-import dev.hearth.common.Weighed;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -30,8 +29,7 @@ record ViewDefinition(
     @Nullable String collation,
     String sparkVersion,
     @Nullable String text,
-    @Nullable Recipe recipe)
-    implements Weighed {
+    @Nullable Recipe recipe) {
 
   static ViewDefinition of(CatalogTable table, @Nullable Recipe recipe) {
     return new ViewDefinition(
