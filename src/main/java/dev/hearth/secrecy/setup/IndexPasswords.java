@@ -4,7 +4,7 @@ import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.secrecy.PrivateVariables;
 import dev.hearth.spark.hooks.Call;
-import dev.hearth.spark.hooks.inventory.PythonHooks;
+import dev.hearth.spark.hooks.inventory.SecrecyHooks;
 import jakarta.inject.Singleton;
 import scala.Option;
 
@@ -16,7 +16,7 @@ final class IndexPasswords implements SparkCustomizer {
     // Flags and properties files arrive as system properties, which PackagesConfig has read by now.
     System.clearProperty("hearth.packages.indexes");
     System.clearProperty("hearth.packages.interpreter-channel");
-    setup.hook(PythonHooks.READ_VARIABLE, IndexPasswords::readVariable);
+    setup.hook(SecrecyHooks.READ_VARIABLE, IndexPasswords::readVariable);
   }
 
   private static Object readVariable(Call call) {

@@ -6,11 +6,8 @@ import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.SecrecyHooks;
 import dev.hearth.variables.Variables;
 import jakarta.inject.Singleton;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.spark.sql.catalyst.parser.ParseException;
-import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.SQLQueryContext;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.util.Utils$;
@@ -19,7 +16,6 @@ import scala.Function0;
 import scala.Option;
 import scala.Tuple2;
 import scala.collection.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Keeps values out of what Spark shows: errors, the log, the UI and the event log. */
 @Singleton
@@ -28,7 +24,7 @@ final class SparkRedaction implements SparkCustomizer {
   private static final Pattern MENTION =
       Pattern.compile("pythonWorkerEnv", Pattern.CASE_INSENSITIVE | Pattern.LITERAL);
 
-  private static final Pattern SET = Pattern.compile("(?i)\\bset\\b");
+  private static final String EXTENSIONS = "spark.sql.extensions";
   private static final String REDACTED = Utils$.MODULE$.REDACTION_REPLACEMENT_TEXT();
 
   @Override
@@ -36,9 +32,10 @@ final class SparkRedaction implements SparkCustomizer {
     setup.hook(SecrecyHooks.PROPAGATE_CONFS, SparkRedaction::propagateOthers);
     setup.hook(SecrecyHooks.REDACT_TEXT, SparkRedaction::redactText);
     setup.hook(SecrecyHooks.REDACT_PAIRS, SparkRedaction::redactPairs);
-    setup.hook(SecrecyHooks.PARSE, SparkRedaction::parse);
-    setup.hook(SecrecyHooks.QUERY_SUMMARY, SparkRedaction::quote);
-    setup.hook(SecrecyHooks.QUERY_FRAGMENT, SparkRedaction::quote);
+    setup.hook(SecrecyHooks.QUERY_CONTEXT, SparkRedaction::isQuotable);
+    // First in the list, so that it wraps Spark's own parser and other extensions keep their place.
+    String others = setup.get(EXTENSIONS).map(names -> "," + names).orElse("");
+    setup.set(EXTENSIONS, RedactingParser.Extension.class.getName() + others);
   }
 
   private static @Nullable Object propagateOthers(Call call) {
@@ -69,38 +66,20 @@ final class SparkRedaction implements SparkCustomizer {
     Seq<Tuple2<Object, Object>> pairs = call.proceed();
     return pairs.map(
         pair ->
-            pair._1() instanceof String key && MENTION.matcher(key).find()
+            pair._1() instanceof String key && mentionsVariable(key)
                 ? new Tuple2<>(key, REDACTED)
                 : pair);
   }
 
-  private static @Nullable Object parse(Call call) throws Exception {
-    try {
-      return call.proceed();
-    } catch (Exception e) {
-      String statement = call.argument(0);
-      if (!MENTION.matcher(statement + e.getMessage()).find()) {
-        throw e;
-      }
-      throw SET.matcher(statement).find()
-          ? unquoted("INVALID_SET_SYNTAX", Map.of())
-          : unquoted(
-              "PARSE_SYNTAX_ERROR",
-              Map.of("error", "text that is not shown", "hint", ", as it may hold a variable"));
-    }
-  }
-
-  private static ParseException unquoted(String condition, Map<String, String> parameters) {
-    return new ParseException(
-        Option.empty(),
-        CurrentOrigin.get(),
-        condition,
-        scala.collection.immutable.Map.from(CollectionConverters.asScala(parameters)),
-        new org.apache.spark.QueryContext[0]);
-  }
-
-  private static @Nullable Object quote(Call call) {
+  /** Spark leaves the SQL fragment and summary out of an error whose query context is invalid. */
+  private static @Nullable Object isQuotable(Call call) {
     Option<String> statement = call.<SQLQueryContext>self().sqlText();
-    return statement.isDefined() && MENTION.matcher(statement.get()).find() ? "" : call.proceed();
+    return statement.isDefined() && mentionsVariable(statement.get())
+        ? Boolean.FALSE
+        : call.proceed();
+  }
+
+  static boolean mentionsVariable(String text) {
+    return MENTION.matcher(text).find();
   }
 }

@@ -21,7 +21,6 @@ public final class Inventory {
           FileHooks.class,
           HealthHooks.class,
           MemoryHooks.class,
-          PythonHooks.class,
           QueryHooks.class,
           SchedulingHooks.class,
           SecrecyHooks.class,

@@ -22,23 +22,17 @@ public final class SecrecyHooks {
           "Seq redact(Regex, Seq)",
           "values show among a query's confs; a session could undo a redaction that is only a conf");
 
-  public static final Hook PARSE =
-      new Hook(
-          "org.apache.spark.sql.execution.SparkSqlParser",
-          "Object parseInternal(String, Option, Function1)",
-          "a parse error quotes its statement");
-
-  public static final Hook QUERY_SUMMARY =
+  public static final Hook QUERY_CONTEXT =
       new Hook(
           "org.apache.spark.sql.catalyst.trees.SQLQueryContext",
-          "String summary()",
-          "an error quotes its statement");
+          "boolean isValid()",
+          "an error quotes a SQL statement that holds a variable's value");
 
-  public static final Hook QUERY_FRAGMENT =
+  public static final Hook READ_VARIABLE =
       new Hook(
-          "org.apache.spark.sql.catalyst.trees.SQLQueryContext",
-          "String fragment()",
-          "an error quotes its statement");
+          "org.apache.spark.internal.config.EnvProvider",
+          "Option get(String)",
+          "any session reads the password of a package index with ${env:NAME} in SQL");
 
   private SecrecyHooks() {}
 }
