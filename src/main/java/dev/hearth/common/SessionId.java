@@ -1,5 +1,6 @@
 package dev.hearth.common;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.io.Serializable;
 import java.util.Objects;
 import java.util.UUID;
@@ -15,6 +16,7 @@ public record SessionId(String userId, String sessionId) implements Serializable
   }
 
   /** Whether the server opened it for itself, so that no list, metric or store may show it. */
+  @JsonIgnore
   public boolean isInternal() {
     return userId.equals(INTERNAL_USER);
   }

@@ -1,8 +1,8 @@
 package dev.hearth.admin.grpc;
 
-import static dev.hearth.admin.sessions.SessionAdministration.session;
-
 import dev.hearth.admin.limits.LimitsAdministration;
+import dev.hearth.admin.limits.LimitsChange;
+import dev.hearth.admin.limits.Overrides;
 import dev.hearth.admin.limits.QuotaAdministration;
 import dev.hearth.admin.server.ServerAdministration;
 import dev.hearth.admin.sessions.SessionAdministration;
@@ -38,11 +38,11 @@ import dev.hearth.admin.v1.ResetLimitsRequest;
 import dev.hearth.admin.v1.ResetQuotasRequest;
 import dev.hearth.admin.v1.UpdateLimitsRequest;
 import dev.hearth.admin.v1.UpdateQuotasRequest;
-import dev.hearth.common.SessionId;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.annotation.security.RolesAllowed;
+import java.util.Map;
 
 /** The admin calls over gRPC. One that names no role is open to nobody. */
 @GrpcService
@@ -69,164 +69,167 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
 
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
-  public void listSessions(
-      ListSessionsRequest request, StreamObserver<ListSessionsResponse> observer) {
-    calls.read(request, observer, () -> Responses.of(sessions.listSessions(query(request))));
+  public void listSessions(ListSessionsRequest in, StreamObserver<ListSessionsResponse> out) {
+    calls.read(
+        in, out, ListSessionsResponse.getDefaultInstance(), () -> sessions.listSessions(query(in)));
   }
 
   @Override
   @RolesAllowed("admin")
-  public void closeSession(
-      CloseSessionRequest request, StreamObserver<CloseSessionResponse> observer) {
-    calls.change(
-        request,
-        observer,
-        () -> {
-          sessions.closeSession(
-              session(request.hasUser() ? request.getUser() : null, request.getSessionId()));
-          return CloseSessionResponse.getDefaultInstance();
-        });
+  public void closeSession(CloseSessionRequest in, StreamObserver<CloseSessionResponse> out) {
+    calls.perform(
+        in,
+        out,
+        CloseSessionResponse.getDefaultInstance(),
+        () -> sessions.closeSession(Calls.session(in)));
   }
 
   @Override
   @RolesAllowed("admin")
   public void interruptSession(
-      InterruptSessionRequest request, StreamObserver<InterruptSessionResponse> observer) {
+      InterruptSessionRequest in, StreamObserver<InterruptSessionResponse> out) {
     calls.change(
-        request,
-        observer,
-        () -> {
-          SessionId id =
-              session(request.hasUser() ? request.getUser() : null, request.getSessionId());
-          return InterruptSessionResponse.newBuilder()
-              .addAllOperationIds(sessions.interruptSession(id))
-              .build();
-        });
+        in,
+        out,
+        InterruptSessionResponse.getDefaultInstance(),
+        () -> Map.of("operationIds", sessions.interruptSession(Calls.session(in))));
   }
 
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
-  public void getEnvironment(
-      GetEnvironmentRequest request, StreamObserver<GetEnvironmentResponse> observer) {
+  public void getEnvironment(GetEnvironmentRequest in, StreamObserver<GetEnvironmentResponse> out) {
     calls.read(
-        request,
-        observer,
-        () -> {
-          SessionId id =
-              session(request.hasUser() ? request.getUser() : null, request.getSessionId());
-          return Responses.of(sessions.getEnvironment(id));
-        });
+        in,
+        out,
+        GetEnvironmentResponse.getDefaultInstance(),
+        () -> sessions.getEnvironment(Calls.session(in)));
   }
 
   @Override
   @RolesAllowed("admin")
   public void clearEnvironment(
-      ClearEnvironmentRequest request, StreamObserver<ClearEnvironmentResponse> observer) {
-    calls.change(
-        request,
-        observer,
-        () -> {
-          SessionId id =
-              session(request.hasUser() ? request.getUser() : null, request.getSessionId());
-          sessions.clearEnvironment(id, request.hasName() ? request.getName() : null);
-          return ClearEnvironmentResponse.getDefaultInstance();
-        });
+      ClearEnvironmentRequest in, StreamObserver<ClearEnvironmentResponse> out) {
+    calls.perform(
+        in,
+        out,
+        ClearEnvironmentResponse.getDefaultInstance(),
+        () -> sessions.clearEnvironment(Calls.session(in), in.hasName() ? in.getName() : null));
   }
 
   @Override
   @RolesAllowed({"viewer", "admin"})
-  public void getLimits(GetLimitsRequest request, StreamObserver<LimitsResponse> observer) {
-    calls.read(request, observer, () -> LimitMessages.response(limits.get()));
+  public void getLimits(GetLimitsRequest in, StreamObserver<LimitsResponse> out) {
+    calls.read(in, out, LimitsResponse.getDefaultInstance(), limits::get);
   }
 
   @Override
   @RolesAllowed("admin")
-  public void updateLimits(UpdateLimitsRequest request, StreamObserver<LimitsResponse> observer) {
+  public void updateLimits(UpdateLimitsRequest in, StreamObserver<LimitsResponse> out) {
     calls.change(
-        request,
-        observer,
-        () ->
-            LimitMessages.response(
-                limits.update(LimitMessages.change(request), request.getDryRun())));
+        in,
+        out,
+        LimitsResponse.getDefaultInstance(),
+        () -> limits.update(change(in), in.getDryRun()));
   }
 
   @Override
   @RolesAllowed("admin")
-  public void resetLimits(ResetLimitsRequest request, StreamObserver<LimitsResponse> observer) {
-    calls.change(request, observer, () -> LimitMessages.response(limits.reset()));
+  public void resetLimits(ResetLimitsRequest in, StreamObserver<LimitsResponse> out) {
+    calls.change(in, out, LimitsResponse.getDefaultInstance(), limits::reset);
   }
 
   @Override
   @RolesAllowed({"viewer", "admin"})
-  public void previewLimits(
-      PreviewLimitsRequest request, StreamObserver<PreviewLimitsResponse> observer) {
+  public void previewLimits(PreviewLimitsRequest in, StreamObserver<PreviewLimitsResponse> out) {
     calls.read(
-        request,
-        observer,
-        () -> LimitMessages.response(limits.preview(LimitMessages.change(request))));
+        in, out, PreviewLimitsResponse.getDefaultInstance(), () -> limits.preview(change(in)));
   }
 
   @Override
   @RolesAllowed({"viewer", "admin"})
-  public void getOverrides(
-      GetOverridesRequest request, StreamObserver<GetOverridesResponse> observer) {
-    calls.read(request, observer, () -> LimitMessages.response(limits.overrides()));
+  public void getOverrides(GetOverridesRequest in, StreamObserver<GetOverridesResponse> out) {
+    calls.read(in, out, GetOverridesResponse.getDefaultInstance(), this::overrides);
   }
 
   @Override
   @RolesAllowed({"viewer", "admin"})
-  public void getQuotas(GetQuotasRequest request, StreamObserver<QuotasResponse> observer) {
-    calls.read(request, observer, () -> QuotaMessages.response(quotas.get()));
+  public void getQuotas(GetQuotasRequest in, StreamObserver<QuotasResponse> out) {
+    calls.read(
+        in, out, QuotasResponse.getDefaultInstance(), () -> QuotaMessages.response(quotas.get()));
   }
 
   @Override
   @RolesAllowed("admin")
-  public void updateQuotas(UpdateQuotasRequest request, StreamObserver<QuotasResponse> observer) {
-    String user = request.hasUser() ? request.getUser() : null;
+  public void updateQuotas(UpdateQuotasRequest in, StreamObserver<QuotasResponse> out) {
     calls.change(
-        request,
-        observer,
+        in,
+        out,
+        QuotasResponse.getDefaultInstance(),
         () ->
-            QuotaMessages.response(quotas.update(user, QuotaMessages.values(request.getQuotas()))));
+            QuotaMessages.response(
+                quotas.update(Calls.user(in), QuotaMessages.values(in.getQuotas()))));
   }
 
   @Override
   @RolesAllowed("admin")
-  public void resetQuotas(ResetQuotasRequest request, StreamObserver<QuotasResponse> observer) {
-    String user = request.hasUser() ? request.getUser() : null;
-    calls.change(request, observer, () -> QuotaMessages.response(quotas.reset(user)));
+  public void resetQuotas(ResetQuotasRequest in, StreamObserver<QuotasResponse> out) {
+    calls.change(
+        in,
+        out,
+        QuotasResponse.getDefaultInstance(),
+        () -> QuotaMessages.response(quotas.reset(Calls.user(in))));
   }
 
   @Override
   @RolesAllowed({"viewer", "admin"})
-  public void listWorkers(
-      ListWorkersRequest request, StreamObserver<ListWorkersResponse> observer) {
-    calls.read(request, observer, () -> Responses.of(server.listWorkers()));
+  public void listWorkers(ListWorkersRequest in, StreamObserver<ListWorkersResponse> out) {
+    calls.read(in, out, ListWorkersResponse.getDefaultInstance(), server::listWorkers);
   }
 
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
-  public void getStatus(GetStatusRequest request, StreamObserver<GetStatusResponse> observer) {
-    calls.read(request, observer, () -> Responses.of(server.getStatus()));
+  public void getStatus(GetStatusRequest in, StreamObserver<GetStatusResponse> out) {
+    calls.read(in, out, GetStatusResponse.getDefaultInstance(), server::getStatus);
   }
 
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
-  public void getIdentity(
-      GetIdentityRequest request, StreamObserver<GetIdentityResponse> observer) {
-    calls.read(request, observer, () -> Responses.of(server.getIdentity()));
+  public void getIdentity(GetIdentityRequest in, StreamObserver<GetIdentityResponse> out) {
+    calls.read(in, out, GetIdentityResponse.getDefaultInstance(), server::getIdentity);
   }
 
   @Override
   @RolesAllowed({"viewer", "admin"})
-  public void getDataFolder(
-      GetDataFolderRequest request, StreamObserver<GetDataFolderResponse> observer) {
-    calls.read(request, observer, () -> Responses.of(server.getDataFolder()));
+  public void getDataFolder(GetDataFolderRequest in, StreamObserver<GetDataFolderResponse> out) {
+    calls.read(in, out, GetDataFolderResponse.getDefaultInstance(), server::getDataFolder);
+  }
+
+  private GetOverridesResponse overrides() {
+    Overrides overrides = limits.overrides();
+    return GetOverridesResponse.newBuilder()
+        .addAllLimits(overrides.limits())
+        .addAllQuotas(overrides.quotas())
+        .setConfiguredQuotas(QuotaMessages.message(overrides.configuredQuotas()))
+        .build();
+  }
+
+  private static LimitsChange change(UpdateLimitsRequest request) {
+    return LimitsChange.of(
+        request.hasMaxVariables() ? request.getMaxVariables() : null,
+        request.hasMaxNameLength() ? request.getMaxNameLength() : null,
+        request.hasMaxTotalSizeBytes() ? request.getMaxTotalSizeBytes() : null);
+  }
+
+  private static LimitsChange change(PreviewLimitsRequest request) {
+    return LimitsChange.of(
+        request.hasMaxVariables() ? request.getMaxVariables() : null,
+        request.hasMaxNameLength() ? request.getMaxNameLength() : null,
+        request.hasMaxTotalSizeBytes() ? request.getMaxTotalSizeBytes() : null);
   }
 
   private static SessionQuery query(ListSessionsRequest request) {
     return new SessionQuery(
-        request.hasUser() ? request.getUser() : null,
+        Calls.user(request),
         request.hasVariable() ? request.getVariable() : null,
         request.getFingerprint(),
         request.getSearch(),

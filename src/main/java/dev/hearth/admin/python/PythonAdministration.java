@@ -3,26 +3,46 @@ package dev.hearth.admin.python;
 import dev.hearth.admin.AdminAudit;
 import dev.hearth.admin.AdminException;
 import dev.hearth.admin.python.PythonEnvironmentsView.PythonEnvironmentView;
+import dev.hearth.admin.sessions.SessionAdministration;
+import dev.hearth.common.SessionId;
 import dev.hearth.errors.CallStatus;
 import dev.hearth.python.setup.EnvironmentOverview;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.concurrent.Callable;
 
 /** The calls on Python environments, for REST and gRPC alike. */
 @Singleton
 public class PythonAdministration {
   private final EnvironmentOverview overview;
+  private final SessionAdministration sessions;
   private final AdminAudit audit;
 
-  PythonAdministration(EnvironmentOverview overview, AdminAudit audit) {
+  PythonAdministration(
+      EnvironmentOverview overview, SessionAdministration sessions, AdminAudit audit) {
     this.overview = overview;
+    this.sessions = sessions;
     this.audit = audit;
   }
 
   public PythonEnvironmentsView list() {
     return new PythonEnvironmentsView(
-        onDisk(overview::rows).stream().map(PythonEnvironmentView::of).toList(),
+        onDisk(overview::rows).stream()
+            .map(row -> PythonEnvironmentView.of(row, row.sessions()))
+            .toList(),
         overview.maxDiskBytes());
+  }
+
+  /**
+   * One session's environments. Its owner may ask, so the other sessions that use them are left
+   * out.
+   */
+  List<PythonEnvironmentView> heldBy(SessionId id) {
+    SessionId session = sessions.read(id).id();
+    return onDisk(overview::rows).stream()
+        .filter(row -> row.sessions().contains(session))
+        .map(row -> PythonEnvironmentView.of(row, List.of(session)))
+        .toList();
   }
 
   public void delete(String id) {

@@ -38,7 +38,7 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
       Instant lastUsedAt,
       boolean inUse,
       List<EnvironmentUser> sessions) {
-    static PythonEnvironmentView of(EnvironmentOverview.Row row) {
+    static PythonEnvironmentView of(EnvironmentOverview.Row row, List<SessionId> sessions) {
       return new PythonEnvironmentView(
           row.id(),
           row.python(),
@@ -48,7 +48,7 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
           row.sizeBytes(),
           row.lastUsed(),
           row.inUse(),
-          row.sessions().stream().map(EnvironmentUser::of).toList());
+          sessions.stream().map(EnvironmentUser::of).toList());
     }
   }
 

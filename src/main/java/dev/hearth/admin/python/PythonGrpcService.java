@@ -32,26 +32,26 @@ public class PythonGrpcService
   @Override
   @RolesAllowed({"viewer", "admin"})
   public void listPythonEnvironments(
-      ListPythonEnvironmentsRequest request,
-      StreamObserver<ListPythonEnvironmentsResponse> observer) {
-    calls.read(request, observer, () -> response(environments.list()));
+      ListPythonEnvironmentsRequest in, StreamObserver<ListPythonEnvironmentsResponse> out) {
+    calls.read(
+        in,
+        out,
+        ListPythonEnvironmentsResponse.getDefaultInstance(),
+        () -> response(environments.list()));
   }
 
   @Override
   @RolesAllowed("admin")
   public void deletePythonEnvironment(
-      DeletePythonEnvironmentRequest request,
-      StreamObserver<DeletePythonEnvironmentResponse> observer) {
-    calls.change(
-        request,
-        observer,
-        () -> {
-          environments.delete(request.getId());
-          return DeletePythonEnvironmentResponse.getDefaultInstance();
-        });
+      DeletePythonEnvironmentRequest in, StreamObserver<DeletePythonEnvironmentResponse> out) {
+    calls.perform(
+        in,
+        out,
+        DeletePythonEnvironmentResponse.getDefaultInstance(),
+        () -> environments.delete(in.getId()));
   }
 
-  public static PythonEnvironment message(PythonEnvironmentView view) {
+  static PythonEnvironment message(PythonEnvironmentView view) {
     PythonEnvironment.Builder message =
         PythonEnvironment.newBuilder()
             .setId(view.id())

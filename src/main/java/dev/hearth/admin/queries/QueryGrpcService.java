@@ -1,10 +1,5 @@
 package dev.hearth.admin.queries;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Message;
-import com.google.protobuf.util.JsonFormat;
 import dev.hearth.admin.grpc.Calls;
 import dev.hearth.admin.v1.CancelQueryRequest;
 import dev.hearth.admin.v1.GetOutputRequest;
@@ -31,92 +26,65 @@ public class QueryGrpcService extends QueryServiceGrpc.QueryServiceImplBase {
   private final UsageAdministration usage;
   private final OutputAdministration output;
   private final Calls calls;
-  private final ObjectMapper json;
 
   QueryGrpcService(
       QueryAdministration queries,
       UsageAdministration usage,
       OutputAdministration output,
-      Calls calls,
-      ObjectMapper json) {
+      Calls calls) {
     this.queries = queries;
     this.usage = usage;
     this.output = output;
     this.calls = calls;
-    this.json = json;
   }
 
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
-  public void listQueries(
-      ListQueriesRequest request, StreamObserver<ListQueriesResponse> observer) {
-    calls.read(
-        request,
-        observer,
-        () -> fill(ListQueriesResponse.newBuilder(), queries.list(search(request))).build());
+  public void listQueries(ListQueriesRequest in, StreamObserver<ListQueriesResponse> out) {
+    calls.read(in, out, ListQueriesResponse.getDefaultInstance(), () -> queries.list(search(in)));
   }
 
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
-  public void getQuery(GetQueryRequest request, StreamObserver<QueryInfo> observer) {
-    calls.read(
-        request,
-        observer,
-        () -> fill(QueryInfo.newBuilder(), queries.get(request.getQueryId())).build());
+  public void getQuery(GetQueryRequest in, StreamObserver<QueryInfo> out) {
+    calls.read(in, out, QueryInfo.getDefaultInstance(), () -> queries.get(in.getQueryId()));
   }
 
   @Override
   @RolesAllowed({"user", "admin"})
-  public void cancelQuery(CancelQueryRequest request, StreamObserver<QueryInfo> observer) {
-    calls.change(
-        request,
-        observer,
-        () -> fill(QueryInfo.newBuilder(), queries.cancel(request.getQueryId())).build());
+  public void cancelQuery(CancelQueryRequest in, StreamObserver<QueryInfo> out) {
+    calls.change(in, out, QueryInfo.getDefaultInstance(), () -> queries.cancel(in.getQueryId()));
   }
 
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
-  public void getUsage(GetUsageRequest request, StreamObserver<GetUsageResponse> observer) {
-    calls.read(request, observer, () -> fill(GetUsageResponse.newBuilder(), usage.usage()).build());
+  public void getUsage(GetUsageRequest in, StreamObserver<GetUsageResponse> out) {
+    calls.read(in, out, GetUsageResponse.getDefaultInstance(), usage::usage);
   }
 
   @Override
   @RolesAllowed({"viewer", "admin"})
-  public void getSlots(GetSlotsRequest request, StreamObserver<GetSlotsResponse> observer) {
-    calls.read(request, observer, () -> fill(GetSlotsResponse.newBuilder(), usage.slots()).build());
+  public void getSlots(GetSlotsRequest in, StreamObserver<GetSlotsResponse> out) {
+    calls.read(in, out, GetSlotsResponse.getDefaultInstance(), usage::slots);
   }
 
   /** A viewer gets in, to be told whose token it needs. */
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
-  public void getOutput(GetOutputRequest request, StreamObserver<GetOutputResponse> observer) {
-    String user = request.hasUser() ? request.getUser() : null;
+  public void getOutput(GetOutputRequest in, StreamObserver<GetOutputResponse> out) {
     calls.read(
-        request,
-        observer,
-        () ->
-            fill(
-                    GetOutputResponse.newBuilder(),
-                    output.output(user, request.getSessionId(), request.getAfter()))
-                .build());
+        in,
+        out,
+        GetOutputResponse.getDefaultInstance(),
+        () -> output.output(Calls.user(in), in.getSessionId(), in.getAfter()));
   }
 
   private static QuerySearch search(ListQueriesRequest request) {
     return new QuerySearch(
-        request.hasUser() ? request.getUser() : null,
+        Calls.user(request),
         request.getSessionId(),
         request.getState(),
         request.getPageSize(),
         request.getPageToken());
-  }
-
-  /** By way of REST's own JSON, so that a field which the message lacks is an error. */
-  private <B extends Message.Builder> B fill(B message, Object view) {
-    try {
-      JsonFormat.parser().merge(json.writeValueAsString(view), message);
-      return message;
-    } catch (InvalidProtocolBufferException | JsonProcessingException e) {
-      throw new IllegalStateException("REST's answer does not fit its gRPC message", e);
-    }
   }
 }

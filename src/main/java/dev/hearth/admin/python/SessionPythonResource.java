@@ -1,4 +1,4 @@
-package dev.hearth.admin.sessions.python;
+package dev.hearth.admin.python;
 
 import static org.eclipse.microprofile.openapi.annotations.enums.ParameterIn.QUERY;
 
@@ -18,10 +18,10 @@ public class SessionPythonResource {
   /** Empty while the session uses the server's own Python. */
   public record HeldEnvironments(List<PythonEnvironmentView> environments) {}
 
-  private final SessionPython python;
+  private final PythonAdministration python;
   private final Query query;
 
-  SessionPythonResource(SessionPython python, Query query) {
+  SessionPythonResource(PythonAdministration python, Query query) {
     this.python = python;
     this.query = query;
   }
@@ -36,6 +36,6 @@ public class SessionPythonResource {
       required = true,
       description = "The session's user id, which may be empty.")
   public HeldEnvironments getSessionPython(@RestPath String sessionId) {
-    return new HeldEnvironments(python.environments(query.session(sessionId)));
+    return new HeldEnvironments(python.heldBy(query.session(sessionId)));
   }
 }

@@ -1,8 +1,6 @@
-package dev.hearth.admin.sessions.python;
+package dev.hearth.admin.python;
 
 import dev.hearth.admin.grpc.Calls;
-import dev.hearth.admin.python.PythonGrpcService;
-import dev.hearth.admin.sessions.SessionAdministration;
 import dev.hearth.admin.v1.GetSessionPythonRequest;
 import dev.hearth.admin.v1.GetSessionPythonResponse;
 import dev.hearth.admin.v1.SessionPythonServiceGrpc;
@@ -17,10 +15,10 @@ import jakarta.annotation.security.RolesAllowed;
 @Blocking
 public class SessionPythonGrpcService
     extends SessionPythonServiceGrpc.SessionPythonServiceImplBase {
-  private final SessionPython python;
+  private final PythonAdministration python;
   private final Calls calls;
 
-  SessionPythonGrpcService(SessionPython python, Calls calls) {
+  SessionPythonGrpcService(PythonAdministration python, Calls calls) {
     this.python = python;
     this.calls = calls;
   }
@@ -28,17 +26,14 @@ public class SessionPythonGrpcService
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
   public void getSessionPython(
-      GetSessionPythonRequest request, StreamObserver<GetSessionPythonResponse> observer) {
-    calls.read(request, observer, () -> response(request));
+      GetSessionPythonRequest in, StreamObserver<GetSessionPythonResponse> out) {
+    calls.read(
+        in, out, GetSessionPythonResponse.getDefaultInstance(), () -> response(Calls.session(in)));
   }
 
-  private GetSessionPythonResponse response(GetSessionPythonRequest request) {
-    SessionId id =
-        SessionAdministration.session(
-            request.hasUser() ? request.getUser() : null, request.getSessionId());
+  private GetSessionPythonResponse response(SessionId id) {
     return GetSessionPythonResponse.newBuilder()
-        .addAllEnvironments(
-            python.environments(id).stream().map(PythonGrpcService::message).toList())
+        .addAllEnvironments(python.heldBy(id).stream().map(PythonGrpcService::message).toList())
         .build();
   }
 }
