@@ -6,12 +6,12 @@ import dev.hearth.common.SafeText;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** The variables that a session gives its Python workers. Immutable, and not yet judged. */
 public final class Variables implements Serializable {
@@ -27,7 +27,7 @@ public final class Variables implements Serializable {
   private final String digest;
 
   private Variables(SortedMap<String, String> variables) {
-    MessageDigest hash = sha256();
+    MessageDigest hash = DigestUtils.getSha256Digest();
     long size = 0;
     for (Map.Entry<String, String> variable : variables.entrySet()) {
       size += feed(hash, variable.getKey()) + feed(hash, variable.getValue());
@@ -115,13 +115,5 @@ public final class Variables implements Serializable {
     hash.update(ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array());
     hash.update(bytes);
     return bytes.length;
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
   }
 }

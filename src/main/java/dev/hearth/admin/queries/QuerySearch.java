@@ -1,13 +1,10 @@
 package dev.hearth.admin.queries;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.hearth.admin.Paging;
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.TrackedQuery;
-import java.time.DateTimeException;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.Comparator;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -19,9 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 record QuerySearch(
     @Nullable String user, String sessionId, String state, int pageSize, String pageToken) {
-  private static final int DEFAULT_PAGE_SIZE = 100;
-  private static final int MAX_PAGE_SIZE = 1000;
-  private static final String TOKEN_VERSION = "1";
 
   /** A place in the order. A serial number would tell one user how much the others run. */
   private record Position(Instant start, String id) {
@@ -38,10 +32,7 @@ record QuerySearch(
         && Stream.of(State.values()).map(QueryView::label).noneMatch(state::equals)) {
       throw new InvalidFieldException("state", "must be running, finished, failed or cancelled");
     }
-    if (pageSize < 0) {
-      throw new InvalidFieldException("pageSize", "must not be negative");
-    }
-    pageSize = pageSize == 0 ? DEFAULT_PAGE_SIZE : Math.min(pageSize, MAX_PAGE_SIZE);
+    pageSize = Paging.size(pageSize);
   }
 
   /** Those after the token that pass the filters, the newest first. */
@@ -58,27 +49,15 @@ record QuerySearch(
   }
 
   static String tokenAfter(TrackedQuery last) {
-    String text = String.join(" ", TOKEN_VERSION, last.startTime().toString(), last.id());
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(text.getBytes(UTF_8));
+    return Paging.token(" ", last.startTime().toString(), last.id());
   }
 
   private Predicate<TrackedQuery> afterToken() {
     if (pageToken.isEmpty()) {
       return query -> true;
     }
-    try {
-      String[] parts = new String(Base64.getUrlDecoder().decode(pageToken), UTF_8).split(" ", 3);
-      if (parts.length == 3 && parts[0].equals(TOKEN_VERSION)) {
-        Position last = new Position(Instant.parse(parts[1]), parts[2]);
-        return query -> Position.NEWEST_FIRST.compare(Position.of(query), last) > 0;
-      }
-    } catch (IllegalArgumentException | DateTimeException e) {
-      throw malformedToken();
-    }
-    throw malformedToken();
-  }
-
-  private static InvalidFieldException malformedToken() {
-    return new InvalidFieldException("pageToken", "is not a token that an earlier page gave");
+    Position last =
+        Paging.key(pageToken, " ", (start, id) -> new Position(Instant.parse(start), id));
+    return query -> Position.NEWEST_FIRST.compare(Position.of(query), last) > 0;
   }
 }

@@ -1,5 +1,6 @@
 package dev.hearth.admin.sessions;
 
+import dev.hearth.admin.Paging;
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.SessionId;
 import java.util.Collection;
@@ -20,18 +21,13 @@ public record SessionQuery(
     @Nullable Boolean running,
     int pageSize,
     String pageToken) {
-  private static final int DEFAULT_PAGE_SIZE = 100;
-  private static final int MAX_PAGE_SIZE = 1000;
 
   public SessionQuery {
     // A fingerprint that was cut short must not read as "nobody holds this key".
     if (!fingerprint.isEmpty() && !Fingerprints.FORMAT.matcher(fingerprint).matches()) {
       throw new InvalidFieldException("fingerprint", "must be 16 lower-case hexadecimal digits");
     }
-    if (pageSize < 0) {
-      throw new InvalidFieldException("pageSize", "must not be negative");
-    }
-    pageSize = pageSize == 0 ? DEFAULT_PAGE_SIZE : Math.min(pageSize, MAX_PAGE_SIZE);
+    pageSize = Paging.size(pageSize);
     search = search.toLowerCase(Locale.ROOT);
   }
 

@@ -1,5 +1,6 @@
 package dev.hearth.admin.sessions;
 
+import dev.hearth.admin.Paging;
 import dev.hearth.common.SessionId;
 import dev.hearth.queries.QueryHistory;
 import dev.hearth.session.SessionDirectory;
@@ -59,7 +60,10 @@ public class SessionSearch {
    * @param seen tells the users whose sessions the caller may know of
    */
   SessionPage page(SessionQuery query, Limits limits, Predicate<String> seen) {
-    SessionId after = query.pageToken().isEmpty() ? null : PageToken.decode(query.pageToken());
+    SessionId after =
+        query.pageToken().isEmpty()
+            ? null
+            : Paging.key(query.pageToken(), ":", (id, user) -> new SessionId(user, id));
     Map<SessionId, Integer> running = new HashMap<>(directory.runningOperations());
     schemaRequests.get().forEach((id, count) -> running.merge(id, count, Integer::sum));
     List<SessionId> matching =
@@ -80,7 +84,7 @@ public class SessionSearch {
       }
       if (rows.size() == query.pageSize()) {
         SessionPage.Session last = rows.get(rows.size() - 1);
-        String token = PageToken.encode(new SessionId(last.userId(), last.sessionId()));
+        String token = Paging.token(":", last.sessionId(), last.userId());
         return new SessionPage(rows, token, matching.size());
       }
       rows.add(row(state, running.getOrDefault(state.id(), 0), limits));

@@ -42,16 +42,16 @@ public final class PackageList {
       throw new IllegalArgumentException(
           "It has %d characters, and the limit is %d.".formatted(text.length(), MAX_CHARACTERS));
     }
-    if (text.indexOf('\0') >= 0) {
+    // The second is a UTF-8 byte order mark that was decoded as Windows-1252.
+    if (text.contains("\0") || text.contains("\u00EF\u00BB\u00BF")) {
       throw new IllegalArgumentException(
-          "It holds NUL characters. If it comes from a UTF-16 file, read that as UTF-16.");
+          "It holds NUL characters or a garbled byte order mark, so its file was read in the wrong"
+              + " encoding. Open it with encoding='utf-8-sig', or 'utf-16' if it is UTF-16.");
     }
     List<Requirement> found = new ArrayList<>();
     StringBuilder joined = new StringBuilder();
     int number = 0;
-    // The second is the mark as Windows' default encoding reads it.
-    String unmarked = text.replace("\uFEFF", "").replace("\u00EF\u00BB\u00BF", "");
-    for (String line : (unmarked + "\n\n").lines().toList()) {
+    for (String line : (text.replace("\uFEFF", "") + "\n\n").lines().toList()) {
       number++;
       String content = withoutComment(CharMatcher.whitespace().collapseFrom(line, ' '));
       if (content.endsWith("\\")) {

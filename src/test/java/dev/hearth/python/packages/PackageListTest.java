@@ -21,7 +21,7 @@ class PackageListTest {
       strings = {
         "a-b[x,y]>=1,<2\nc",
         "\uFEFF# saved\r\n\r\nc  # why\r\nA_B [x, y] >= 1, < 2\r\n",
-        "\u00EF\u00BB\u00BFc\ra.b[x,y] (>=1,<2)",
+        "c\ra.b[x,y] (>=1,<2)",
         "a-b[x,y]>=1,<2, c",
         "a-b[x,y]>=1,<2,c,",
         "\tc\u00A0a-b[x,y]>=1,<2 c",
@@ -33,6 +33,14 @@ class PackageListTest {
         .containsExactly(
             new Requirement("a-b", "[x,y]", ">=1,<2", "", null, null, List.of()),
             new Requirement("c", "", "", "", null, null, List.of()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\u00EF\u00BB\u00BFc", "\u00FF\u00FEc\0"})
+  void refusesAFileThatWasReadInTheWrongEncoding(String text) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> PackageList.parse(text, false))
+        .withMessageContaining("wrong encoding");
   }
 
   @Test
