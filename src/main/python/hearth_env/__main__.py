@@ -1,4 +1,4 @@
-"""Runs one command. The request is a line of JSON on standard input, and so is the last output."""
+"""Runs one command. Reads a line of JSON from stdin, and prints the answer as the last line."""
 
 import json
 import os
@@ -25,7 +25,7 @@ def main() -> None:
         configured = [*request["indexes"], request["channel"] or ""]
         answer = {"error": indexes.without_secrets(reason, variables, configured)}
     print("\n" + json.dumps(answer), flush=True)
-    # Nothing that a source build has left running may outlive it.
+    # Kills the whole process group, including anything that a source build has left running.
     os.killpg(0, signal.SIGKILL)
 
 

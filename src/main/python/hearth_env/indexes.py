@@ -1,4 +1,4 @@
-"""Tells uv where packages come from. It reads its own settings on a machine, but not pip's."""
+"""Tells uv where packages come from. uv ignores pip's settings, so they are translated here."""
 
 import configparser
 import os
@@ -7,14 +7,14 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote
 
-# uv has only an option for this.
+# uv has no variable for --no-index, so Uv.pip turns this one into the option.
 NO_INDEX = "HEARTH_NO_INDEX"
 
 _SOURCES = re.compile(r"UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL|FIND_LINKS|CONFIG_FILE)")
 
 
 def variables(indexes: list[str]) -> dict[str, str]:
-    """The variables to run uv with. Unlike options, they are not in the list of processes."""
+    """uv's environment. Index URLs may hold passwords, and unlike options these are not in ps."""
     result = dict(os.environ)
     pip = _pip_settings()
     wanted = {

@@ -32,16 +32,16 @@ def install(uv: Uv, folder: Path, lock: dict[str, Any]) -> int:
             *("--requirements", folder / "lock.txt", "--no-deps"),
             *("--link-mode", "hardlink", "--no-compile-bytecode"),
         )
-    # Python reads these files by name, and this one comes after those of the packages.
+    # A .pth file adds the server's packages. Its "~" sorts last, so the session's packages win.
     behind = "".join(f"; site.addsitedir({path!a})" for path in server_packages.folders())
-    # Images often turn bytecode off. Here each new worker would then compile what it imports.
+    # Container images often turn bytecode off, and each new worker would recompile its imports.
     start = f"import site, sys; sys.dont_write_bytecode = False{behind}\n"
     (venv / f"lib/python{version}/site-packages/~server.pth").write_text(start)
     return _seal(venv) + sum(wheel.stat().st_size for wheel in folder.glob("wheels/*"))
 
 
 def _seal(venv: Path) -> int:
-    """Environments share files, so none may change. Python may add bytecode as it imports."""
+    """Makes all but __pycache__ read-only, as environments share files. Returns the size."""
     size = 0
     for parent, _, names in os.walk(venv, topdown=False):
         for name in names:

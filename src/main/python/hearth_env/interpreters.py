@@ -12,10 +12,10 @@ from pathlib import Path
 from hearth_env import BuildError, server_packages
 from hearth_env.uv import Uv
 
-# Too large for every installation to carry.
+# The conda client that fetches interpreters. It is large, so it is installed only when needed.
 RATTLER = "py-rattler==0.30.0"
 
-# Their shims on the PATH work only for the version that is selected.
+# Version managers' folders are searched directly: their shims run only the selected version.
 _MANAGERS = [
     ("PYENV_ROOT", "~/.pyenv", "versions"),
     ("ASDF_DATA_DIR", "~/.asdf", "installs/python"),
@@ -63,10 +63,10 @@ def _fetch_once(uv: Uv, version: str, prefix: Path) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if (prefix / "complete").exists():
             return
-        # An interpreter cannot be moved, so it is made in its place and marked at the end.
+        # A conda prefix cannot be moved, so it is built in place and marked complete at the end.
         shutil.rmtree(prefix, ignore_errors=True)
         (uv.root / "uv").mkdir(exist_ok=True)
-        # The JVM clears such a folder away if this process is killed.
+        # If this process is killed, the JVM's DiskCap deletes folders with this prefix.
         with tempfile.TemporaryDirectory(dir=uv.root / "uv", prefix=".tmp") as scratch:
             uv.pip("install", sys.executable, "--target", f"{scratch}/rattler", RATTLER)
             sys.path.insert(0, f"{scratch}/rattler")

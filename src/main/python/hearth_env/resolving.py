@@ -1,4 +1,4 @@
-"""Has uv choose a version of each package, and keep the server's wherever that will do."""
+"""Resolves requirements with uv, which keeps the server's version of a package where it can."""
 
 import contextlib
 import re
@@ -18,7 +18,7 @@ _SUPPORTED = ["numpy>=1.21", "pandas>=2.2.0", "pyarrow>=18.0.0"]
 
 
 def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> list[str]:
-    """Returns the lines of a Lock."""
+    """Returns the pinned lines of a PackageLock."""
     version, requirements = wanted["python"], wanted["requirements"]
     uploaded = [one["wheel"] for one in requirements if one["wheel"]]
     if not allow_urls:
@@ -33,7 +33,7 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
         return folder / name
 
     def compile_with(names: set[str], *options: str) -> list[str]:
-        # uv prefers the versions that its output already holds.
+        # uv prefers the versions in an existing output file, so seed it with the server's.
         output = write("lock.txt", (f"{name}=={one.version}" for name, one in own.items()))
         uv.pip(
             "compile",
@@ -49,7 +49,8 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
 
     needed = _WORKERS & own.keys()
     decided = needed | {one["name"] for one in requirements}
-    # By its name alone, an index might answer with a stranger's package, or another build.
+    # The server's compiled packages must be installed anew for another Python. They are pinned,
+    # since by name alone an index might return an unrelated package or another build.
     compiled = {
         f"{name}=={one.version}"
         for name, one in own.items()
@@ -78,7 +79,7 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
 
 
 def _asks_for(requirement: dict[str, Any], pin: str, source: str) -> bool:
-    """A line whose marker is false may name another version or wheel of the same package."""
+    """Whether this requirement led to the pin. One whose marker is false may name another."""
     name = re.split("[ =]", pin)[0]
     if requirement["wheel"]:
         return bool(requirement["wheel"] == source)

@@ -1,4 +1,4 @@
-"""The packages of the server's own interpreter, which stand behind those of every environment.
+"""The packages of the server's own interpreter, which every environment falls back on.
 
 An environment installs only what the server lacks. So that the resolver knows what it has, even
 if no index does, each package gets a stand-in: a wheel that holds nothing but its metadata.
@@ -47,8 +47,8 @@ def read(root: Path) -> dict[str, Package]:
 
 
 def survey(root: Path) -> str:
-    """Writes the list and the stand-ins. Returns what changes if the server's packages do."""
-    # The other commands are quicker without these.
+    """Writes the list and the stand-ins. Returns a hash of the server's packages."""
+    # Imported here, so that the other commands start faster.
     import hashlib
     import importlib.metadata
     import zipfile
@@ -62,7 +62,7 @@ def survey(root: Path) -> str:
             continue
         packages[name] = Package(version := one.version, tags)
         stem = f"{name.replace('-', '_')}-{version}"
-        # The build number puts it before an index's copy, whose metadata would be a download.
+        # Build number 999 makes uv prefer this to an index's wheel, which it would download.
         tag = "-".join(".".join(sorted({t.split("-")[i] for t in tags})) for i in range(3))
         with zipfile.ZipFile(stand_ins(root) / f"{stem}-999-{tag}.whl", "w") as archive:
             archive.writestr(f"{stem}.dist-info/METADATA", metadata)

@@ -63,7 +63,7 @@ class Uv:
 def _run(command: list[object], variables: dict[str, str]) -> str:
     done = subprocess.run(
         list(map(str, command)),
-        # Elsewhere uv would look for the settings of a project around it.
+        # In another folder uv might pick up the settings of an enclosing project.
         cwd="/",
         env=variables | {"UV_NO_WRAP": "1", "GIT_TERMINAL_PROMPT": "0"},
         stdin=subprocess.DEVNULL,
@@ -73,7 +73,7 @@ def _run(command: list[object], variables: dict[str, str]) -> str:
     )
     if done.returncode:
         reason = done.stderr.strip() or f"The installer ended with status {done.returncode}."
-        # Cut between words, so that no half of a password escapes being hidden.
+        # Cut between words: half a password would not be recognized, and so not be hidden.
         if len(reason) > _MAX_REASON:
             half = _MAX_REASON // 2
             reason = f"{reason[:half].rpartition(' ')[0]} ... {reason[-half:].partition(' ')[2]}"

@@ -19,7 +19,9 @@ public class AdminAudit {
     audit.record(identity.getPrincipal().getName(), action, target, result);
   }
 
-  /** A change that did not happen. REST and gRPC call it, since they refuse some themselves. */
+  /**
+ * Records a refused change. The REST and gRPC layers call this, since they refuse some themselves.
+ */
   public void refused(String call, String target, String why) {
     record(call, target, AuditLog.REFUSED + why);
   }

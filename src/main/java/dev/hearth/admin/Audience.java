@@ -3,7 +3,9 @@ package dev.hearth.admin;
 import io.quarkus.security.identity.SecurityIdentity;
 import jakarta.inject.Singleton;
 
-/** Says whose work the current call's caller may reach. Ask it on the call's own thread. */
+/**
+ * Decides whose sessions and queries the current caller may reach. Use it on the call's thread.
+ */
 @Singleton
 public class Audience {
   private final SecurityIdentity identity;
@@ -12,7 +14,9 @@ public class Audience {
     this.identity = identity;
   }
 
-  /** Whether the caller may know of this user's sessions and queries. If not, they do not exist. */
+  /**
+ * Whether the caller may see this user's sessions and queries. If not, they are "not found".
+ */
   public boolean sees(String userId) {
     return identity.hasRole("viewer") || controls(userId);
   }
@@ -22,7 +26,9 @@ public class Audience {
     return identity.hasRole("admin") || (identity.hasRole("user") && name().equals(userId));
   }
 
-  /** Whether the caller has no work of its own, and no say in another's. */
+  /**
+ * Whether the caller is only a viewer, with neither the role user nor admin.
+ */
   public boolean onlyViews() {
     return !controls(name());
   }

@@ -36,7 +36,9 @@ record AuditEntry(
     reason = reason == null ? null : cut(reason);
   }
 
-  /** No other field can hold this text, since JSON escapes its quotes. */
+  /**
+ * A substring test is enough: inside any other field, JSON would have escaped these quotes.
+ */
   static boolean isChange(String line) {
     return !line.contains("\"result\":\"" + AuditLog.REFUSED);
   }

@@ -14,14 +14,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file of whole lines, with numbered backups. A logging library's handler will not do: on a full
- * disk it leaves half a line, and it deletes its oldest file unseen. No channel is used either,
- * because an interrupted caller would lose its line.
+ * An append-only file of whole lines, rotated into numbered backups. A logging library's handler would leave half a line on a full disk, and delete the oldest backup without notice. It uses streams, not a FileChannel, which would lose the line of an interrupted thread.
  */
 final class AuditFile {
   private static final Logger LOG = LoggerFactory.getLogger(AuditFile.class);
 
-  /** Has a last look at the oldest backup. */
+  /**
+ * Called with the oldest backup just before rotation deletes it.
+ */
   interface Salvage {
     void from(Path oldest) throws IOException;
   }
@@ -70,7 +70,9 @@ final class AuditFile {
     return Files.isRegularFile(path) ? path.toFile().length() : 0;
   }
 
-  /** As after a crash, or on a file system that is too full even to cut a file. */
+  /**
+ * True after a crash, or if the disk was too full even to truncate a failed write.
+ */
   private boolean endsInMidLine() throws IOException {
     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
       file.seek(file.length() - 1);

@@ -43,7 +43,9 @@ public class AuditLog {
   private final RefusalTally refusals;
   private final Repeater summaries;
 
-  /** Taken at the start, before the server wraps what is printed: these lines are JSON already. */
+  /**
+ * System.out as it was before PrintedText wrapped it, since these lines are JSON already.
+ */
   private final @Nullable PrintStream console;
 
   @Inject
@@ -109,7 +111,9 @@ public class AuditLog {
     }
   }
 
-  /** A flood that lasts fills every backup in the end, even summed up. Changes must outlast it. */
+  /**
+ * Saves the changes from a backup that is about to be deleted, so that no flood of refusals can push them out.
+ */
   private static void copyChanges(Path backup, AuditFile archive) throws IOException {
     try (BufferedReader reader = new BufferedReader(new FileReader(backup.toFile(), ISO_8859_1))) {
       Iterator<List<String>> batches =

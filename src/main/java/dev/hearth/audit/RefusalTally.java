@@ -7,9 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which refusals of a period get a line of their own, and counts the others. Refusals are
- * grouped by caller and reason, which a stranger cannot vary, so a stranger's flood does not hide
- * the refusal of somebody who has a name.
+ * Decides which refusals in a period get their own line, and counts the rest. Refusals are grouped by caller and reason. An anonymous caller can vary neither much, so its flood cannot hide a known user's refusal.
  */
 final class RefusalTally {
   private static final int MAX_GROUPS = 20;

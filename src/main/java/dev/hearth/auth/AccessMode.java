@@ -14,7 +14,9 @@ public enum AccessMode {
   /** The operator has turned authentication off, for any address. */
   DISABLED;
 
-  /** The mode to start in. A combination that would let strangers in unasked stops the start. */
+  /**
+ * Chooses the mode. The start fails if the server would be open to the network by accident.
+ */
   public static AccessMode choose(String host, boolean configured, boolean disabled) {
     if (configured && disabled) {
       throw new StartFailure(

@@ -8,7 +8,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Puts whatever stopped a command into one line. */
+/**
+ * Turns the exception that stopped a command into a one-line message.
+ */
 final class FailureLine {
   private static final Pattern CONVERSION =
       Pattern.compile("The config property (\\S+) with the config value (.*) threw .* converted ");

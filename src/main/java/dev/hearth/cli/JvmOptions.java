@@ -22,7 +22,7 @@ public final class JvmOptions {
 
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d+)([kmgt])?b?");
 
-  // Spark's splitter is private to its launcher, and its other one takes a second to load.
+  // Spark has two option splitters: one is private, and the other takes a second to load.
   private static final Pattern QUOTED = Pattern.compile("\"([^\"\n]*)\"|'([^'\n]*)'");
   private static final Pattern OPTION = Pattern.compile("(?:" + QUOTED + "|\\S)++");
 

@@ -11,14 +11,15 @@ import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 
 /**
- * The settings that the command line gives. As with spark-submit, a flag of its own beats {@code
- * --conf}, which beats a properties file. No message quotes a value: it may be a secret.
+ * The settings on the command line. As with spark-submit, a dedicated flag such as --master beats {@code --conf}, which beats a properties file. No message quotes a value, since it may be a secret.
  */
 final class LaunchOptions {
   @Option(names = "--properties-file")
   private List<String> files = new ArrayList<>();
 
-  /** Not a map, because picocli's error for a pair without "=" cannot be told from its others. */
+  /**
+ * A list, not a map: picocli's error for a pair without "=" looks like its other errors.
+ */
   @Option(names = {"--conf", "-c"})
   private List<String> pairs = new ArrayList<>();
 
@@ -52,13 +53,17 @@ final class LaunchOptions {
     }
   }
 
-  /** Leaves a pipe unread, since only one process can have its contents. */
+  /**
+ * Skips properties files that are pipes. A pipe can be read only once, and the server needs it.
+ */
   LaunchOptions withoutPipes() {
     files.removeIf(file -> !new File(file).isFile());
     return this;
   }
 
-  /** Reads the files, of which a later one wins key by key, and lays the flags over them. */
+  /**
+ * Merges all settings: each properties file in turn, then --conf, then the other flags.
+ */
   Map<String, String> settings(Consumer<String> warnings) {
     Map<String, String> settings = new TreeMap<>();
     for (String file : files) {

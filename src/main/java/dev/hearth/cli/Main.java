@@ -38,7 +38,7 @@ public final class Main {
       Consumer<String> warnings = LoggerFactory.getLogger(Main.class)::warn;
       // System properties are where both Spark and SmallRye Config look first.
       LaunchOptions.parse(words).settings(warnings).forEach(System::setProperty);
-      // SmallRye reads it again, and cannot warn or fail in one line.
+      // SmallRye reads this file later too, but can neither warn nor fail with a one-line message.
       Map<String, String> file = WorkingFolderSettings.read(warnings);
       ConnectSocket.reserve(
           setting("hearth.host", "HEARTH_HOST", file).orElse("127.0.0.1"),
@@ -51,7 +51,9 @@ public final class Main {
     Quarkus.run(Server.class, Main::exit);
   }
 
-  /** As Quarkus will read it, once it is up. */
+  /**
+ * Looks a setting up before Quarkus has started, in the order that Quarkus uses.
+ */
   private static Optional<String> setting(String key, String variable, Map<String, String> file) {
     return Stream.of(System.getProperty(key), System.getenv(variable), file.get(key))
         .filter(Objects::nonNull)

@@ -17,9 +17,13 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a file of settings, and warns of each line that may not say what its writer meant. */
+/**
+ * Reads a properties file, and warns of likely mistakes, such as a quoted value.
+ */
 final class PropertiesFile {
-  /** A backslash that escapes nothing, as in a pattern's \d, or in a line break behind a blank. */
+  /**
+ * A backslash that Properties would silently drop: the one in a regular expression's \d, or a line continuation with a space after it.
+ */
   private static final Pattern LOST_BACKSLASH =
       Pattern.compile("(?<!\\\\)(\\\\\\\\)*+\\\\([^tnrfu=:#! ]| +$)");
 
@@ -51,7 +55,7 @@ final class PropertiesFile {
       @Override
       public synchronized @Nullable Object put(Object key, Object written) {
         String name = SafeText.cut(key.toString(), 80);
-        // An escaped line break at either end is meant, so only blanks go.
+        // Trims only spaces and tabs: an escaped line break at either end is deliberate.
         String value = written.toString().replaceAll("^[ \t\f]+|[ \t\f]+\\z", "");
         SavedText.doubtAbout(value)
             .ifPresent(doubt -> doubts.accept("the value of " + name + " " + doubt));

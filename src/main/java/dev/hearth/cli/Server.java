@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** The main thread, once both ports are open: says so, and waits for a signal. */
+/**
+ * The main thread once both ports are open. It prints the URLs, and waits for a signal.
+ */
 final class Server implements QuarkusApplication {
   private static final int STOP_SECONDS = 15;
 
@@ -29,8 +31,8 @@ final class Server implements QuarkusApplication {
 
   @Override
   public int run(String... arguments) throws ReflectiveOperationException {
-    // Spark's shutdown hooks stop the context as soon as the JVM begins to exit, which is too
-    // early.
+    // A shutdown hook would be too late for the drain: Spark's own hooks stop the SparkContext as
+    // soon as the JVM begins to exit.
     for (String signal : List.of("TERM", "INT")) {
       onSignal(signal, this::shutDown);
     }

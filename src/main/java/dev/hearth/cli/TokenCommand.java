@@ -108,7 +108,9 @@ final class TokenCommand {
     }
   }
 
-  /** Without TLS, PySpark sends a token to no host but the one spelt "localhost". */
+  /**
+ * Uses "localhost" for a local address: without TLS, PySpark sends a token to no other host.
+ */
   private static String url(ServerConfig server, TlsConfig tls, String user, String token) {
     if (server.connectPort() < 1 || server.connectPort() > 65535) {
       throw new StartFailure("hearth.connect-port must be from 1 to 65535. Correct it.");
@@ -125,7 +127,7 @@ final class TokenCommand {
   }
 
   private static Optional<String> certifiedName(TlsConfig tls) {
-    // Whoever makes tokens need not be able to read the server's key.
+    // Empty if the files cannot be read: whoever makes tokens may have no access to the TLS key.
     return tls.certificate()
         .flatMap(file -> tls.key().flatMap(key -> PemFiles.hostName(file, key)));
   }

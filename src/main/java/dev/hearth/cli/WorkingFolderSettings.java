@@ -14,7 +14,9 @@ public final class WorkingFolderSettings extends MapBackedConfigSource {
   private static final long serialVersionUID = 1L;
   private static final String FILE = "config/application.properties";
 
-  /** Just above SmallRye's own reading, and below environment variables. */
+  /**
+ * Beats SmallRye's own source for the file (260), and loses to environment variables (300).
+ */
   private static final int ORDINAL = 261;
 
   /** For SmallRye's service loader. */

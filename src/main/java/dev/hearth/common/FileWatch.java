@@ -11,11 +11,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells, for the cost of a stat, whether files must be read again. It follows links, so it sees
- * Kubernetes swap a mounted Secret, which a watch on the file's own name misses.
+ * Detects changed files with one stat each. It follows symbolic links, so it notices when Kubernetes swaps a mounted Secret, which a WatchService on the file's name would miss.
  */
 public final class FileWatch {
-  /** Two writes this close together can leave a file with the same time and size. */
+  /**
+ * File times are coarse, so a file this young may change again without a new time or size.
+ */
   private static final Duration CLOCK_GRAIN = Duration.ofSeconds(2);
 
   private record Stamp(@Nullable Object identity, FileTime modified, long size, boolean readable) {}
@@ -27,7 +28,9 @@ public final class FileWatch {
     this.paths = List.of(paths);
   }
 
-  /** Whether a file may differ from what was read just after the last call. */
+  /**
+ * False only if the files are certainly unchanged since the previous call.
+ */
   public synchronized boolean mayHaveChanged() {
     List<Stamp> stamps = paths.stream().map(FileWatch::stamp).toList();
     if (stamps.equals(settled)) {

@@ -3,7 +3,9 @@ package dev.hearth.common;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Something wrong with a request or a stored file, in words that quote none of its values. */
+/**
+ * An invalid field in a request or a stored file. The message never quotes a value.
+ */
 public final class InvalidFieldException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -35,7 +37,9 @@ public final class InvalidFieldException extends RuntimeException {
     return complaint;
   }
 
-  /** The same complaint about the setting of that name, in a group such as "hearth.limits". */
+  /**
+ * Rewords the error for the setting that matches the field, under a prefix like "hearth.limits".
+ */
   public StartFailure asSettingOf(String group) {
     String key = String.valueOf(field).replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
     return new StartFailure("%s.%s %s. Correct it, or remove it.".formatted(group, key, complaint));

@@ -17,8 +17,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 
 /**
- * Jackson at its strictest: it converts nothing, and an unknown, repeated or null field is an
- * error. Its own messages quote the input and name Java classes, so they are put in other words.
+ * Strict JSON binding: no type is coerced, and an unknown, repeated or null field is an error. Jackson's own messages quote the input and name Java classes, so this class rewords them.
  */
 public final class JsonBinding {
   private static final String ONE_OBJECT = "The JSON must be one object";

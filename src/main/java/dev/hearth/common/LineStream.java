@@ -7,7 +7,9 @@ import java.io.OutputStream;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Hands on each line that is written to it, and a line with no end in pieces. */
+/**
+ * Splits written bytes into lines for a consumer. A very long line is delivered in pieces.
+ */
 public final class LineStream extends OutputStream {
   static final int MAX_LINE_BYTES = 16 * 1024;
 
@@ -23,7 +25,9 @@ public final class LineStream extends OutputStream {
     this.lines = lines;
   }
 
-  /** Also tells whether each piece ends its line. */
+  /**
+ * The consumer also learns whether each piece ends its line.
+ */
   public static LineStream ofPieces(BiConsumer<String, Boolean> pieces) {
     return new LineStream(pieces);
   }
@@ -51,7 +55,9 @@ public final class LineStream extends OutputStream {
     line.write(bytes, start, offset + length - start);
   }
 
-  /** Hands on an unfinished line, if it was begun before the last call, as a progress bar is. */
+  /**
+ * Delivers a line, such as a progress bar, that has been unfinished since the previous call.
+ */
   public synchronized void endIdleLine() {
     if (overdue) {
       endUnfinishedLine();

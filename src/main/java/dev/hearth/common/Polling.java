@@ -5,7 +5,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.function.BooleanSupplier;
 
-/** Waits for state of Spark's that announces no change. */
+/**
+ * Waits for a condition by polling, for Spark state that has no listener.
+ */
 public final class Polling {
   private static final Duration INTERVAL = Duration.ofMillis(50);
 

@@ -1,6 +1,8 @@
 package dev.hearth.common;
 
-/** Makes users' text fit for a message or a log line. */
+/**
+ * Shortens and escapes users' text for a message or a log line.
+ */
 public final class SafeText {
   private static final int NAME_LENGTH = 32;
 
@@ -19,7 +21,9 @@ public final class SafeText {
     return escape(text.substring(0, text.offsetByCodePoints(0, length))) + "...";
   }
 
-  /** Spells out each character that a terminal or a log reader would act on instead of showing. */
+  /**
+ * Escapes control and invisible characters, which could forge a log line or drive a terminal.
+ */
   public static String escape(String text) {
     StringBuilder escaped = new StringBuilder(text.length());
     text.codePoints().forEach(point -> append(escaped, point));

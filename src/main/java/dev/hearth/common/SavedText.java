@@ -11,10 +11,12 @@ import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
 /**
- * A file that people edit: UTF-8, or UTF-16 with a byte order mark. The text is without the mark.
+ * The text of a file that people edit, without its byte order mark, and the file's charset.
  */
 public record SavedText(String text, Charset charset) {
-  /** Throws {@link CharacterCodingException} for any other encoding, and never guesses. */
+  /**
+ * Reads UTF-8, or UTF-16 with a byte order mark. Any other encoding throws {@link CharacterCodingException}.
+ */
   public static SavedText decode(byte[] bytes) throws IOException {
     try (BOMInputStream input =
         BOMInputStream.builder()
@@ -23,7 +25,7 @@ public record SavedText(String text, Charset charset) {
             .get()) {
       Charset charset = input.hasBOM() ? Charset.forName(input.getBOMCharsetName()) : UTF_8;
       String text = charset.newDecoder().decode(ByteBuffer.wrap(input.readAllBytes())).toString();
-      // UTF-16 without a mark, and UTF-32, decode without an error but are full of these.
+      // UTF-32, and UTF-16 without a mark, decode without an error but are full of NULs.
       if (text.contains("\0")) {
         throw new CharacterCodingException();
       }
@@ -31,7 +33,9 @@ public record SavedText(String text, Charset charset) {
     }
   }
 
-  /** What a value that runs to the end of its line holds, and its writer may not have meant. */
+  /**
+ * Describes a likely mistake in a value that runs to the end of its line, for a warning.
+ */
   public static Optional<String> doubtAbout(String value) {
     if (value.matches("(?s)[\"'\\p{Pi}].*[\"'\\p{Pf}]")) {
       return Optional.of("is in quotes, which are read as a part of it");

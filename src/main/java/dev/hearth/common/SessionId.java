@@ -15,13 +15,17 @@ public record SessionId(String userId, String sessionId) implements Serializable
     Objects.requireNonNull(sessionId, "sessionId");
   }
 
-  /** Whether the server opened it for itself, so that no list, metric or store may show it. */
+  /**
+ * Whether this is one of the server's own sessions, which lists, metrics and stores leave out.
+ */
   @JsonIgnore
   public boolean isInternal() {
     return userId.equals(INTERNAL_USER);
   }
 
-  /** Safe for a log line: the client chooses both ids. */
+  /**
+ * Escaped for a log line, because the client chooses both ids.
+ */
   @Override
   public String toString() {
     return "session " + SafeText.escape(sessionId) + " of user '" + SafeText.escape(userId) + "'";

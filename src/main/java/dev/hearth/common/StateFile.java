@@ -22,8 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A small JSON object under the data folder's {@code state}, with its format in {@code version}. A
- * crash during a write leaves the old content or the new.
+ * A small JSON file in the data folder's {@code state}, whose field {@code version} gives its format. Writes are atomic: a crash leaves the old content or the new.
  */
 public final class StateFile {
   private static final Logger LOG = LoggerFactory.getLogger(StateFile.class);
@@ -99,7 +98,7 @@ public final class StateFile {
     }
   }
 
-  // The change is already visible, so a file system that cannot sync a folder must not fail it.
+  // The change is already visible, so a failure to sync the folder is only logged.
   private void syncFolder() {
     try (FileChannel folder = FileChannel.open(path.getParent(), READ)) {
       folder.force(true);

@@ -1,6 +1,8 @@
 package dev.hearth.common;
 
-/** Hearth's own threads. They inherit nothing from the task or request that starts them. */
+/**
+ * Starts daemon threads that inherit no thread-locals and no class loader from their caller.
+ */
 public final class Threads {
   private Threads() {}
 

@@ -5,9 +5,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Shows, until it is closed, what the calling thread's query waits for. */
+/**
+ * Marks the calling thread's query as waiting, for the admin API, until this is closed.
+ */
 public final class Wait implements AutoCloseable {
-  /** Of a query's several waits, the first in this order is shown. */
+  /**
+ * If a query waits for several things, the admin API shows the first in this order.
+ */
   public enum Reason {
     ENVIRONMENT,
     CLIENT,
@@ -20,7 +24,9 @@ public final class Wait implements AutoCloseable {
   /** One wait of one query. */
   public record Notice(String queryId, Reason reason, String detail) implements Serializable {}
 
-  /** One for the JVM, since code on an executor has no bean to reach. */
+  /**
+ * Static, because executors have no CDI beans.
+ */
   private static final Map<Wait, Notice> OPEN = new ConcurrentHashMap<>();
 
   private Wait() {}
@@ -36,7 +42,9 @@ public final class Wait implements AutoCloseable {
     return wait;
   }
 
-  /** Those of this JVM. */
+  /**
+ * The waits in progress in this JVM.
+ */
   public static List<Notice> open() {
     return OPEN.values().stream().distinct().toList();
   }

@@ -1,2 +1,4 @@
-/** What every feature needs, and belongs to none. */
+/**
+ * Utilities that several features share.
+ */
 package dev.hearth.common;

@@ -12,7 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.connect.google_protos.rpc.Status;
 
-/** The last stop of every error on its way to a Connect client. */
+/**
+ * Adjusts each error just before Spark turns it into a gRPC status for the client.
+ */
 @Singleton
 final class ClientErrors implements SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(ClientErrors.class);
@@ -41,12 +43,13 @@ final class ClientErrors implements SparkCustomizer {
       return call.proceedWith(DeepPlans.error(), call.argument(1));
     }
     bugs.log(error);
-    // Connect cannot send a cause without a message, such as a crashed worker's end of stream. The
-    // client would then get only the first 2,048 characters.
+    // FetchErrorDetails fails on a cause without a message, such as a crashed worker's
+    // EOFException. The client would then get only the error's first 2,048 characters.
     ExceptionUtils.getThrowableList(error).stream()
         .filter(cause -> cause.getMessage() == null)
         .forEach(cause -> ConnectHooks.ERROR_MESSAGE.set(cause, ""));
-    // Clients tell by its type that a stream has failed, and its message holds the refusal.
+    // A refusal is unwrapped so that the client sees its condition. A stream's failure is not,
+    // because clients recognize it by its type.
     boolean keep = error instanceof StreamingQueryException;
     return call.proceedWith(keep ? error : Refusals.in(error).orElse(error), call.argument(1));
   }

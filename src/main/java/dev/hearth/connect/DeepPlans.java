@@ -11,10 +11,14 @@ import org.apache.spark.SparkThrowable;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.InvalidProtocolBufferException;
 
-/** Words the failure of a plan that is nested too deeply to be read, or to be planned. */
+/**
+ * Reports PLAN_TOO_DEEP for a plan that is nested too deeply to be parsed or planned.
+ */
 @Singleton
 public final class DeepPlans implements RequestScope {
-  /** Protobuf has no type for it, and Spark keeps only the text when the plan was compressed. */
+  /**
+ * Matched by text: protobuf has no exception type for it, and for a compressed plan Spark keeps only the message.
+ */
   private static final String PAST_RECURSION_LIMIT = "too many levels of nesting";
 
   public static SparkException error() {

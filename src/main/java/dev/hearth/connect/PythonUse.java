@@ -28,7 +28,9 @@ public final class PythonUse {
                 && inExecution(cached.cacheBuilder().logicalPlan()));
   }
 
-  /** Whether a worker had a say in what the plan is. */
+  /**
+ * Whether planning ran Python: a data source, or a UDTF's analyze method.
+ */
   public static boolean inPlanning(LogicalPlan plan) {
     return contains(
         plan, part -> part instanceof PythonUDTF udtf && udtf.pickledAnalyzeResult().isDefined());

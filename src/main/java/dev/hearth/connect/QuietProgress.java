@@ -13,9 +13,7 @@ import org.sparkproject.connect.grpc.ServerCallHandler;
 import org.sparkproject.connect.grpc.ServerInterceptor;
 
 /**
- * Drops the progress reports that tell nothing new during a call's first second. Spark sends one
- * after almost every response, and a client answers each with a call of its own. Later ones pass,
- * as a sign of life. Public only because Spark creates it by name.
+ * Drops repeated progress reports during a call's first second. Spark sends one after almost every response, and the client acknowledges each with an RPC. Later repeats pass, as a sign of life. Public only because Spark creates it by name.
  */
 public final class QuietProgress implements ServerInterceptor {
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(1);

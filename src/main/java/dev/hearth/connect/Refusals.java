@@ -10,7 +10,9 @@ import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 
-/** Finds the refusals of an environment among errors, and tells the audit log and the metrics. */
+/**
+ * Finds errors about invalid variables, and reports them to the audit log and the metrics.
+ */
 @Singleton
 public final class Refusals {
   private final Event<RefusalRaised> raised;
@@ -19,7 +21,9 @@ public final class Refusals {
     this.raised = raised;
   }
 
-  /** The refusal that caused the error. Spark wraps what a write, a stage or a planner throws. */
+  /**
+ * The refusal among the error's causes. Spark wraps what a write, a stage or the planner throws.
+ */
   public static Optional<Throwable> in(Throwable error) {
     return ExceptionUtils.getThrowableList(error).stream().filter(Refusals::isRefusal).findFirst();
   }

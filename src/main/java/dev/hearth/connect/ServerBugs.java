@@ -37,7 +37,9 @@ public final class ServerBugs implements RequestScope {
           StatusRuntimeException.class,
           UnsupportedOperationException.class);
 
-  /** A client that retries must not fill the log. */
+  /**
+ * The traces logged in the last minute, so that a retrying client cannot fill the log.
+ */
   private final Set<String> recent =
       Collections.newSetFromMap(
           CacheBuilder.newBuilder()
@@ -60,7 +62,9 @@ public final class ServerBugs implements RequestScope {
     }
   }
 
-  /** Spark takes a linkage error for fatal, and so keeps it from {@link ClientErrors}. */
+  /**
+ * Spark treats a LinkageError as fatal, so it never reaches {@link ClientErrors}.
+ */
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
     try {

@@ -41,12 +41,16 @@ public final class Streams implements SparkCustomizer, RunningWork {
     this.snapshots = snapshots;
   }
 
-  /** The session of each running stream. A stream is here before its start has been answered. */
+  /**
+ * The session of each running stream. A stream is listed before its start request is answered.
+ */
   public List<SessionId> owners() {
     return running.values().stream().flatMap(Optional::stream).toList();
   }
 
-  /** On a thread of its own, since a stop waits for the stream's thread. */
+  /**
+ * Stops the stream in the background, since {@code stop} blocks until the stream's thread ends.
+ */
   public static void stopSoon(StreamExecution stream) {
     Threads.start("hearth-stream-stop", () -> stop(stream));
   }
@@ -77,7 +81,9 @@ public final class Streams implements SparkCustomizer, RunningWork {
         });
   }
 
-  /** The request that starts a stream waits until its thread is here, so the snapshot is held. */
+  /**
+ * Runs on the stream's thread. The request that starts the stream blocks until this point, so its snapshot is still alive and can be held.
+ */
   private @Nullable Object run(Call call) {
     Optional<SnapshotRegistry.Lease> lease = snapshots.current().map(snapshots::hold);
     Optional<SessionId> owner = lease.map(held -> held.snapshot().session());
@@ -94,7 +100,7 @@ public final class Streams implements SparkCustomizer, RunningWork {
 
   /** False tells the trigger that the stream is over. */
   private boolean runBatch(Call call) {
-    // Marked before the flag is read: a drain either sees the mark, or no batch starts.
+    // Mark first and read the flag second, so that either a drain sees the mark or no batch starts.
     inBatch.add(call.self());
     try {
       return !draining
@@ -105,7 +111,9 @@ public final class Streams implements SparkCustomizer, RunningWork {
     }
   }
 
-  /** A stream that waits for its next trigger may sleep for hours. */
+  /**
+ * Stops the streams that are between batches, as their next trigger may be hours away.
+ */
   private void stopIdle() {
     for (StreamExecution stream : running.keySet()) {
       if (!inBatch.contains(stream) && stopping.add(stream)) {

@@ -18,9 +18,7 @@ import org.apache.spark.sql.execution.QueryExecution;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fails a query that needs Python in an invalid session before it has run or overwritten anything,
- * and has it wait for its environment here, where it holds no task slot. The start of a worker does
- * both again, which covers planning and the late partitions of a cache.
+ * Checks a query that needs Python before it runs. If the session's variables are invalid, the query fails before it can overwrite anything. If its environment is still being built, it waits here, where it holds no task slot. A worker's start repeats both, which covers Python during planning and cached partitions that are computed later.
  */
 @Singleton
 final class UseCheck implements SparkCustomizer {
@@ -55,7 +53,9 @@ final class UseCheck implements SparkCustomizer {
     }
   }
 
-  /** Asks the analyzed plan first, so that Spark optimizes other queries when it always does. */
+  /**
+ * Checks the analyzed plan first, so that a query without Python is not optimized early.
+ */
   private static boolean startsWorkers(QueryExecution query) {
     return PythonUse.inExecution(query.analyzed())
         && (PythonUse.inExecution(query.optimizedPlan())

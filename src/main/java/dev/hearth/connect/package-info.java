@@ -1,2 +1,4 @@
-/** What Hearth adds to Connect's queries and streams: the check at use, the drain, and errors. */
+/**
+ * What Hearth adds to Connect's queries and streams: checks before Python runs, draining, errors.
+ */
 package dev.hearth.connect;

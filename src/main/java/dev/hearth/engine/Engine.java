@@ -64,7 +64,9 @@ public final class Engine {
     return state;
   }
 
-  /** Last among the start's observers, so that every cheap check has passed. */
+  /**
+ * Runs after the other startup observers, so that cheap checks fail before Spark starts.
+ */
   synchronized void start(@Observes @Priority(9000) StartupEvent event) {
     Inventory.check();
     Bridge.open(type -> beans.select(type).get());
@@ -87,7 +89,9 @@ public final class Engine {
     }
   }
 
-  /** They are system properties, as under spark-submit, where SQL could read a variable's value. */
+  /**
+ * Reads the operator's confs, which are system properties as under spark-submit. Variables are removed from there, because SQL can read system properties.
+ */
   private static Map<String, String> takeOperatorsConfs() {
     Map<String, String> confs =
         Maps.filterKeys(
@@ -97,9 +101,8 @@ public final class Engine {
   }
 
   /**
-   * The SparkConf shows in the UI and the event log, so the server's own variables go only into the
-   * copy from which sessions take their first confs.
-   */
+ * The SparkConf shows in the Spark UI and the event log. So the server's own variables go only into SharedState's copy of it, from which new sessions take their confs.
+ */
   private static SparkSession startSpark(Map<String, String> confs) {
     SparkConf conf = new SparkConf(true);
     SparkConf variables = new SparkConf(false);

@@ -55,7 +55,9 @@ public final class SettingNames {
         .forEach(found -> found.forEach((key, value) -> settings.put(withoutIndex(key), value)));
   }
 
-  /** For a command that reads only these mappings. It refuses only a name that is close to one. */
+  /**
+ * For a command that knows only some of the settings, and so refuses only near misses of those.
+ */
   public static SettingNames ofOnly(Config config, List<Class<?>> mappings) {
     return new SettingNames(config, false, mappings.stream());
   }
@@ -84,9 +86,8 @@ public final class SettingNames {
   }
 
   /**
-   * Scripts and Kubernetes set HEARTH_* variables of their own, so a variable is refused only if it
-   * is close to a setting, or in the group of one and no URL or token.
-   */
+ * Scripts and Kubernetes set HEARTH_* variables that are not settings. So an unknown variable is refused only if it is a near miss of a setting, or starts like a group of settings (HEARTH_LIMITS_). Names that look like a URL, a token or a Kubernetes service always pass.
+ */
   void checkVariable(String variable) {
     List<String> known = settings.keySet().stream().map(SettingNames::asVariable).toList();
     if (!variable.startsWith("HEARTH_") || known.contains(variable.replaceAll("_\\d+_$", ""))) {

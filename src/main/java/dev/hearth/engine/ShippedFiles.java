@@ -5,11 +5,15 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Finds what the build puts beside the folder that holds the server's own jar. */
+/**
+ * Finds files that ship with the server, such as the executor jar and Delta's jars.
+ */
 public final class ShippedFiles {
   private ShippedFiles() {}
 
-  /** Stops the start if it is missing, and says who needs it. */
+  /**
+ * Stops the start if the file is missing. {@code need} completes "X is missing, and ...".
+ */
   public static Path find(String name, String need) {
     Path server;
     try {

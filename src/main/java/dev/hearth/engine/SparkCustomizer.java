@@ -1,6 +1,8 @@
 package dev.hearth.engine;
 
-/** A bean that has a say in how Spark starts. They run before it does, in no promised order. */
+/**
+ * A bean that adds confs, hooks or interceptors before Spark starts. The order is unspecified.
+ */
 public interface SparkCustomizer {
   void customize(SparkSetup setup);
 }

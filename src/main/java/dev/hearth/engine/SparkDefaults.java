@@ -25,7 +25,8 @@ final class SparkDefaults {
     if (setup.isLocal()) {
       setup.set("spark.driver.bindAddress", LOOPBACK);
       setup.set("spark.driver.host", LOOPBACK);
-      // Each stage clears a whole block for its code, and here no block crosses a network.
+      // Each stage's broadcast allocates and zeroes a whole block, 4 MB by default. Large blocks
+      // only pay across a network.
       setup.setDefault("spark.broadcast.blockSize", "256k");
       // Spark would otherwise look this machine's name up, which can be slow, and warn about it.
       Utils.setCustomHostname(LOOPBACK);
@@ -33,7 +34,7 @@ final class SparkDefaults {
 
     setup.append("spark.plugins", CorePlugin.class.getName());
 
-    // As Spark's own Connect server does: one session's artifacts are not another's.
+    // Keeps each session's artifacts from the others, as Spark's own Connect server does.
     setup.set("spark.sql.artifact.isolation.enabled", "true");
     setup.set("spark.sql.artifact.isolation.alwaysApplyClassloader", "true");
 

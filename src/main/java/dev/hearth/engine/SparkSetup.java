@@ -12,7 +12,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.sparkproject.connect.grpc.ServerInterceptor;
 
-/** What Spark will start with. It begins as the operator's confs. */
+/**
+ * The confs, hooks and class loader that Spark will start with, seeded with the operator's confs.
+ */
 public final class SparkSetup {
   private final Map<String, String> confs;
   private final Map<Hook, Handler> handlers = new HashMap<>();
@@ -52,7 +54,9 @@ public final class SparkSetup {
     append("spark.connect.grpc.interceptor.classes", interceptor.getName());
   }
 
-  /** Has the server's JVM send a hook's calls to the handler. A hook has only one. */
+  /**
+ * Routes a hook's calls in the server's JVM to the handler. A second handler is an error.
+ */
   public void hook(Hook hook, Handler handler) {
     if (handlers.putIfAbsent(hook, handler) != null) {
       throw Hooks.secondHandler(hook);

@@ -31,7 +31,7 @@ final class StartChecks {
           "HEARTH_CONNECT_PORT and HEARTH_ADMIN_PORT are both %s. Give each a port of its own."
               .formatted(config.adminPort()));
     }
-    // The Connect port is bound by now, or its listener says why not.
+    // ConnectListener reports a busy Connect port itself.
     requireFree(config.adminPort(), "HEARTH_ADMIN_PORT");
     requireWritable(config.dataDir());
   }

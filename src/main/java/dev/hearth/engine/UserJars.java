@@ -48,7 +48,7 @@ final class UserJars {
   }
 
   private void add() {
-    // A package may hold the file system that a jar is fetched from.
+    // Packages load first, since one may hold the Hadoop file system (S3A) that --jars needs.
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     thread.setContextClassLoader(loader);
@@ -67,7 +67,9 @@ final class UserJars {
     }
   }
 
-  /** Where Spark looks for hive-site.xml and core-site.xml, and the driver's own class path. */
+  /**
+ * The driver's extra class path, and the folders with hive-site.xml and core-site.xml.
+ */
   private Stream<String> driverOnly() {
     Stream<String> folders =
         Stream.of("SPARK_CONF_DIR", "HADOOP_CONF_DIR").map(System::getenv).filter(Objects::nonNull);

@@ -1,2 +1,4 @@
-/** How a failed call is put to its caller, in HTTP and in gRPC. */
+/**
+ * The statuses and error bodies of failed calls, in HTTP and in gRPC.
+ */
 package dev.hearth.errors;

@@ -11,8 +11,7 @@ import java.io.PrintStream;
 import org.slf4j.LoggerFactory;
 
 /**
- * Under JSON logs, turns what is merely printed into log records: the ready message and Spark's
- * console sink. It begins after the start, whose failure stays one plain line.
+ * With JSON logs, turns System.out and System.err (the ready message, Spark's console sink) into log records. It begins only after the start, so that a failed start still prints one plain line.
  */
 @Singleton
 public class PrintedText {

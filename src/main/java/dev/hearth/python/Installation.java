@@ -14,7 +14,7 @@ import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.package$;
 
 /**
- * Hearth's Python side, unpacked for one interpreter that has passed the probe.
+ * Hearth's Python modules, unpacked for an interpreter whose Python and PySpark versions have been checked by hearth_worker/probe.py.
  *
  * @param python the command as it was configured, which may be a wrapper
  * @param executable the interpreter behind that command
@@ -27,7 +27,7 @@ public record Installation(
 
   /** The exception's message is one line with the cause and the remedy. */
   public static Installation create(String configured, Path scratch) throws IOException {
-    // Workers start in their sessions' folders.
+    // Made absolute, because a worker's working folder is its session's.
     String python =
         configured.contains("/") ? Path.of(configured).toAbsolutePath().toString() : configured;
     Path root = Files.createTempDirectory(scratch, "python");
@@ -51,7 +51,9 @@ public record Installation(
     return root.resolve("modules");
   }
 
-  /** The lines that hearth_worker/probe.py answers with. */
+  /**
+ * Runs the probe. It answers with one line of complaint, or with the executable, the version and the PYTHONPATH entries.
+ */
   private static List<String> probe(String python, Path root, Path modules) throws IOException {
     Path answer = root.resolve("probe.txt");
     Path log = root.resolve("probe.log");

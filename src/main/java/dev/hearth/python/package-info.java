@@ -1,2 +1,4 @@
-/** An interpreter that has been probed, with Hearth's modules unpacked for it. */
+/**
+ * The workers' interpreter: checks it, and unpacks Hearth's Python modules for it.
+ */
 package dev.hearth.python;

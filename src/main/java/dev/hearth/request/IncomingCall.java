@@ -11,8 +11,7 @@ import org.sparkproject.connect.grpc.ServerInterceptor;
 import org.sparkproject.connect.protobuf.Message;
 
 /**
- * Tells a request's thread what its gRPC call brought. Public only because Spark creates it by
- * name.
+ * Passes a gRPC call's message and snapshot header to the thread that serves the request. Public only because Spark creates it by name.
  */
 public final class IncomingCall implements ServerInterceptor {
   /**
@@ -28,7 +27,9 @@ public final class IncomingCall implements ServerInterceptor {
   private static final ThreadLocal<AtomicReference<Details>> CURRENT =
       new InheritableThreadLocal<>();
 
-  /** Only the first to ask gets them, so no other thread that inherited them keeps the message. */
+  /**
+ * Returns the details once and clears them, so threads that inherit them cannot keep the message alive.
+ */
   static Details take() {
     AtomicReference<Details> details = CURRENT.get();
     return details == null ? NONE : details.getAndSet(NONE);

@@ -78,7 +78,7 @@ final class RequestSnapshots implements SparkCustomizer {
       refusals.report(session.id(), e);
       throw e;
     } finally {
-      // Analyze and Config run on pooled threads.
+      // Analyze and Config run on pooled threads, which must not keep this request's snapshot.
       context.setLocalProperty(Snapshot.LOCAL_PROPERTY, outer);
     }
   }
@@ -95,7 +95,7 @@ final class RequestSnapshots implements SparkCustomizer {
     while (true) {
       UploadList uploaded = uploads.of(owner);
       SnapshotRegistry.Lease lease = snapshots.hold(take(session, incoming.message(), uploaded));
-      // An upload that was replaced just before the hold may be gone already.
+      // If an upload was replaced just before the hold, its file may be gone, so try again.
       if (uploaded.equals(uploads.of(owner))) {
         return lease;
       }

@@ -12,9 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Hides secret values in a text. Besides a whole value it knows each line of one, its spelling
- * between quotes in Python, SQL and JSON, and a part of one beside an ellipsis, which is how Spark
- * and pandas shorten text.
+ * Replaces secret values in a text with asterisks. Besides the whole value it finds each of its lines, its escaped forms in Python, SQL and JSON, and its start or end next to "...", which is how Spark and pandas shorten text.
  */
 public final class Mask {
   /** The Spark conf that brings hearth.admin.visible-names to executors. */
@@ -24,19 +22,23 @@ public final class Mask {
 
   static final String REPLACEMENT = "********";
 
-  /** A shorter value, such as "true", would hide more innocent text than secrets. */
+  /**
+ * Shorter values, such as "true", are not masked: they would hide too much harmless text.
+ */
   private static final int MIN_BYTES = 8;
 
-  /** Of one value, to be known each on its own. Every one costs a search of each text. */
+  /**
+ * How many lines of a value are masked separately. Each costs one more search of every text.
+ */
   private static final int MAX_LINES = 200;
 
   private static final String ELLIPSIS = "...";
 
   /**
-   * What to hide of one text.
-   *
-   * @param openFrom where a value may begin that goes on past the text's end, or the text's length
-   */
+ * The characters of a text to hide.
+ * 
+ * @param openFrom where the text ends in what may be the start of a value, or else its length
+ */
   record Findings(BitSet hidden, int openFrom) {}
 
   private final List<String> forms;
@@ -62,7 +64,9 @@ public final class Mask {
     return forms.isEmpty() ? text : render(text, find(text).hidden(), 0, text.length());
   }
 
-  /** The text's first characters, with nothing left of a value that the cut runs through. */
+  /**
+ * Masks the text and cuts it to the length. A value that the cut splits is masked too.
+ */
   public String apply(String text, int length) {
     if (text.length() <= length) {
       return apply(text);
@@ -102,7 +106,9 @@ public final class Mask {
     return shown.append(text, at, to).toString();
   }
 
-  /** Marks the form and its shortened starts, and returns where it may run past the text's end. */
+  /**
+ * Marks each whole occurrence of the form, and each start of it that "..." follows. Returns where the text ends in a start of the form, or else the text's length.
+ */
   private static int findStarts(String text, String form, BitSet hidden) {
     String head = form.substring(0, Math.min(MIN_BYTES, form.length()));
     for (int at = text.indexOf(head); at >= 0; ) {
@@ -111,7 +117,7 @@ public final class Mask {
       while (length < most && text.charAt(at + length) == form.charAt(length)) {
         length++;
       }
-      // The value's own next character may be a dot too.
+      // The match may have taken the first dot of "...", if the value has a dot there.
       int end = at + length;
       if (length == form.length()
           || text.startsWith(ELLIPSIS, end)
@@ -146,7 +152,9 @@ public final class Mask {
     }
   }
 
-  /** Printed text comes here without its carriage returns and empty lines. */
+  /**
+ * The spellings of a value. Workers' output has lost its carriage returns and empty lines.
+ */
   private static Stream<String> formsOf(String value) {
     String escaped =
         value.replace("\\", "\\\\").replace("\r", "\\r").replace("\n", "\\n").replace("\t", "\\t");
@@ -181,7 +189,9 @@ public final class Mask {
     return text.length() >= MIN_BYTES || text.getBytes(UTF_8).length >= MIN_BYTES;
   }
 
-  /** Tells whose values may be shown. An empty regular expression matches no name. */
+  /**
+ * Matches the names whose values may be shown. An empty regular expression matches none.
+ */
   public static Predicate<String> visibleNames(String regex) {
     return regex.isEmpty() ? name -> false : Pattern.compile(regex).asMatchPredicate();
   }

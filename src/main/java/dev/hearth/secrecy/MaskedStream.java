@@ -2,14 +2,20 @@ package dev.hearth.secrecy;
 
 import java.util.function.Supplier;
 
-/** Masks one descriptor's lines, also where a value runs on from one piece into the next. */
+/**
+ * Masks a worker's stdout or stderr piece by piece, also where a value spans two pieces.
+ */
 public final class MaskedStream {
-  /** A piece is not held back for the next, so an end that may begin a value is hidden unproven. */
+  /**
+ * Pieces are never delayed. So if one ends in this many characters of a value, they are masked on suspicion.
+ */
   private static final int SUSPICIOUS_START = 4;
 
   private final Supplier<Mask> mask;
 
-  /** The end of the pieces so far, as far as it may be the start of a value. */
+  /**
+ * The tail of the earlier pieces that may be the start of a value.
+ */
   private String open = "";
 
   public MaskedStream(Supplier<Mask> mask) {

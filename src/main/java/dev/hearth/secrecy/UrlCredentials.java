@@ -2,11 +2,13 @@ package dev.hearth.secrecy;
 
 import java.util.regex.Pattern;
 
-/** The user, password and query of a URL, any of which may let one into an index. */
+/**
+ * Hides the user, password and query string of URLs, any of which may be an index's credential.
+ */
 public final class UrlCredentials {
   /**
-   * The first form is for a password whose slashes are not escaped, which uv quotes in its error.
-   */
+ * The first alternative matches a password with unescaped slashes, which uv's errors quote.
+ */
   private static final Pattern USER =
       Pattern.compile("://(?:[^/\\s:@\\[]*+:(?!\\d++/)\\S*|[^/\\s]*)@");
 

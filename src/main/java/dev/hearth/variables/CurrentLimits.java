@@ -1,6 +1,8 @@
 package dev.hearth.variables;
 
-/** The limits in force in this server. They are no conf, so no session can reach them. */
+/**
+ * The limits in force. They are not Spark confs, so that no session can change them.
+ */
 public final class CurrentLimits {
   private volatile Limits limits = Limits.DEFAULTS;
 

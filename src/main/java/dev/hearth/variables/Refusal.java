@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that is wrong with an environment. It never holds a value.
+ * One reason why a session's variables are invalid. It never holds a value.
  *
  * @param name the whole, unescaped name of the variable at fault, if one is
  * @param parameters the error's parameters, in which a name is cut and escaped

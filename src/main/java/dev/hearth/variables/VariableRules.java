@@ -11,11 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Judges an environment against the limits and the rules for names and values. */
+/**
+ * Validates a session's variables against the limits and the rules for names and values.
+ */
 public final class VariableRules {
   private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
-  // Spark writes some of these only under a condition, so it would read a user's value as its own.
+  // Spark sets some of these only when a feature is on, so a worker could take a user's value for
+  // Spark's.
   private static final List<String> RESERVED_PREFIXES =
       List.of("SPARK_", "PYSPARK_", "PYTHON_WORKER_FACTORY_");
   private static final List<String> RESERVED_NAMES =

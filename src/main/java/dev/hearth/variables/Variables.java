@@ -13,7 +13,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** The variables that a session gives its Python workers. Immutable, and not yet judged. */
+/**
+ * The environment variables that a session gives its Python workers. Immutable, not validated.
+ */
 public final class Variables implements Serializable {
   /** A conf whose key starts with this is a variable, named by the rest of the key. */
   public static final String PREFIX = "spark.pythonWorkerEnv.";
@@ -88,9 +90,8 @@ public final class Variables implements Serializable {
   }
 
   /**
-   * Equal for equal environments, and small enough for any key. It is not keyed, so a short value
-   * can be guessed from it: never show it.
-   */
+ * A hash of all names and values, for use in cache keys. Never show it: it is not keyed, so a short value can be guessed from it.
+ */
   public String digest() {
     return digest;
   }

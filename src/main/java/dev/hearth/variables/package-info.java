@@ -1,2 +1,4 @@
-/** A session's variables, their limits, and the rules that judge them. */
+/**
+ * A session's environment variables, their limits, and their validation.
+ */
 package dev.hearth.variables;

@@ -1,4 +1,4 @@
-// What surrounds every page, and which page the address names.
+// The frame around every page, and the routing from the URL to a page.
 
 import { useAccess } from "./core/access.js";
 import { useAddress } from "./core/address.js";
@@ -19,7 +19,7 @@ import { useServer, Warnings } from "./parts/warnings.js";
 import { Badge } from "./parts/widgets.js";
 import { userName } from "./text/users-text.js";
 
-// One with a `tab` has none of its own, and stands under that one.
+// A page with `tab` has no tab of its own, and highlights the named one.
 const PAGES = [
   { name: "overview", title: "Overview", Page: OverviewPage },
   { name: "queries", title: "Queries", Page: QueriesPage },
@@ -81,7 +81,7 @@ function Account({ signOut }) {
   </div>`;
 }
 
-/** A page that fails leaves the others in reach. */
+/** An error boundary, so that the navigation still works when a page throws. */
 function Guarded({ Page, parameters }) {
   const [fault] = useErrorBoundary(reportError);
   return fault

@@ -44,7 +44,9 @@ import io.smallrye.common.annotation.Blocking;
 import jakarta.annotation.security.RolesAllowed;
 import java.util.Map;
 
-/** The admin calls over gRPC. One that names no role is open to nobody. */
+/**
+ * The admin calls over gRPC. A method without {@code @RolesAllowed} is denied to everybody.
+ */
 @GrpcService
 @Blocking
 public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {

@@ -113,7 +113,7 @@ public final class Calls {
     observer.onCompleted();
   }
 
-  // A newer client's field may narrow a change, and to ignore it would widen that change.
+  // A newer client may send a field that narrows a change. Ignoring it would change too much.
   private static void refuseUnknownFields(Message message) {
     Set<Integer> numbers = message.getUnknownFields().asMap().keySet();
     if (!numbers.isEmpty()) {
@@ -143,14 +143,16 @@ public final class Calls {
     return status.setMessage(field + " " + fault.complaint()).build();
   }
 
-  // No request has a field for a value or a token.
+  // The whole request is safe to audit: none has a field for a variable's value or a token.
   private static String target(Message request) {
     Message known =
         request.toBuilder().setUnknownFields(UnknownFieldSet.getDefaultInstance()).build();
     return TextFormat.printer().emittingSingleLine(true).printToString(known).strip();
   }
 
-  /** Each method's request is named after it. */
+  /**
+ * The RPC's name, which is its request's name without "Request".
+ */
   private static String method(Message request) {
     return request.getDescriptorForType().getName().replaceFirst("Request$", "");
   }

@@ -21,8 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes nothing to a call that its client has cancelled. Vert.x would, and then closes the whole
- * connection with the client's other calls on it.
+ * Drops writes to a call that its client has cancelled. Vert.x would attempt them, and then close the whole connection, with the client's other calls on it.
  */
 @Singleton
 @GlobalInterceptor
@@ -40,7 +39,7 @@ final class CancelledCalls implements ServerInterceptor, Prioritized {
       return;
     }
     Throwable failure = routing.failure();
-    // The second is what Vert.x throws at whoever reads a request that was reset.
+    // Vert.x throws IllegalStateException when a request that was reset is read.
     boolean fromTheReset =
         failure instanceof StreamResetException || failure instanceof IllegalStateException;
     if (failure != null && !fromTheReset) {
@@ -48,7 +47,9 @@ final class CancelledCalls implements ServerInterceptor, Prioritized {
     }
   }
 
-  /** Ahead of Quarkus's own interceptors, which may start the rest after the routing is gone. */
+  /**
+ * Runs before Quarkus's interceptors, which may call the later ones after the RoutingContext is gone.
+ */
   @Override
   public int getPriority() {
     return Integer.MAX_VALUE;
@@ -87,7 +88,9 @@ final class CancelledCalls implements ServerInterceptor, Prioritized {
       unlessCancelled(() -> delegate().close(status, trailers));
     }
 
-    /** A cancel arrives on the event loop, so there none can come between check and write. */
+    /**
+ * Writes on the event loop, where cancels arrive too, so none can come between check and write.
+ */
     private void unlessCancelled(Runnable write) {
       eventLoop.runOnContext(
           unused -> {

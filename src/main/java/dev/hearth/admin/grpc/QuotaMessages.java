@@ -11,7 +11,9 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Quotas as protocol buffers, which have no null and so list the lifted ones. */
+/**
+ * Converts quotas to and from protobuf. It has no null, so lifted quotas are listed by name.
+ */
 final class QuotaMessages {
   private QuotaMessages() {}
 

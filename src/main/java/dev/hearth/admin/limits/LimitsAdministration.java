@@ -43,7 +43,9 @@ public class LimitsAdministration {
     return view(inForce, search.invalidUnder(inForce));
   }
 
-  /** Unlike a dry run this is a read, so it is never audited, and it blames no earlier fault. */
+  /**
+ * Lists the sessions that a change would newly invalidate. Unlike a dry run, a viewer may call it.
+ */
   public LimitsPreview preview(LimitsChange change) {
     Limits now = store.inForce();
     Limits then = store.preview(change);

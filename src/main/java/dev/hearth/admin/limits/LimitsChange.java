@@ -9,7 +9,9 @@ import jakarta.validation.constraints.PositiveOrZero;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** New values for some limits. It is no record, in which Jackson takes an absent field for null. */
+/**
+ * New values for some limits. Not a record, where Jackson cannot tell an absent field from null.
+ */
 @Schema(
     description = "A limit that is absent stays as it is. Limits are inclusive.",
     additionalProperties = Schema.False.class)
@@ -42,7 +44,9 @@ public final class LimitsChange {
     return change;
   }
 
-  /** This change, and then a later one. */
+  /**
+ * Merges a later change over this one.
+ */
   LimitsChange then(LimitsChange later) {
     return of(
         later.maxVariables == null ? maxVariables : later.maxVariables,

@@ -73,7 +73,7 @@ final class LimitsStore {
     return replace(new LimitsChange());
   }
 
-  // Stored first: limits that a caller has seen in force must still be so after a crash.
+  // Writes the file first, so that limits which a caller has seen in force survive a crash.
   private Limits replace(LimitsChange next) {
     try {
       if (JsonBinding.tree(next).isEmpty()) {

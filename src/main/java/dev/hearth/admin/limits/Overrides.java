@@ -4,7 +4,9 @@ import dev.hearth.quotas.QuotaValues;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 
-/** What an operator has changed, and so beats its setting, even while the two are equal. */
+/**
+ * The limits and default quotas that were changed through the API, and so override the settings.
+ */
 public record Overrides(
     @Schema(description = "The names of the changed limits.") List<String> limits,
     @Schema(description = "The names of the changed default quotas.") List<String> quotas,

@@ -24,7 +24,9 @@ public class OutputResource {
     this.query = query;
   }
 
-  /** A viewer gets in, to be told whose token it needs. */
+  /**
+ * Viewers pass the role check only to get an error that says whose token they need.
+ */
   @GET
   @Path("{sessionId}/output")
   @RolesAllowed({"user", "viewer", "admin"})

@@ -33,7 +33,9 @@ public class QueryAdministration {
       List<QueryView> queries,
       @Schema(description = "Empty on the last page.") String nextPageToken) {}
 
-  /** Most queries stop at once, and the answer to a cancel then says so. */
+  /**
+ * How long a cancel waits, so that its answer usually shows the query as cancelled.
+ */
   private static final Duration STOP_WAIT = Duration.ofSeconds(2);
 
   private final QueryHistory history;
@@ -100,7 +102,9 @@ public class QueryAdministration {
     return audience.sees(query.session().userId());
   }
 
-  /** The printed lines in an error are for those who may read the session's output. */
+  /**
+ * An error includes the worker's last printed lines only for callers who may read the output.
+ */
   private QueryFacts factsOf(TrackedQuery query) {
     return query.facts(audience.controls(query.session().userId()));
   }

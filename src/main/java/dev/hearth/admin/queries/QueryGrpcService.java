@@ -68,7 +68,9 @@ public class QueryGrpcService extends QueryServiceGrpc.QueryServiceImplBase {
     calls.read(in, out, GetSlotsResponse.getDefaultInstance(), usage::slots);
   }
 
-  /** A viewer gets in, to be told whose token it needs. */
+  /**
+ * Viewers pass the role check only to get an error that says whose token they need.
+ */
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
   public void getOutput(GetOutputRequest in, StreamObserver<GetOutputResponse> out) {

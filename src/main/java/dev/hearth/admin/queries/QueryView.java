@@ -54,7 +54,9 @@ public record QueryView(
           String reason,
       String detail) {}
 
-  /** A row of a listing has no plan. */
+  /**
+ * The plan is null for a row of a listing, which then omits the other details too.
+ */
   static QueryView of(
       QueryFacts facts, Tasks tasks, @Nullable String plan, @Nullable Waiting waitingFor) {
     return new QueryView(

@@ -47,7 +47,9 @@ public class ApiDescription implements OASFilter {
     return operation;
   }
 
-  /** Each field of an answer is always there, unless its schema lists those that are. */
+  /**
+ * Marks all fields of a response as required, unless its schema lists the required ones.
+ */
   @Override
   public Schema filterSchema(Schema schema) {
     boolean isAnswer =

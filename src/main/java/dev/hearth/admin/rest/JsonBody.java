@@ -7,7 +7,9 @@ import dev.hearth.errors.CallStatus;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Reads a request's body. At its own cap Quarkus would close the connection and say nothing. */
+/**
+ * Reads a JSON body, up to a cap. Quarkus's own cap would close the connection without an error.
+ */
 final class JsonBody {
   static final String MERGE_PATCH = "application/merge-patch+json";
 

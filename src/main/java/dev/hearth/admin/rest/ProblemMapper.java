@@ -27,7 +27,9 @@ class ProblemMapper {
     this.audit = audit;
   }
 
-  /** The port's guard has audited it. */
+  /**
+ * Not audited here, because AdminPortGuard has done so.
+ */
   @ServerExceptionMapper
   Response missingRole(ForbiddenException failure, HttpServerRequest request) {
     String detail = AdminPortGuard.missingRole(READS.contains(request.method()));

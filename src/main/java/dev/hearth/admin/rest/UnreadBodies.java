@@ -7,8 +7,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 
 /**
- * Throws away what is left of a request's body once it has been answered. Quarkus leaves it paused,
- * and a client that sends all before it reads would then wait for ever instead of seeing the error.
+ * Discards the rest of a request's body once the request is answered. Quarkus leaves it paused, so a client that sends its whole body before it reads would hang instead of seeing the error.
  */
 @Singleton
 class UnreadBodies {

@@ -46,7 +46,7 @@ final class ServerStatus {
         machine.headroomBytes() < LOW_HEADROOM_BYTES);
   }
 
-  // The present use counts garbage, and that after the last collection may be long out of date.
+  // Current usage includes garbage, and usage after the last GC may be stale, so take the smaller.
   private static long liveBytes(MemoryPoolMXBean pool) {
     return Math.min(pool.getUsage().getUsed(), pool.getCollectionUsage().getUsed());
   }

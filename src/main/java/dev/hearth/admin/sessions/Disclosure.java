@@ -17,7 +17,9 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
-/** Decides what an operator sees of an environment. A value leaves the server only from here. */
+/**
+ * Builds the admin API's view of a session's variables. Only this class puts a value in an answer.
+ */
 @Singleton
 @Startup(Interceptor.Priority.LIBRARY_BEFORE)
 final class Disclosure {

@@ -5,7 +5,9 @@ import dev.hearth.session.snapshot.SnapshotRegistry;
 import java.util.List;
 import java.util.Map;
 
-/** The values that a session has lost or changed, and that its running work still uses. */
+/**
+ * The old values of cleared or changed variables that a session's running queries still use.
+ */
 final class RetainedValues {
   private RetainedValues() {}
 

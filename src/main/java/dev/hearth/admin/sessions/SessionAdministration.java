@@ -84,7 +84,9 @@ public class SessionAdministration {
     audit.record("ClearEnvironment", what + " in " + id, "cleared " + removed.size());
   }
 
-  /** To a caller who may not know of it, a session does not exist. */
+  /**
+ * Answers "not found" also for a session that the caller may not see.
+ */
   public SessionState read(SessionId id) {
     return Optional.of(id)
         .filter(named -> audience.sees(named.userId()))

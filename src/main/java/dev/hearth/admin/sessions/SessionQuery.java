@@ -9,8 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which sessions to list. The empty user id and the empty name exist, so null leaves out those two
- * filters. It leaves out the two flags too, and the empty string leaves out the others.
+ * The filters and the page of a session listing. Null turns a nullable filter off, and an empty string the others. {@code user} and {@code variable} are nullable because the empty user id and the empty name exist.
  */
 public record SessionQuery(
     @Nullable String user,

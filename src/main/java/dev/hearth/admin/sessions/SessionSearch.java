@@ -54,11 +54,10 @@ public class SessionSearch {
   }
 
   /**
-   * Orders ids alone. Unless a filter needs them, it reads environments only until the page is
-   * full.
-   *
-   * @param seen tells the users whose sessions the caller may know of
-   */
+ * Sorts only the ids. Unless a filter needs variables, it reads just the sessions on the page.
+ * 
+ * @param seen matches the users whose sessions the caller may see
+ */
   SessionPage page(SessionQuery query, Limits limits, Predicate<String> seen) {
     SessionId after =
         query.pageToken().isEmpty()
@@ -104,7 +103,8 @@ public class SessionSearch {
     return directory.ids().stream().sorted(ORDER).flatMap(id -> directory.read(id).stream());
   }
 
-  // A key that was cleared has still leaked while a stream runs with it.
+  // Also matches retained values: a leaked key that was cleared is still in use by a running
+  // stream.
   private boolean matchesEnvironment(SessionId id, SessionQuery query, Limits limits) {
     return directory
         .read(id)

@@ -22,13 +22,13 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
- * Stands before every route of the admin port, REST and gRPC alike. Hearth's own calls ask for
- * their roles with {@code @RolesAllowed}, so the role user gets that far. Quarkus's, the metrics
- * and reflection, cannot be annotated, and need a caller who may read everything.
+ * Authenticates every request to the admin port, REST and gRPC alike. Hearth's own calls check roles with {@code @RolesAllowed}, so the role user is let through to them. Quarkus's endpoints (metrics, reflection) cannot be annotated, so they need viewer or admin here.
  */
 @Singleton
 public class AdminPortGuard {
-  /** The key under which an admitted request, and then its identity, carry the admission. */
+  /**
+ * The key of the {@link Admission}, in the routing context and in the security identity.
+ */
   static final String ADMISSION = Admission.class.getName();
 
   record Admission(Attempt attempt, Caller caller) {}
@@ -72,12 +72,16 @@ public class AdminPortGuard {
     return AccessDeniedException.needs(onlyReads ? Permission.READ : Permission.CHANGE);
   }
 
-  /** By the normalized path, which is what picks the route. */
+  /**
+ * Takes the normalized path, because REST is routed by that.
+ */
   static boolean isPublicPage(String method, String path) {
     return reads(method) && PUBLIC_PATH.matcher(path).matches();
   }
 
-  /** By the path as sent, which is what picks the RPC. */
+  /**
+ * Takes the raw path, because gRPC is routed by that.
+ */
   static boolean isPublicRpc(String path) {
     return PUBLIC_RPC.matcher(path).matches();
   }
@@ -109,7 +113,9 @@ public class AdminPortGuard {
         .with(admitted -> routing.next(), failure -> refuse(routing, failure));
   }
 
-  /** Routing comes before the annotations, and would answer a viewer's change with 404 or 405. */
+  /**
+ * The least permission that a request needs. Changes are checked here too, because routing runs before {@code @RolesAllowed} and would answer a viewer with 404 or 405 instead of 403.
+ */
   private static Permission least(RoutingContext routing) {
     HttpServerRequest request = routing.request();
     if (isGrpc(request)) {

@@ -8,11 +8,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call that has yet to be let in.
- *
+ * A call that is about to be authenticated.
+ * 
  * @param action the RPC's full name, or the HTTP method and path
  * @param peer the other end of the connection, if known
- * @param host the HTTP Host or authority, or null where no browser can follow a host name
+ * @param host the HTTP Host or authority, or null on a port that needs no check of it
  * @param headers looks a header up by its lower-case name
  */
 public record Attempt(

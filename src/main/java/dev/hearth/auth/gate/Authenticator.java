@@ -16,7 +16,9 @@ import java.time.Instant;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Knows whether tokens are needed, and whose a token is. */
+/**
+ * Knows whether tokens are required, and identifies a token's holder.
+ */
 @Startup
 @Singleton
 class Authenticator {

@@ -11,11 +11,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Lets an expired token finish what it took part in while it was valid. A client gets one query's
- * outcome in many calls: it reattaches every two minutes, and PySpark reads a setting once it has
- * the last row. The token may make those calls, and may interrupt and close the sessions it used.
- *
- * <p>Keys are hashes: a token is a secret, and a client chooses how long its ids are.
+ * Lets an expired token finish the queries that it began or continued while it was valid. One query takes many calls: the client reattaches every two minutes, and PySpark reads a conf after the last row. The token may make those calls, and may interrupt and close the sessions that it used.
+ * 
+ * <p>The caches' keys are hashes, because a token is a secret and a client's ids can be of any length.
  */
 final class BegunOperations {
   static final Duration TIME_TO_PRESENT = Duration.ofMinutes(1);
@@ -47,7 +45,9 @@ final class BegunOperations {
     this.releasedAfterExpiry = bounded(clock).expireAfterWrite(TIME_TO_PRESENT).build();
   }
 
-  /** Notes a step that a valid token takes. A renewed token joins the operations it continues. */
+  /**
+ * Records a request with a valid token. A renewed token joins the operations that it continues.
+ */
   void note(String token, ConnectStep step, Caller caller) {
     Use use = new Use(token, step);
     Operation operation = new Operation(caller, step);
@@ -64,7 +64,9 @@ final class BegunOperations {
     }
   }
 
-  /** Whom an expired token takes this step for, or empty if it may not. */
+  /**
+ * The caller that an expired token may send this request as, or empty if it may not.
+ */
   Optional<Caller> allowAfterExpiry(String token, ConnectStep step) {
     Use use = new Use(token, step);
     return Optional.ofNullable(callers.getIfPresent(use))
@@ -87,7 +89,9 @@ final class BegunOperations {
     return usesOf(operation).filter(uses -> uses.contains(use)).isPresent();
   }
 
-  /** Only a running operation puts off the end of a token's right to stop. */
+  /**
+ * Continuing an operation also extends the time in which the token may stop the session.
+ */
   private boolean carryOn(Use use, Operation operation, Caller caller) {
     boolean allowed = tookPart(use, operation);
     if (allowed) {
@@ -96,7 +100,9 @@ final class BegunOperations {
     return allowed;
   }
 
-  /** PySpark releases on another thread, so the operation is never absent from both caches. */
+  /**
+ * Adds to one cache before it removes from the other, because PySpark releases on one thread while it reads a conf on another.
+ */
   private boolean release(Use use, Operation operation, Caller caller) {
     boolean allowed = tookPart(use, operation);
     if (allowed) {

@@ -14,7 +14,9 @@ import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 
-/** Decides, for every port, whether a call comes in, and audits and counts those that do not. */
+/**
+ * Admits or refuses the calls of every port, and audits and counts the refusals.
+ */
 @Singleton
 class Gatekeeper {
   private final Authenticator authenticator;
@@ -34,7 +36,7 @@ class Gatekeeper {
     this.audit = audit;
     this.meters = meters;
     this.boundHost = server.host();
-    // A counter that first appears at one shows no increase, so an alert would miss that failure.
+    // Register each counter at zero. One that first appears at 1 shows no increase to an alert.
     for (Attempt.Port port : Attempt.Port.values()) {
       for (Denial denial : Denial.values()) {
         if (denial.isFailedLogin()) {
@@ -61,7 +63,9 @@ class Gatekeeper {
             });
   }
 
-  /** Admits a call that needs no token. A link on another site may lead to it; a script may not. */
+  /**
+ * Admits a call that needs no token. On an open server another site may link here, but not fetch.
+ */
   Uni<Void> admitAnybody(Attempt attempt) {
     return recording(
         attempt,
@@ -92,7 +96,7 @@ class Gatekeeper {
     if (mode == AccessMode.REQUIRED) {
       return authenticator.identify(token.orElseThrow(AccessDeniedException::missingToken));
     }
-    // Turning authentication off is about the two public ports, and opens no other.
+    // hearth.auth.disabled opens only the Connect and admin ports. The Spark UI stays local.
     if (mode == AccessMode.OPEN || attempt.port() == Attempt.Port.SPARK_UI) {
       LoopbackGuard.requireLocal(attempt, boundHost);
     }

@@ -6,8 +6,7 @@ import dev.hearth.auth.AccessDeniedException;
 import java.util.Set;
 
 /**
- * Keeps web pages away from a server that asks for no token. Any page that its user opens can send
- * requests to 127.0.0.1, and can read the answers once its own host name resolves there.
+ * Protects a server without authentication from web pages. Any page in a local browser can send requests to 127.0.0.1 (CSRF), and can read the answers by pointing its own host name there (DNS rebinding).
  */
 final class LoopbackGuard {
   private static final Set<String> OWN_SITE = Set.of("same-origin", "none");

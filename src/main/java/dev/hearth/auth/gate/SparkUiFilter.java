@@ -16,9 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Holds the Spark UI, which shows every user's queries, to the admin API's rules. A browser cannot
- * be asked for a bearer token, so the token is also taken as the password of Basic authentication.
- * Spark makes this class by name.
+ * Applies the admin API's access rules to the Spark UI, which shows every user's queries. A browser cannot prompt for a bearer token, so the token is also accepted as a Basic password. Spark creates this class by name.
  */
 public final class SparkUiFilter extends HttpFilter {
   private static final long serialVersionUID = 1L;
@@ -52,7 +50,9 @@ public final class SparkUiFilter extends HttpFilter {
     chain.doFilter(request, response);
   }
 
-  /** Spark's kill links work by GET. Its tables read their rows by POST, under /api. */
+  /**
+ * Decided by path, not by method: Spark's kill links use GET, and its tables load rows by POST.
+ */
   private static Permission permission(HttpServletRequest request) {
     return request.getContextPath().endsWith("/kill") ? Permission.CHANGE : Permission.READ;
   }

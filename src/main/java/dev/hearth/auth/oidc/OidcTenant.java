@@ -15,7 +15,9 @@ class OidcTenant {
   /** A provider whose clock is ahead makes tokens that are not valid here yet. */
   private static final int CLOCK_SKEW_SECONDS = 60;
 
-  /** Quarkus would split a string at spaces, and find a role in "former hearth-viewer". */
+  /**
+ * A separator that never matches. Splitting at spaces would find a role in "former hearth-viewer".
+ */
   private static final String MATCHES_NOTHING = "(?!)";
 
   void configure(@Observes Oidc oidc, AuthConfig auth, OidcConfig quarkusSettings) {
@@ -60,7 +62,9 @@ class OidcTenant {
             .build());
   }
 
-  /** A slash leads into a nested claim, or is part of one name, which Quarkus wants in quotes. */
+  /**
+ * A slash may mean a nested claim or be part of a name, which Quarkus wants quoted. Try both.
+ */
   private static Stream<String> readings(String claim) {
     return claim.contains("/") && !claim.contains("\"")
         ? Stream.of(claim, '"' + claim.strip() + '"')

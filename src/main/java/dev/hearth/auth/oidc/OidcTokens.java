@@ -23,9 +23,8 @@ public class OidcTokens {
   private static final Pattern SIGNED_TOKEN = Pattern.compile("[\\w-]+\\.[\\w-]+\\.[\\w-]+");
 
   /**
-   * Quarkus fetches keys at most twice a second, as application.properties tells it. A token whose
-   * key is unknown waits for the next fetch, and then once more, in case that is still under way.
-   */
+ * Quarkus fetches keys at most every 500 ms (see application.properties). A token with an unknown key is retried after this delay, and once more in case the fetch was still running.
+ */
   private static final Duration UNTIL_NEXT_FETCH = Duration.ofMillis(600);
 
   private final AuthConfig.Oidc settings;
@@ -84,7 +83,8 @@ public class OidcTokens {
         claims
             .text(settings.userClaim())
             .orElseThrow(() -> refusals.of(TokenFault.NO_USER, claims));
-    // Quarkus's allowance for clocks that differ moves both ends of a lifetime.
+    // Quarkus's allowance for clock skew would also extend the token's life, so check the expiry
+    // here.
     if (exactExpiry && claims.hasExpired(Instant.now())) {
       throw AccessDeniedException.expiredToken(user);
     }

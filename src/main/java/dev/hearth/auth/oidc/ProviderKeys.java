@@ -13,9 +13,7 @@ import java.util.Optional;
 import org.jose4j.jwt.consumer.InvalidJwtException;
 
 /**
- * Has Quarkus fetch the provider's keys again and again, so that a withdrawn one stops working. By
- * itself it fetches only for a key that it does not know. Its other mode, a cache with a lifetime,
- * calls the provider for every stranger's token, and refuses everybody during an outage.
+ * Refreshes the provider's signing keys periodically, so that a withdrawn key stops working. By default Quarkus fetches only on seeing an unknown key. Its other mode, an expiring cache, calls the provider for every forged token, and refuses everybody during an outage.
  */
 @Startup
 @Singleton

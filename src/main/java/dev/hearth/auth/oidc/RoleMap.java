@@ -14,7 +14,7 @@ final class RoleMap {
 
   RoleMap(AuthConfig.Oidc settings) {
     this.settings = settings;
-    // Whoever lists the groups does not mean that some other group called "admin" makes admins.
+    // Once groups are listed, an unrelated group that happens to be called "admin" grants nothing.
     this.namesCount =
         settings.rolePrefix().isPresent()
             || Arrays.stream(Role.values()).allMatch(role -> listedFor(role).isEmpty());

@@ -22,7 +22,9 @@ import org.jose4j.lang.UnresolvableKeyException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Works out why a token failed, and tells the operator. The library's messages quote the token. */
+/**
+ * Classifies and logs why a token failed. The library's own messages would quote the token.
+ */
 @Singleton
 class TokenRefusals {
   private static final Logger LOG = LoggerFactory.getLogger(TokenRefusals.class);
@@ -48,7 +50,8 @@ class TokenRefusals {
   }
 
   AccessDeniedException of(Throwable failure, TokenClaims claims) {
-    // Another issuer has other keys, so the check fails before it comes to the issuer.
+    // A foreign token fails on its unknown key before its issuer is checked, so test for that
+    // first.
     if (isForeign(claims)) {
       return of(TokenFault.WRONG_ISSUER, claims);
     }
@@ -105,7 +108,9 @@ class TokenRefusals {
     return stated.isPresent() && issuer().isPresent() && !stated.equals(issuer());
   }
 
-  /** The issuer that Quarkus holds tokens to, which it learns from the provider unless told. */
+  /**
+ * The issuer that Quarkus requires: the configured one, or else the one that the provider states.
+ */
   private Optional<String> issuer() {
     TenantConfigContext tenant = tenants.getDefaultTenant();
     return tenant

@@ -18,9 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Adapts the registry to listeners that take one key manager for life. A handshake asks for an
- * alias, a key and a chain in three calls, so each certificate has an alias of its own. gRPC's
- * AdvancedTlsX509KeyManager has one for all, and mixes two if a renewal comes in between.
+ * A key manager that serves the latest certificate in Quarkus's TLS registry. A handshake asks for an alias, a key and a chain in three calls, so each certificate gets its own alias. gRPC's AdvancedTlsX509KeyManager uses one alias, and mixes two certificates if a renewal comes in between.
  */
 final class HandshakeKeys extends X509ExtendedKeyManager {
   private static final Logger LOG = LoggerFactory.getLogger(HandshakeKeys.class);
@@ -37,7 +35,9 @@ final class HandshakeKeys extends X509ExtendedKeyManager {
     this.newest = PemFiles.pairIn(registered.getKeyStore());
   }
 
-  /** It reloads here, since the registry's timer would serve the old certificate for a while. */
+  /**
+ * Reloads at each handshake, since the registry's timer would serve the old certificate for a while.
+ */
   @Override
   public synchronized @Nullable String chooseEngineServerAlias(
       String keyType, Principal[] issuers, @Nullable SSLEngine engine) {

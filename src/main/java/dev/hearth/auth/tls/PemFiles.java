@@ -58,9 +58,8 @@ public class PemFiles implements KeyStoreProvider {
   }
 
   /**
-   * Null if TLS is off, or if the files are as they were: a key store is too slow to fill at every
-   * handshake. A failure stops the start; at a reload the registry keeps what it has.
-   */
+ * Returns null if TLS is off or the files are unchanged, since loading a key store at every handshake would be slow. A failure stops the start. At a reload, the registry keeps the old certificate.
+ */
   @Override
   public synchronized @Nullable KeyStoreAndKeyCertOptions getKeyStore(Vertx vertx) {
     List<PemFile> before = lastRead;
@@ -108,7 +107,7 @@ public class PemFiles implements KeyStoreProvider {
             .setCertValue(contents.apply(certificate))
             .setKeyValue(contents.apply(key));
     try {
-      // Vert.x itself is needed only to resolve paths.
+      // The Vertx argument is needed only to resolve paths, and these are contents.
       KeyStore store = pem.loadKeyStore(null);
       if (belongTogether(pairIn(store))) {
         return new KeyStoreAndKeyCertOptions(store, pem);
@@ -129,7 +128,9 @@ public class PemFiles implements KeyStoreProvider {
     }
   }
 
-  /** Half-way through a renewal, one file is new and the other old. */
+  /**
+ * Whether the key matches the certificate. Half-way through a renewal, only one file is new.
+ */
   private static boolean belongTogether(PrivateKeyEntry pair) throws GeneralSecurityException {
     boolean elliptic = pair.getPrivateKey().getAlgorithm().equals("EC");
     Signature signature = Signature.getInstance(elliptic ? "SHA256withECDSA" : "SHA256withRSA");

@@ -18,7 +18,7 @@ import org.apache.spark.connect.proto.KeyValue;
 import org.apache.spark.sql.classic.RuntimeConfig;
 
 /**
- * Gives the Config RPC's writes a {@link CheckedConfig}, and words the warnings of silent writes.
+ * Validates the Config RPC's writes through {@link CheckedConfig}. For a silent write ({@code builder.config}) it also replaces Spark's warning, which would quote the value.
  */
 @Singleton
 final class ConfigWrites implements SparkCustomizer {

@@ -1,2 +1,4 @@
-/** The Config RPC: writes are checked, and secrets read as unset. */
+/**
+ * Conf writes: validates variables, and starts the build of changed packages.
+ */
 package dev.hearth.connect.config;

@@ -8,8 +8,7 @@ import org.sparkproject.connect.grpc.ServerStreamTracer;
 import org.sparkproject.connect.grpc.Status;
 
 /**
- * Counts the Connect port's calls by method and status. A tracer hears of each call's end exactly
- * once, which an interceptor does not when a client cancels or a message cannot be read.
+ * Counts the Connect port's calls by method and status. It is a tracer, because an interceptor misses the end of a call that is cancelled or whose message cannot be parsed.
  */
 final class CallCounter extends ServerStreamTracer.Factory {
   private final Meter.MeterProvider<Counter> calls;

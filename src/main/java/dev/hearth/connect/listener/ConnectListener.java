@@ -57,7 +57,9 @@ final class ConnectListener {
   /** As on the admin port. A token that lists 140 groups is past gRPC's own 8 KiB. */
   private static final int MAX_HEADER_BYTES = 96 * 1024;
 
-  /** A client that comes back before the next server is ready loses nothing: its call is held. */
+  /**
+ * Caps the advised retry delay. Coming back early is harmless, since a starting server holds calls.
+ */
   private static final long MAX_RETRY_DELAY_MILLIS = 10_000;
 
   private static final String MAX_MESSAGE_SIZE = "spark.connect.grpc.maxInboundMessageSize";
@@ -122,7 +124,7 @@ final class ConnectListener {
     // Spark adds it only to a server that is still being built.
     interceptors.add(new RequestDecompressionInterceptor());
     interceptors.addAll(configuredInterceptors());
-    // The last one runs first, so nothing is decompressed or logged for a stranger.
+    // The last interceptor runs first, so nothing is decompressed or logged before the token check.
     interceptors.add(new IdentityInterceptor(gate, Attempt.Port.CONNECT));
     interceptors.add(new UnreadableRequests());
     interceptors.add(advice);
@@ -142,15 +144,16 @@ final class ConnectListener {
   }
 
   /**
-   * First among the observers, since another one may wait for running work. The next server will
-   * need about as long to start as this one did.
-   */
+ * Runs first, since another observer may block. Clients are told to retry after as long as this server took to start, which is the best guess for the next one.
+ */
   void turnUnready(@Observes @Priority(0) EngineDraining event) {
     health.enterTerminalState();
     advice.adviseWaiting(Duration.ofMillis(Math.min(startMillis, MAX_RETRY_DELAY_MILLIS)));
   }
 
-  /** The port stays open while Spark stops, since a closed one can give no advice. */
+  /**
+ * The port stays open while Spark stops, so that refused clients still get a retry delay.
+ */
   void refuseCalls(@Observes EngineStopping event) {
     advice.refuseEveryCall();
   }
@@ -158,7 +161,8 @@ final class ConnectListener {
   @PreDestroy
   void close() {
     Server open = server;
-    // It would cancel held calls. Clients retry only those whose connection ends.
+    // Skipped after a failed start: shutdownNow would cancel the held calls, and clients retry a
+    // call only if its connection drops.
     if (open != null && ready) {
       open.shutdownNow();
     }
@@ -173,7 +177,9 @@ final class ConnectListener {
     health.setStatus(SparkConnectServiceGrpc.SERVICE_NAME, status);
   }
 
-  /** Spark's own entry for it takes a second to load. */
+  /**
+ * Read directly, because Spark's class for this conf takes a second to load.
+ */
   private static int maxMessageSize() {
     try {
       return Math.toIntExact(
@@ -189,7 +195,9 @@ final class ConnectListener {
         .orElseGet(InsecureServerCredentials::create);
   }
 
-  /** Those of spark.connect.grpc.interceptor.classes, less the guard of Spark's own listener. */
+  /**
+ * The interceptors in spark.connect.grpc.interceptor.classes, except the callback port's.
+ */
   private static List<ServerInterceptor> configuredInterceptors() {
     return CollectionConverters.asJava(
             SparkConnectInterceptorRegistry.createConfiguredInterceptors())

@@ -16,9 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.IOUtils;
 
 /**
- * The Connect port's socket, which main binds seconds before anything can serve it. Each refused
- * connection makes gRPC wait longer before the next, and a call that fails meanwhile makes the
- * client wait four times as long. A connection that is only slow to be accepted costs neither.
+ * The Connect port's socket, which {@code main} binds seconds before the server can use it, so that clients reconnect promptly after a restart. Each refused connection lengthens gRPC's backoff, and each failed call quadruples PySpark's. A connection that is merely accepted late does neither.
  */
 public final class ConnectSocket {
   private static final int BACKLOG = 4096;
@@ -43,7 +41,9 @@ public final class ConnectSocket {
     }
   }
 
-  /** Binds the address, if it can. What is wrong with it is for the start's checks to say. */
+  /**
+ * Binds the address if possible. The startup checks report a bad or busy address later.
+ */
   public static void reserve(String host, String port, boolean plainText) {
     try {
       InetSocketAddress address = new InetSocketAddress(host, Integer.parseInt(port));
@@ -53,7 +53,9 @@ public final class ConnectSocket {
     }
   }
 
-  /** The socket for the address: the reserved one, unless main has read the settings otherwise. */
+  /**
+ * Returns the reserved socket, or binds a new one if {@code main} reserved another address.
+ */
   static ConnectSocket claim(InetSocketAddress address) throws IOException {
     ConnectSocket reserved = RESERVED.remove(address);
     for (ConnectSocket other : RESERVED.values()) {
@@ -64,7 +66,9 @@ public final class ConnectSocket {
     return reserved == null ? new ConnectSocket(bind(address), false) : reserved;
   }
 
-  /** A client that has once been refused fails each call at once, until a server greets it. */
+  /**
+ * Accepts connections and sends each an HTTP/2 SETTINGS frame. A gRPC client that was refused earlier fails every call at once until it receives one.
+ */
   private synchronized void greetUntilClaimed() {
     try {
       socket.configureBlocking(false);
@@ -98,7 +102,9 @@ public final class ConnectSocket {
     }
   }
 
-  /** Lets Netty serve a socket that is bound already, from the moment when it would bind it. */
+  /**
+ * A Netty channel over the bound socket. It takes over the connections accepted so far.
+ */
   static final class Adopted extends NioServerSocketChannel {
     private final List<SocketChannel> waiting;
     private volatile boolean serving;

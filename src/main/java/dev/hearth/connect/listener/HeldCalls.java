@@ -15,11 +15,12 @@ import org.sparkproject.connect.grpc.Status;
 import org.sparkproject.connect.grpc.util.MutableHandlerRegistry;
 
 /**
- * Keeps calls waiting, unread, until the engine can serve them. A refused client would sleep far
- * past that moment. If the start fails, the process ends, and so do the calls.
+ * Blocks calls, unread, until Spark has started. A refused client would back off until long after that. If the start fails, the process exits and the connections drop.
  */
 final class HeldCalls extends HandlerRegistry implements Executor {
-  /** Each holds a thread, and no token has been checked yet. */
+  /**
+ * A cap, since each held call takes a thread and has not been authenticated yet.
+ */
   private static final int MAX_HELD = 1000;
 
   private final MutableHandlerRegistry services = new MutableHandlerRegistry();
@@ -35,7 +36,9 @@ final class HeldCalls extends HandlerRegistry implements Executor {
     this.onHold = onHold;
   }
 
-  /** Calls get this thread's class loader: a session finds the operator's jars through it. */
+  /**
+ * Lets the calls through. They get this thread's class loader, which has the operator's jars.
+ */
   void release(ServerServiceDefinition... served) {
     loader = Thread.currentThread().getContextClassLoader();
     List.of(served).forEach(services::addService);

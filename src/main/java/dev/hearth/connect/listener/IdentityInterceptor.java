@@ -54,7 +54,9 @@ class IdentityInterceptor implements ServerInterceptor {
     };
   }
 
-  /** No host name is checked: a page can only POST here, and then its browser names its origin. */
+  /**
+ * Passes no host name to check: a web page can only POST here, and a POST carries its Origin.
+ */
   private Attempt attempt(ServerCall<?, ?> call, Metadata headers) {
     return new Attempt(
         port,

@@ -7,8 +7,7 @@ import org.sparkproject.connect.protobuf.Descriptors.FieldDescriptor;
 import org.sparkproject.connect.protobuf.Message;
 
 /**
- * The fields that Connect's requests have in common. They are found by name, so a new RPC is
- * covered unasked, and one whose request names no user fails.
+ * Reads the fields that all Connect requests have. They are looked up by name, so a new RPC is covered automatically, and one whose request has no user fails.
  */
 final class Requests {
   private static final String USER_CONTEXT = "user_context";

@@ -14,8 +14,7 @@ import org.sparkproject.connect.protobuf.Any;
 import org.sparkproject.connect.protobuf.util.Durations;
 
 /**
- * Tells the clients that a stopping server refuses when to come back. Left alone they spend their
- * quick retries on this server, and sleep for up to a minute while the next one is ready.
+ * Adds a retry delay (RetryInfo) to the UNAVAILABLE answers of a stopping server. Without it, clients use up their quick retries here, and then sleep for up to a minute while the next server is ready.
  */
 final class RetryAdvice implements ServerInterceptor {
   private static final Metadata.Key<byte[]> DETAILS =

@@ -4,7 +4,7 @@ import org.sparkproject.connect.grpc.ForwardingServerCallListener.SimpleForwardi
 import org.sparkproject.connect.grpc.ServerCall;
 
 /**
- * Looks at each message of a call. Once one is refused, the service hears of nothing but the end.
+ * A listener that can reject a message. After that, the service gets no message and no half-close.
  */
 abstract class Screening<Q> extends SimpleForwardingServerCallListener<Q> {
   private boolean refused;

@@ -16,9 +16,7 @@ import org.sparkproject.connect.grpc.protobuf.StatusProto;
 import scala.Option;
 
 /**
- * Tells a client why its request could not be parsed. gRPC answers whatever a marshaller throws
- * with "Application error processing RPC", so the failure travels in the message's place, up to
- * this interceptor. It must be the first to see messages.
+ * Tells a client why its request could not be parsed. gRPC reports any exception of a marshaller as "Application error processing RPC". So the marshaller returns the exception in place of the message, and this interceptor, which must see messages first, closes the call with it.
  */
 final class UnreadableRequests implements ServerInterceptor {
   /** The same service, whose marshallers return their failures. */

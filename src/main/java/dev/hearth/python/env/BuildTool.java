@@ -22,9 +22,7 @@ import java.util.concurrent.TimeoutException;
 import org.apache.commons.io.IOUtils;
 
 /**
- * The JVM's end of the package hearth_env, which drives uv. The request travels on standard input,
- * where no list of processes shows it. When that input ends, as it does if the JVM is killed, the
- * tool kills itself and all that it started.
+ * Runs the Python package hearth_env, which drives uv. The request may hold passwords, so it goes over standard input, where ps does not show it. When that input closes, as it does if the JVM is killed, the tool kills itself and its children.
  */
 final class BuildTool {
   private static final int EXIT_SECONDS = 5;
@@ -74,7 +72,8 @@ final class BuildTool {
       throw new BuildFailure(python + " could not run the installer: " + e.getCause());
     } finally {
       Threads.start("hearth-environment-stop", () -> IOUtils.closeQuietly(input));
-      // The caller is about to delete what the process writes to.
+      // Wait for the exit, because the caller is about to delete the folder that the tool writes
+      // to.
       process.onExit().completeOnTimeout(process, EXIT_SECONDS, TimeUnit.SECONDS).join();
       process.destroyForcibly();
     }

@@ -9,8 +9,7 @@ import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 
 /**
- * Keeps a store's folder within its cap. Environments share their files with uv's cache, so the
- * cache must go before removing one frees anything. Fetched interpreters go with their last user.
+ * Keeps the environments' folder under hearth.packages.max-disk. Environments hard-link their files from uv's cache, so removing one frees nothing until the cache is deleted. A fetched interpreter is deleted with the last environment that uses it.
  */
 final class DiskCap {
   private final Path root;
@@ -26,7 +25,9 @@ final class DiskCap {
     this.maxBytes = maxBytes;
   }
 
-  /** While any step runs, the cache and the interpreters stay. */
+  /**
+ * A step is a resolution or an install. While one runs, uv's cache and the interpreters stay.
+ */
   synchronized void stepBegins() {
     running++;
   }
@@ -35,14 +36,16 @@ final class DiskCap {
     running--;
   }
 
-  /** The wheels that the failed step has cached would otherwise keep the disk full. */
+  /**
+ * Makes the next tidy delete uv's cache, whose wheels would otherwise keep the disk full.
+ */
   void diskIsFull() {
     diskWasFull = true;
   }
 
   /** Evicts until a new environment fits, or fails if those in use leave no room for it. */
   void makeRoomFor(Path folder, long sizeBytes) throws IOException {
-    // This sum counts shared files many times over, but needs no walk through them.
+    // An upper bound, since it counts shared files repeatedly, but it needs no directory walk.
     long atMost =
         sizeBytes
             + installed.all().stream().mapToLong(InstalledEnvironments.Built::sizeBytes).sum();
@@ -67,7 +70,9 @@ final class DiskCap {
     }
   }
 
-  /** Deletes what a step that was cut short has left, and then whatever is over the cap. */
+  /**
+ * Deletes the leftovers of interrupted steps, and then whatever is over the cap.
+ */
   void tidy() throws IOException {
     synchronized (evicting) {
       discard(root.resolve("uv"), path -> path.getFileName().toString().startsWith(".tmp"));
@@ -103,7 +108,9 @@ final class DiskCap {
         path -> installed.all().stream().noneMatch(one -> path.endsWith(one.lock().python())));
   }
 
-  /** Does nothing while a step runs, and says so. A step that begins waits only for the move. */
+  /**
+ * Deletes the matching children, or returns false if a step is running. They are moved aside first, so that a new step waits only for the move and not for the deletion.
+ */
   private boolean discard(Path folder, Predicate<Path> which) throws IOException {
     Path bin = root.resolve("scratch/bin");
     try {

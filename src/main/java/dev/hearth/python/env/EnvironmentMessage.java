@@ -21,12 +21,18 @@ public sealed interface EnvironmentMessage extends Serializable {
   /** Answered with some of the wheel's bytes, or with none at its end. */
   record WheelWanted(String environment, String name, long offset) implements EnvironmentMessage {}
 
-  /** The settings, and the minor version of the driver's own Python. */
+  /**
+ * The operator's package settings, and the minor version of the driver's own Python.
+ */
   record Terms(PackageSettings settings, String version) implements Serializable {}
 
-  /** Once it is done, a null lock means that the choice needs no environment. */
+  /**
+ * The state of a resolution. If it is done and the lock is null, no environment is needed.
+ */
   record Resolution(boolean done, @Nullable Lock lock) implements Serializable {}
 
-  /** The reason is for the session's user. */
+  /**
+ * A failure, with a reason that is shown to the session's user.
+ */
   record Unavailable(String reason) implements Serializable {}
 }

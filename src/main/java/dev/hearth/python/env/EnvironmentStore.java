@@ -13,7 +13,9 @@ import java.util.concurrent.Callable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Installs locks into a folder that only this JVM uses. */
+/**
+ * Builds virtual environments from locks, in a folder that only this JVM uses.
+ */
 public final class EnvironmentStore {
   private static final Logger LOG = LoggerFactory.getLogger(EnvironmentStore.class);
 
@@ -45,7 +47,9 @@ public final class EnvironmentStore {
     return installed;
   }
 
-  /** Builds the environment if it is not there, together with all others who wait for it. */
+  /**
+ * Returns the environment, and builds it first if needed. Concurrent callers share one build.
+ */
   public HeldEnvironment hold(Lock lock, WheelSource wheels)
       throws IOException, InterruptedException {
     String id = lock.id();
@@ -63,7 +67,9 @@ public final class EnvironmentStore {
     }
   }
 
-  /** An environment keeps its uploaded wheels, for executors that come later. */
+  /**
+ * An uploaded wheel of an environment. The driver keeps these for executors that join later.
+ */
   public Optional<Path> wheel(String id, String name) {
     return installed
         .find(id)
@@ -101,7 +107,7 @@ public final class EnvironmentStore {
     if (built.isPresent()) {
       return built.get();
     }
-    // Never the same folder twice, so nothing that an earlier attempt started can write to it.
+    // Each attempt gets a new folder, where no leftover process of an earlier one can write.
     Path folder = newFolder("environments", lock.id());
     try {
       copyWheels(lock.wheels(), wheels, folder);
@@ -133,7 +139,9 @@ public final class EnvironmentStore {
     }
   }
 
-  /** Tidying walks the whole store, so it is left to the build that follows a resolution. */
+  /**
+ * Runs a resolution or a build, and then tidies. Tidying walks the whole store, so a successful resolution leaves it to the build that follows.
+ */
   private <T> T step(boolean isLast, Callable<T> work) throws Exception {
     boolean goesOn = false;
     cap.stepBegins();

@@ -27,7 +27,9 @@ import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** Installs exactly the locks that the driver has resolved. It does nothing until it is used. */
+/**
+ * An executor's environments. At first use it asks the driver for a lock, and installs that.
+ */
 public final class ExecutorEnvironments implements PythonEnvironments {
   private static final Duration POLL_PAUSE = Duration.ofMillis(250);
 
@@ -38,7 +40,9 @@ public final class ExecutorEnvironments implements PythonEnvironments {
   private final Cache<LockWanted, Resolution> resolved =
       CacheBuilder.newBuilder().maximumSize(64).expireAfterAccess(Duration.ofMinutes(5)).build();
 
-  /** Spark retries a task, and each try would hold its slot for another build. */
+  /**
+ * Failed builds by stage. Without this, each retry of a task would hold its slot for a new build.
+ */
   private final Cache<Use, IOException> failed = CacheBuilder.newBuilder().maximumSize(64).build();
 
   private volatile @Nullable Terms terms;

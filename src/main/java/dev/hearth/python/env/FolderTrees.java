@@ -16,7 +16,9 @@ import org.apache.commons.io.FileUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Folders that are read-only, share files through hard links, and may change meanwhile. */
+/**
+ * Measures and deletes folder trees that are read-only, hard-linked, or changing meanwhile.
+ */
 final class FolderTrees {
   private static final Logger LOG = LoggerFactory.getLogger(FolderTrees.class);
 
@@ -30,7 +32,9 @@ final class FolderTrees {
     }
   }
 
-  /** Each file counts once, however many names it has. */
+  /**
+ * Counts a hard-linked file once.
+ */
   static long size(List<Path> trees) throws IOException {
     Set<Object> seen = new HashSet<>();
     AtomicLong bytes = new AtomicLong();
@@ -48,7 +52,9 @@ final class FolderTrees {
     return bytes.get();
   }
 
-  /** What cannot be deleted is logged, and met again at the next start. */
+  /**
+ * Only logs a failure. The next start tries again.
+ */
   static void delete(Path tree) {
     try {
       Files.walkFileTree(

@@ -24,7 +24,9 @@ public final class HeldEnvironment implements AutoCloseable {
     return lock;
   }
 
-  /** It finds the packages by itself. An environment that is built again gets another path. */
+  /**
+ * The environment's Python, which needs no PYTHONPATH. A rebuild changes this path.
+ */
   public String interpreter() {
     return folder.resolve(InstalledEnvironments.INTERPRETER).toString();
   }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What a set of packages was resolved to. It says nothing of the indexes.
+ * The pinned packages that a session's requirements resolved to. It names no index.
  *
  * @param python the minor version
  * @param packages each as NAME==VERSION, NAME @ URL or an uploaded wheel's name, and then any
@@ -29,7 +29,9 @@ public record Lock(String python, List<String> packages, Map<String, String> whe
     return idOf(python, packages, new TreeMap<>(wheels));
   }
 
-  /** The packages, fit for a list that others see. */
+  /**
+ * The packages without hashes and URL credentials, for the admin API.
+ */
   public List<String> shown() {
     return packages.stream()
         .map(line -> UrlCredentials.hiddenIn(line.replaceFirst(" --hash=.*", "")))

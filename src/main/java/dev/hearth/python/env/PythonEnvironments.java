@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.util.Optional;
 import org.apache.spark.SparkException;
 
-/** Where the workers of one JVM get the Python that their session asks for. */
+/**
+ * Gives this JVM's workers the Python environment that their session asks for.
+ */
 public interface PythonEnvironments {
   /**
    * Waits until the environment is built, which has its own time limit.
@@ -20,7 +22,9 @@ public interface PythonEnvironments {
   Optional<HeldEnvironment> hold(SessionId session, PythonChoice choice)
       throws IOException, InterruptedException;
 
-  /** What the session's user gets for a failure of {@link #hold}. */
+  /**
+ * Turns a failure of {@link #hold} into the error that the client gets.
+ */
   static SparkException unavailable(IOException failure) {
     return SparkErrors.of(
         ErrorCondition.PYTHON_ENVIRONMENT_UNAVAILABLE, String.valueOf(failure.getMessage()));

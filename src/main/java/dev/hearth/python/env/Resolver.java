@@ -16,15 +16,14 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * Turns sets of packages into locks, on the driver. A set keeps its lock for as long as that lock's
- * environment is on disk, so neither a second session nor a restart needs the index.
+ * Resolves requirements to locks, on the driver. A result is remembered while its environment is on disk, so neither a second session nor a restart needs the package index.
  */
 public final class Resolver {
   private static final List<String> VERSIONS = List.of("3.10", "3.11", "3.12", "3.13", "3.14");
 
   /**
-   * A choice by its content, whichever session made it and however it was written.
-   *
+ * A session's requirements in normalized form, so that equal sets share one environment.
+ *
    * @param wheels the SHA-256 of each uploaded wheel, by its name
    */
   public record PackageSet(

@@ -10,7 +10,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
-/** Runs work once for all who want it at the same time, and interrupts it when the last leaves. */
+/**
+ * Runs one job per key for all concurrent callers, and interrupts it when the last one leaves.
+ */
 final class SharedWork<V> {
   private final Map<String, Job> jobs = new HashMap<>();
 

@@ -21,7 +21,9 @@ final class Grammar {
   private static final String COMPARISON =
       "[( ]*+" + OPERAND + " *+(?:===|[=!~<>]=|[<>]|not ++in|in) *+" + OPERAND + "[) ]*+";
 
-  /** A name with its versions, and whatever parts it from the next on its line. */
+  /**
+ * A name with its extras and versions, and the separator before the next one on the line.
+ */
   static final Pattern NAMED =
       Pattern.compile(
           "(?<name>%s)(?: *+%s)?(?: *+(?<versions>%s|\\( *+%s *+\\)))?(?:[ ,]++|$)"
@@ -30,7 +32,9 @@ final class Grammar {
   static final Pattern LOCATED =
       Pattern.compile("(?<name>%s) *+%s? *+@ *+(?<url>[!-~]++)".formatted(NAME, EXTRAS));
 
-  /** A wheel's file name, after any folders of the client's. */
+  /**
+ * A wheel's file name, which may follow a path on the client.
+ */
   static final Pattern WHEEL =
       Pattern.compile(
           "(?:[^ ,]*[/\\\\])?(?<file>(?<name>[A-Za-z0-9][\\w.]*+)(?:-[\\w.+!]++){4,5}(?<=\\.whl))"

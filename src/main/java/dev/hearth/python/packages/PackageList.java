@@ -16,25 +16,28 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a list of packages. This is not left to uv, which would obey the options in it, and could
- * not answer at the write.
+ * Parses a requirements file. uv is not used for this: it would obey options such as --index-url, and is too slow to run at each write of the conf.
  */
 public final class PackageList {
   public static final int MAX_CHARACTERS = 2 << 20;
   public static final int MAX_PACKAGES = 2000;
 
-  /** What workers always get from the server. */
+  /**
+ * Ignored in a list, because workers always use the server's PySpark.
+ */
   public static final Set<String> PYSPARK =
       Set.of("pyspark", "pyspark-client", "pyspark-connect", "py4j");
 
-  /** Without the line's hashes. */
+  /**
+ * The longest line, not counting its hashes.
+ */
   private static final int MAX_LINE = 4000;
 
   private PackageList() {}
 
   /**
-   * The requirements but PySpark's, in an order that does not depend on the text's.
-   *
+ * Returns the requirements, sorted, without duplicates and without PySpark's packages.
+ *
    * @throws IllegalArgumentException with a sentence for the user
    */
   public static List<Requirement> parse(String text, boolean allowUrls) {
@@ -184,7 +187,7 @@ public final class PackageList {
         url.matches("(https?|git\\+(https?|ssh))://.*"),
         "names a place on the client. Write NAME==VERSION, as `pip list --format=freeze` does.");
     check(allowed, "has a URL, and hearth.packages.allow-urls is off. Upload a wheel instead.");
-    // uv would fill in the server's variables.
+    // uv would expand it from the server's own environment variables.
     check(!url.contains("${"), "has a variable in its URL. Write the value.");
   }
 

@@ -11,7 +11,9 @@ import java.util.Optional;
 import org.apache.spark.SparkException;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches and installs what a worker needs. That may take minutes, so no start's limit counts. */
+/**
+ * Fetches a worker's uploads and installs its packages. That may take minutes, so it does not count against the time limit of a worker's start.
+ */
 public final class Provisioner {
   private final PythonEnvironments environments;
   private final UploadFolders folders = new UploadFolders();

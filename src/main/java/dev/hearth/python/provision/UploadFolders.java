@@ -21,8 +21,7 @@ import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.SparkFiles;
 
 /**
- * This JVM's folders for the versions of sessions' uploads. They lie in Spark's folder for the
- * session, and go with it. One that has been superseded goes earlier, with its last worker.
+ * Keeps a folder for each version of a session's uploads. These lie inside Spark's folder for the session, and are deleted with it. A superseded version is deleted once no worker uses it.
  */
 public final class UploadFolders {
   private final LoadingCache<Path, Lock> sessionLocks =
@@ -30,7 +29,9 @@ public final class UploadFolders {
   private final Multiset<Path> held = HashMultiset.create();
   private final Set<Path> superseded = new HashSet<>();
 
-  /** The folder that shows these uploads, fetched if need be. It stays until it is released. */
+  /**
+ * Returns the folder with these uploads, and fetches them if needed. It stays until released.
+ */
   public Path hold(UploadList uploads) throws IOException, InterruptedException {
     if (uploads.owner().isEmpty()) {
       return Path.of("").toAbsolutePath();
@@ -39,7 +40,7 @@ public final class UploadFolders {
     Path folder = session.resolve(uploads.version());
     synchronized (this) {
       held.add(folder);
-      // A session may return to a version, and a fork server may then stand in its folder.
+      // A session can return to an earlier version, and a fork server may then run in its folder.
       superseded.remove(folder);
     }
     try {

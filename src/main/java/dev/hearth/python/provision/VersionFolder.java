@@ -19,8 +19,7 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.util.Utils;
 
 /**
- * Lays out one version of a session's uploads as Spark would. Each content is fetched once, and
- * versions share it through hard links. A version starts without another's bytecode.
+ * Lays out one version of a session's uploads as Spark would. Each upload is fetched once, and hard-linked into the versions that hold it. Versions share no __pycache__, so old bytecode never runs.
  */
 final class VersionFolder {
   static final String PARTIAL = ".partial-";
@@ -64,7 +63,9 @@ final class VersionFolder {
         .collect(Collectors.joining());
   }
 
-  /** A folder that exists is complete. */
+  /**
+ * Fills the folder under a temporary name and renames it, so one that exists is complete.
+ */
   private static void makeWhole(Path folder, Filling filling) throws IOException {
     if (Files.isDirectory(folder)) {
       return;
@@ -119,7 +120,9 @@ final class VersionFolder {
     }
   }
 
-  /** Spark still fetches jars, and what ADD FILE names by a URL, into the session's folder. */
+  /**
+ * Links in what Spark itself fetches into the session's folder: jars, and ADD FILE of a URL.
+ */
   private static void showSparksOwn(Path session, Path folder) throws IOException {
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(session)) {
       for (Path entry : entries) {

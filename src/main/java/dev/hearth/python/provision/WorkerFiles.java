@@ -17,12 +17,16 @@ public final class WorkerFiles implements AutoCloseable {
     this.release = release;
   }
 
-  /** Null for this JVM's own. */
+  /**
+ * Null for this JVM's default interpreter.
+ */
   public @Nullable String interpreter() {
     return interpreter;
   }
 
-  /** Where the session's uploads are. Work for no session has the JVM's folder. */
+  /**
+ * The folder with the session's uploads. Without a session it is the JVM's working folder.
+ */
   public Path folder() {
     return folder;
   }

@@ -29,7 +29,8 @@ public final class DriverStore {
 
   DriverStore(ServerConfig server, PackagesConfig config, Provider<WorkerPython> own) {
     python = server.python();
-    // gRPC makes its services, and so this, before the probe has a data folder to run in.
+    // A Provider, because Quarkus creates the gRPC services, and so this bean, before the data
+    // folder exists. WorkerPython needs that folder.
     this.own = own;
     folder = server.dataDir().resolve("python");
     settings =
@@ -43,7 +44,7 @@ public final class DriverStore {
             config.maxDisk().asLongValue(),
             config.executorDir().orElse(null));
     if (!settings.indexes().stream().allMatch(url -> url.matches("(https?|file)://\\S+"))) {
-      // The value may hold a password.
+      // The message does not quote the value, which may hold a password.
       throw new StartFailure(
           "hearth.packages.indexes takes http, https and file URLs, with commas between them.");
     }

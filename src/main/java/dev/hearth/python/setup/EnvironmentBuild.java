@@ -16,7 +16,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** One session's way from a choice to an environment, which it then holds until it is closed. */
+/**
+ * Resolves and builds an environment for one session in the background, and holds it until closed.
+ */
 final class EnvironmentBuild implements AutoCloseable {
   private final Instant began = Instant.now();
   private final CompletableFuture<Optional<HeldEnvironment>> result = new CompletableFuture<>();
@@ -50,7 +52,9 @@ final class EnvironmentBuild implements AutoCloseable {
     return result.isCompletedExceptionally();
   }
 
-  /** The environment's id, or before that the set's. Empty until the choice has been read. */
+  /**
+ * The environment's id, or until it is resolved the requirements' key. At first it is empty.
+ */
   String id() {
     return id;
   }

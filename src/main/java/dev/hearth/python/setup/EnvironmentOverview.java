@@ -74,7 +74,9 @@ public final class EnvironmentOverview {
     return rows.values().stream().sorted(Comparator.comparing(Row::lastUsed).reversed()).toList();
   }
 
-  /** False if it is held. */
+  /**
+ * Returns false if the environment is in use.
+ */
   public boolean remove(String id) throws IOException, InterruptedException {
     return driverStore.open().store().installed().remove(id);
   }

@@ -13,7 +13,9 @@ import java.util.Optional;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SQLConf$;
 
-/** Declares the conf to Spark, which then has every write checked, by the conf API or by SET. */
+/**
+ * Registers the packages conf with Spark, so that both the Config RPC and SET validate it.
+ */
 @Singleton
 public final class PackagesConf implements SparkCustomizer {
   private final PackageSettings settings;
@@ -28,7 +30,7 @@ public final class PackagesConf implements SparkCustomizer {
     if (problem.isPresent()) {
       throw new StartFailure(problem.get());
     }
-    // Spark's list outlives an application that is started again in the same JVM.
+    // Spark's registry is static, and tests start the application several times in one JVM.
     if (!SQLConf$.MODULE$.containsConfigKey(PythonChoice.PACKAGES)) {
       SQLConf.buildConf(PythonChoice.PACKAGES)
           .doc("The Python packages of this session's functions, as in a requirements.txt.")

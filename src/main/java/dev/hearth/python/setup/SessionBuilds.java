@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A session's preparations: that of its present choice, and those for which its queries wait. */
+/**
+ * A session's builds: the one for its current packages, and those that its queries still await.
+ */
 final class SessionBuilds implements AutoCloseable {
   private final DriverStore driverStore;
   private final SessionLocks kept;
@@ -35,7 +37,9 @@ final class SessionBuilds implements AutoCloseable {
     return List.copyOf(byChoice.values());
   }
 
-  /** Lets go of earlier choices. Another interpreter alone is not worth a build before its use. */
+  /**
+ * Drops the builds of earlier choices, and starts one for this choice if it names packages. A choice of only another Python version is built at its first use.
+ */
   synchronized void follow(PythonChoice choice) {
     if (!closed && !choice.equals(present)) {
       present = choice;
@@ -48,7 +52,9 @@ final class SessionBuilds implements AutoCloseable {
     }
   }
 
-  /** The cause of a failure may have passed, so each query tries again. */
+  /**
+ * Finds or starts the build. With {@code retry} a failed one restarts, as its cause may be gone.
+ */
   synchronized EnvironmentBuild of(PythonChoice choice, boolean retry) throws IOException {
     if (closed) {
       throw new IOException("The session has been closed.");
@@ -61,7 +67,9 @@ final class SessionBuilds implements AutoCloseable {
     return preparation;
   }
 
-  /** An interrupt stops the build too, unless somebody else wants it. */
+  /**
+ * Waits for the build. An interrupt also stops the build, unless another query is waiting for it.
+ */
   Optional<Lock> await(PythonChoice choice) throws IOException, InterruptedException {
     EnvironmentBuild preparation;
     synchronized (this) {

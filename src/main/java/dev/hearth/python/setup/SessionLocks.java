@@ -10,7 +10,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The lock of each set that a session has used, whatever the index has released since. */
+/**
+ * The lock of each set of requirements that a session has used. The session keeps those versions for life, whatever the index releases later.
+ */
 final class SessionLocks {
   private static final int VERSION = 1;
 

@@ -13,7 +13,9 @@ import org.apache.spark.sql.errors.QueryExecutionErrors;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the entries that the operator's redaction pattern matches read as unset. */
+/**
+ * Makes confs whose keys match the operator's spark.redaction.regex read as unset.
+ */
 @Singleton
 public final class ConfigReads implements SparkCustomizer, RequestScope {
   @Override
@@ -31,7 +33,9 @@ public final class ConfigReads implements SparkCustomizer, RequestScope {
         .find();
   }
 
-  /** A plain get fails for what is unset. Spark's error would quote a variable's whole name. */
+  /**
+ * Fails a get of a secret conf as if it were unset. A get of an unset variable fails here too, because Spark's own error would quote its name uncut.
+ */
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
     if (request.message() instanceof ConfigRequest config) {

@@ -9,7 +9,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
-/** Knows which names are visible, tells the executors, and keeps each session's secrets. */
+/**
+ * Gives each session its secrets to mask, and passes hearth.admin.visible-names to executors.
+ */
 @Singleton
 public final class Masking implements SparkCustomizer {
   private final String visibleNames;

@@ -11,7 +11,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The values that one session has, and those that it had lately: a replaced key may still work. */
+/**
+ * A session's current and recent values. Recent ones are masked too: a replaced key may still work.
+ */
 public final class SessionSecrets implements AutoCloseable {
   private static final long EARLIER_CHARACTERS = 256 << 10;
   private static final int EARLIER_VALUES = 256;
@@ -57,7 +59,9 @@ public final class SessionSecrets implements AutoCloseable {
     return closed != null && closed.hasRun(age);
   }
 
-  /** The values stay for the session's last lines and events. Their holders then let go of this. */
+  /**
+ * Only notes the time, since the session's last output and events still need masking.
+ */
   @Override
   public synchronized void close() {
     closed = Stopwatch.start();

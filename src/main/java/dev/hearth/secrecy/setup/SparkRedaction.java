@@ -53,7 +53,9 @@ final class SparkRedaction implements SparkCustomizer {
     return call.proceedWith(spark, withoutVariables);
   }
 
-  /** Where a value ends cannot be told from the text, so all that follows the key's start goes. */
+  /**
+ * Redacts everything after the key's prefix, since the text does not show where a value ends.
+ */
   private static @Nullable Object redactText(Call call) {
     String text = call.argument(1);
     Matcher mention = MENTION.matcher(text == null ? "" : text);

@@ -1,4 +1,4 @@
-// Who is signed in, and what the pages may offer them. The server decides for itself.
+// Who is signed in, and which actions the pages offer them. The server enforces the rights.
 
 import { explain } from "../text/errors.js";
 import { get, refusal, token } from "./api.js";

@@ -13,7 +13,7 @@ function read(visit) {
   return { name, parameters: Object.fromEntries(new URLSearchParams(query)), visit };
 }
 
-/** `visit` counts the moves. A page that rewrites its own address makes none. */
+/** `visit` counts navigations. A page that rewrites its own address does not count. */
 export function useAddress() {
   const [current, setCurrent] = useState(() => read(0));
   useLayoutEffect(() => {

@@ -20,7 +20,7 @@ export class ApiError extends Error {
     super(problem.detail ?? "");
     this.status = status;
     this.field = problem.field;
-    // A proxy's own error page says nothing of what Hearth did.
+    // A proxy's error page does not tell whether Hearth carried the call out.
     this.unanswered = status === 0 || (status >= 500 && !problem.detail);
   }
 }
@@ -60,7 +60,7 @@ export async function call(method, path, parameters = {}, options = {}) {
   throw error;
 }
 
-/** For a `catch`: what does not exist reads as null. */
+/** For a `catch`: turns a 404 into null. */
 export function orGone(error) {
   if (error.status === 404) return null;
   throw error;

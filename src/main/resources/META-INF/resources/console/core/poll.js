@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from "./preact.js";
 export const REFRESH_MILLIS = 2000;
 const polls = new Set();
 
-/** Makes all that is on the screen load now. */
+/** Reloads every poll on the screen now. */
 export function refresh() {
   for (const poll of polls) poll();
 }

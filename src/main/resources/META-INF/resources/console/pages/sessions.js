@@ -26,7 +26,7 @@ export function sessionSearch({ search, user, variable, fingerprint, show }) {
   };
 }
 
-// What is no fingerprint may be the key itself, which must reach neither a URL nor the history.
+// A malformed fingerprint may be a pasted secret, so keep it out of URLs and the browser's history.
 const isWellFormed = ({ fingerprint }) => !fingerprint || /^\s*[0-9a-f]{16}\s*$/i.test(fingerprint);
 
 export function activity({ runningOperations, stored }) {

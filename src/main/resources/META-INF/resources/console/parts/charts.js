@@ -1,4 +1,4 @@
-// Charts of plain elements. Each stands beside its figures, which a screen reader reads instead.
+// Charts made of plain elements. Screen readers skip them, and read the figures beside them.
 
 import { html } from "../core/preact.js";
 

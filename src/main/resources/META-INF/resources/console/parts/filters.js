@@ -3,7 +3,7 @@ import { html, useId, useLayoutEffect, useState } from "../core/preact.js";
 
 const TYPING_MILLIS = 250;
 
-/** The text, once it has stopped changing. What was not typed need not wait. */
+/** Debounces typed text. `atOnce` skips the delay, for a change that was not typed. */
 export function useSettled(text, atOnce = false) {
   const [settled, setSettled] = useState(text);
   useLayoutEffect(() => {
@@ -24,7 +24,7 @@ export function useFilters(page, parameters, mayShow = () => true) {
   const target = mayShow(filters) && address(page, filters);
 
   useLayoutEffect(() => {
-    // A click may have left the page a moment before it is told.
+    // A click may have changed the URL just before this page is unmounted.
     const isHere = location.hash.split("?")[0] === address(page);
     if (target && isHere) history.replaceState(null, "", target);
   }, [page, target]);

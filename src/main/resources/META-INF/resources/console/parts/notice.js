@@ -1,4 +1,4 @@
-// Runs a change and says how it went. Only good news goes away by itself.
+// Runs a change and shows its result in a notice. Only a success notice disappears by itself.
 
 import { refresh } from "../core/poll.js";
 import { html, useLayoutEffect } from "../core/preact.js";

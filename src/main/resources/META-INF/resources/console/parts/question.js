@@ -1,4 +1,4 @@
-// Asks before a change. There is one dialog, so there is never a second question.
+// The confirmation dialog. There is only one, so two can never be open at once.
 
 import { html, useLayoutEffect, useRef } from "../core/preact.js";
 import { shared } from "../core/shared.js";

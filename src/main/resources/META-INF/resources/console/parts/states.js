@@ -1,4 +1,4 @@
-// What stands where there is no data: not yet, not any, or not to be had.
+// The loading, empty and error states.
 
 import { html } from "../core/preact.js";
 import { explain } from "../text/errors.js";
@@ -22,7 +22,7 @@ export function Callout({ kind, title, label, children }) {
   </section>`;
 }
 
-/** Draws a poll's data with `show`. If the server is silent, the frame says so for all. */
+/** Renders a poll's data with `show`. The frame reports an unreachable server, once for all. */
 export function Loaded({ poll: { data, error }, show }) {
   const hasData = data !== undefined;
   const failure = error && !(hasData && error.unanswered);

@@ -37,7 +37,7 @@ export function Table({ label, columns, rows, rowKey, rowClass, pageSize = PAGE_
     />`;
 }
 
-/** A button at the end stays focusable, so that the keyboard keeps its place. */
+/** On the first or last page the disabled button stays focusable, so the focus is not lost. */
 export function Pager({ label, before, shown, total, previous, next }) {
   if (!previous && !next) return null;
   const turn = (text, action) => html`<button

@@ -7,7 +7,7 @@ import { html } from "../core/preact.js";
 import { explain } from "../text/errors.js";
 import { bytes, clock } from "../text/format.js";
 
-// These calls do next to nothing, so a server that is slower than this is frozen.
+// These calls are cheap, so a server that takes longer than this is unresponsive.
 const PROMPT = { timeLimit: 4000 };
 const STATES = {
   starting: ["Hearth is starting.", "It accepts no queries yet."],

@@ -1,4 +1,4 @@
-// Says in words for people why a call failed. The API speaks of its own fields.
+// Rewords the API's errors, which name JSON fields, for the console's users.
 
 import { ApiError } from "../core/api.js";
 import { LIMITS, QUOTAS } from "./settings.js";

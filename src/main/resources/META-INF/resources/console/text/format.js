@@ -24,7 +24,7 @@ export function bytes(value) {
   return `${scaled.toLocaleString("en", digits)} ${SIZES[power]}`;
 }
 
-/** In the largest unit that rounds nothing away. A comma before a unit could pass for a decimal one. */
+/** Uses the largest unit that is exact, and no comma before a unit, which could read as a decimal. */
 export function exactBytes(value) {
   const whole = BigInt(value);
   const unit = (power) => 1024n ** BigInt(power);

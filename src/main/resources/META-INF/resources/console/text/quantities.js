@@ -55,7 +55,7 @@ class Unreadable extends Error {}
 export function readQuantity(typed, { kind, min, max, liftable }) {
   const text = typed.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ");
   if (!text) return {};
-  // Normalizing has made 103 of 10³.
+  // Unicode normalization would turn 10³ into 103.
   if (/\p{No}/u.test(typed)) return { problem: "Write it in plain digits, with no power." };
   if (LIFTED.test(text)) {
     return liftable ? { value: null } : { problem: "A limit cannot be lifted. Type a number." };
@@ -89,7 +89,7 @@ function term(digits, unit, kind) {
   const factor = BigInt(kind.units.get(unit) ?? 1);
   const decimal = digits.match(DECIMAL);
   if (/^\d+$/.test(digits) || GROUPED.test(digits)) {
-    // Nobody counts thousandths of a byte, so 256.000 has one meaning. A log's 30.000 s has two.
+    // 256.000 bytes can only mean 256,000, but 30.000 s could be 30 or 30,000.
     if (decimal && (factor > 1n || (kind.hasMillis && digits.includes(".")))) {
       throw new Unreadable(`“${digits}” may be a fraction or thousands. Write it another way.`);
     }

@@ -1,4 +1,4 @@
-// Shows text that users chose. Preact makes no markup of it, and here it loses any disguise.
+// Shows text that users chose. Preact escapes markup, and this module exposes invisible characters.
 
 import { html } from "../core/preact.js";
 

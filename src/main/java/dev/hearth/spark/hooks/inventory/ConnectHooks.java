@@ -3,7 +3,9 @@ package dev.hearth.spark.hooks.inventory;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.PrivateField;
 
-/** What gives each request and stream its snapshot, checks writes, and words errors. */
+/**
+ * Hooks that give requests and streams their snapshot, check conf writes, and reword errors.
+ */
 public final class ConnectHooks {
   public static final Hook REQUEST =
       new Hook(

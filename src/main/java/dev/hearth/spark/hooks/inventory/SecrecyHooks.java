@@ -2,7 +2,9 @@ package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.spark.hooks.Hook;
 
-/** What keeps variables' values out of errors, the log, the UI and the event log. */
+/**
+ * Hooks that keep secrets out of errors, the log, the Spark UI and the event log.
+ */
 public final class SecrecyHooks {
   public static final Hook PROPAGATE_CONFS =
       new Hook(

@@ -1,4 +1,4 @@
-// Which sessions some limits would break. It stays live, in the dialog too.
+// Lists the sessions that the typed limits would invalidate. It keeps polling, in the dialog too.
 
 import { get, queryString } from "../../core/api.js";
 import { usePoll } from "../../core/poll.js";
@@ -32,7 +32,7 @@ export function Preview({ limits }) {
     () => get("limits/preview", Object.fromEntries(new URLSearchParams(settled))),
     [settled],
   );
-  // An answer about other limits must not pass for this one.
+  // The last answer may be about limits that were typed earlier.
   const isCurrent = poll.current && settled === typed;
   return html`<${Loaded} poll=${isCurrent ? poll : { error: poll.error }} show=${outcome} />`;
 }

@@ -1,4 +1,4 @@
-// Shows some limits or quotas, and changes all that were typed or none.
+// A form for limits or quotas, which applies all of its changes or none.
 
 import { useAccess } from "../../core/access.js";
 import { html, useId, useRef, useState } from "../../core/preact.js";
@@ -107,7 +107,7 @@ export function SettingsForm(properties) {
 const named = ({ label, meaning }) =>
   html`<strong>${label}</strong><div class="muted small">${meaning}</div>`;
 
-/** A field that says below itself how it was read. */
+/** An input that shows below itself how its text was understood. */
 function Entry({ setting, text, type }) {
   const id = useId();
   const { key, label, value, problem, liftable } = setting;

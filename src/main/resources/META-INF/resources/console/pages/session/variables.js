@@ -25,7 +25,7 @@ const match = () => html`<${Badge} kind="active">Match<//>`;
 export function Variables({ variables, problems, path, user, sought }) {
   const { isAdmin } = useAccess();
   const faulty = new Set(problems.map(({ name }) => name));
-  // The marked ones go first, so that none hides on a later page.
+  // Marked variables sort first, so that none is hidden on a later page.
   const rows = variables
     .map((one) => ({ ...one, invalid: faulty.has(one.name), matches: isSought(one, sought) }))
     .sort((one, other) => other.matches - one.matches || other.invalid - one.invalid);
