@@ -20,8 +20,9 @@ public class AdminAudit {
   }
 
   /**
- * Records a refused change. The REST and gRPC layers call this, since they refuse some themselves.
- */
+   * Records a refused change. The REST and gRPC layers call this, since they refuse some
+   * themselves.
+   */
   public void refused(String call, String target, String why) {
     record(call, target, AuditLog.REFUSED + why);
   }

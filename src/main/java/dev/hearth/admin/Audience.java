@@ -3,9 +3,7 @@ package dev.hearth.admin;
 import io.quarkus.security.identity.SecurityIdentity;
 import jakarta.inject.Singleton;
 
-/**
- * Decides whose sessions and queries the current caller may reach. Use it on the call's thread.
- */
+/** Decides whose sessions and queries the current caller may reach. Use it on the call's thread. */
 @Singleton
 public class Audience {
   private final SecurityIdentity identity;
@@ -14,9 +12,7 @@ public class Audience {
     this.identity = identity;
   }
 
-  /**
- * Whether the caller may see this user's sessions and queries. If not, they are "not found".
- */
+  /** Whether the caller may see this user's sessions and queries. If not, they are "not found". */
   public boolean sees(String userId) {
     return identity.hasRole("viewer") || controls(userId);
   }
@@ -26,9 +22,7 @@ public class Audience {
     return identity.hasRole("admin") || (identity.hasRole("user") && name().equals(userId));
   }
 
-  /**
- * Whether the caller is only a viewer, with neither the role user nor admin.
- */
+  /** Whether the caller is only a viewer, with neither the role user nor admin. */
   public boolean onlyViews() {
     return !controls(name());
   }

@@ -36,9 +36,7 @@ record AuditEntry(
     reason = reason == null ? null : cut(reason);
   }
 
-  /**
- * A substring test is enough: inside any other field, JSON would have escaped these quotes.
- */
+  /** A substring test is enough: inside any other field, JSON would have escaped these quotes. */
   static boolean isChange(String line) {
     return !line.contains("\"result\":\"" + AuditLog.REFUSED);
   }

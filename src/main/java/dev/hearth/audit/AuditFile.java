@@ -14,14 +14,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An append-only file of whole lines, rotated into numbered backups. A logging library's handler would leave half a line on a full disk, and delete the oldest backup without notice. It uses streams, not a FileChannel, which would lose the line of an interrupted thread.
+ * An append-only file of whole lines, rotated into numbered backups. A logging library's handler
+ * would leave half a line on a full disk, and delete the oldest backup without notice. It uses
+ * streams, not a FileChannel, which would lose the line of an interrupted thread.
  */
 final class AuditFile {
   private static final Logger LOG = LoggerFactory.getLogger(AuditFile.class);
 
-  /**
- * Called with the oldest backup just before rotation deletes it.
- */
+  /** Called with the oldest backup just before rotation deletes it. */
   interface Salvage {
     void from(Path oldest) throws IOException;
   }
@@ -70,9 +70,7 @@ final class AuditFile {
     return Files.isRegularFile(path) ? path.toFile().length() : 0;
   }
 
-  /**
- * True after a crash, or if the disk was too full even to truncate a failed write.
- */
+  /** True after a crash, or if the disk was too full even to truncate a failed write. */
   private boolean endsInMidLine() throws IOException {
     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
       file.seek(file.length() - 1);

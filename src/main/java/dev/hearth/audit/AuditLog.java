@@ -43,9 +43,7 @@ public class AuditLog {
   private final RefusalTally refusals;
   private final Repeater summaries;
 
-  /**
- * System.out as it was before PrintedText wrapped it, since these lines are JSON already.
- */
+  /** System.out as it was before PrintedText wrapped it, since these lines are JSON already. */
   private final @Nullable PrintStream console;
 
   @Inject
@@ -112,8 +110,9 @@ public class AuditLog {
   }
 
   /**
- * Saves the changes from a backup that is about to be deleted, so that no flood of refusals can push them out.
- */
+   * Saves the changes from a backup that is about to be deleted, so that no flood of refusals can
+   * push them out.
+   */
   private static void copyChanges(Path backup, AuditFile archive) throws IOException {
     try (BufferedReader reader = new BufferedReader(new FileReader(backup.toFile(), ISO_8859_1))) {
       Iterator<List<String>> batches =

@@ -7,7 +7,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which refusals in a period get their own line, and counts the rest. Refusals are grouped by caller and reason. An anonymous caller can vary neither much, so its flood cannot hide a known user's refusal.
+ * Decides which refusals in a period get their own line, and counts the rest. Refusals are grouped
+ * by caller and reason. An anonymous caller can vary neither much, so its flood cannot hide a known
+ * user's refusal.
  */
 final class RefusalTally {
   private static final int MAX_GROUPS = 20;

@@ -14,9 +14,7 @@ public enum AccessMode {
   /** The operator has turned authentication off, for any address. */
   DISABLED;
 
-  /**
- * Chooses the mode. The start fails if the server would be open to the network by accident.
- */
+  /** Chooses the mode. The start fails if the server would be open to the network by accident. */
   public static AccessMode choose(String host, boolean configured, boolean disabled) {
     if (configured && disabled) {
       throw new StartFailure(

@@ -13,15 +13,15 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/**
- * Reads the command line, and parses it into a picocli command.
- */
+/** Reads the command line, and parses it into a picocli command. */
 final class Arguments {
   private Arguments() {}
 
   /**
- * Returns the arguments decoded as UTF-8, and resets the -D properties likewise. The JVM decodes its command line in the locale's charset, which under LANG=C destroys every non-ASCII character, and a variable given with --conf must arrive intact in any locale.
- */
+   * Returns the arguments decoded as UTF-8, and resets the -D properties likewise. The JVM decodes
+   * its command line in the locale's charset, which under LANG=C destroys every non-ASCII
+   * character, and a variable given with --conf must arrive intact in any locale.
+   */
   static List<String> recover(String[] arguments) {
     List<String> words;
     try {

@@ -8,9 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/**
- * Turns the exception that stopped a command into a one-line message.
- */
+/** Turns the exception that stopped a command into a one-line message. */
 final class FailureLine {
   private static final Pattern CONVERSION =
       Pattern.compile("The config property (\\S+) with the config value (.*) threw .* converted ");

@@ -11,15 +11,15 @@ import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 
 /**
- * The settings on the command line. As with spark-submit, a dedicated flag such as --master beats {@code --conf}, which beats a properties file. No message quotes a value, since it may be a secret.
+ * The settings on the command line. As with spark-submit, a dedicated flag such as --master beats
+ * {@code --conf}, which beats a properties file. No message quotes a value, since it may be a
+ * secret.
  */
 final class LaunchOptions {
   @Option(names = "--properties-file")
   private List<String> files = new ArrayList<>();
 
-  /**
- * A list, not a map: picocli's error for a pair without "=" looks like its other errors.
- */
+  /** A list, not a map: picocli's error for a pair without "=" looks like its other errors. */
   @Option(names = {"--conf", "-c"})
   private List<String> pairs = new ArrayList<>();
 
@@ -54,16 +54,14 @@ final class LaunchOptions {
   }
 
   /**
- * Skips properties files that are pipes. A pipe can be read only once, and the server needs it.
- */
+   * Skips properties files that are pipes. A pipe can be read only once, and the server needs it.
+   */
   LaunchOptions withoutPipes() {
     files.removeIf(file -> !new File(file).isFile());
     return this;
   }
 
-  /**
- * Merges all settings: each properties file in turn, then --conf, then the other flags.
- */
+  /** Merges all settings: each properties file in turn, then --conf, then the other flags. */
   Map<String, String> settings(Consumer<String> warnings) {
     Map<String, String> settings = new TreeMap<>();
     for (String file : files) {

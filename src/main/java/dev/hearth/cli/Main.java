@@ -51,9 +51,7 @@ public final class Main {
     Quarkus.run(Server.class, Main::exit);
   }
 
-  /**
- * Looks a setting up before Quarkus has started, in the order that Quarkus uses.
- */
+  /** Looks a setting up before Quarkus has started, in the order that Quarkus uses. */
   private static Optional<String> setting(String key, String variable, Map<String, String> file) {
     return Stream.of(System.getProperty(key), System.getenv(variable), file.get(key))
         .filter(Objects::nonNull)

@@ -17,13 +17,12 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a properties file, and warns of likely mistakes, such as a quoted value.
- */
+/** Reads a properties file, and warns of likely mistakes, such as a quoted value. */
 final class PropertiesFile {
   /**
- * A backslash that Properties would silently drop: the one in a regular expression's \d, or a line continuation with a space after it.
- */
+   * A backslash that Properties would silently drop: the one in a regular expression's \d, or a
+   * line continuation with a space after it.
+   */
   private static final Pattern LOST_BACKSLASH =
       Pattern.compile("(?<!\\\\)(\\\\\\\\)*+\\\\([^tnrfu=:#! ]| +$)");
 

@@ -11,9 +11,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/**
- * The main thread once both ports are open. It prints the URLs, and waits for a signal.
- */
+/** The main thread once both ports are open. It prints the URLs, and waits for a signal. */
 final class Server implements QuarkusApplication {
   private static final int STOP_SECONDS = 15;
 

@@ -108,9 +108,7 @@ final class TokenCommand {
     }
   }
 
-  /**
- * Uses "localhost" for a local address: without TLS, PySpark sends a token to no other host.
- */
+  /** Uses "localhost" for a local address: without TLS, PySpark sends a token to no other host. */
   private static String url(ServerConfig server, TlsConfig tls, String user, String token) {
     if (server.connectPort() < 1 || server.connectPort() > 65535) {
       throw new StartFailure("hearth.connect-port must be from 1 to 65535. Correct it.");

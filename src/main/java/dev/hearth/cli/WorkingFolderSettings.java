@@ -14,9 +14,7 @@ public final class WorkingFolderSettings extends MapBackedConfigSource {
   private static final long serialVersionUID = 1L;
   private static final String FILE = "config/application.properties";
 
-  /**
- * Beats SmallRye's own source for the file (260), and loses to environment variables (300).
- */
+  /** Beats SmallRye's own source for the file (260), and loses to environment variables (300). */
   private static final int ORDINAL = 261;
 
   /** For SmallRye's service loader. */

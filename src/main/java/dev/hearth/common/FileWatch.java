@@ -11,12 +11,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Detects changed files with one stat each. It follows symbolic links, so it notices when Kubernetes swaps a mounted Secret, which a WatchService on the file's name would miss.
+ * Detects changed files with one stat each. It follows symbolic links, so it notices when
+ * Kubernetes swaps a mounted Secret, which a WatchService on the file's name would miss.
  */
 public final class FileWatch {
-  /**
- * File times are coarse, so a file this young may change again without a new time or size.
- */
+  /** File times are coarse, so a file this young may change again without a new time or size. */
   private static final Duration CLOCK_GRAIN = Duration.ofSeconds(2);
 
   private record Stamp(@Nullable Object identity, FileTime modified, long size, boolean readable) {}
@@ -28,9 +27,7 @@ public final class FileWatch {
     this.paths = List.of(paths);
   }
 
-  /**
- * False only if the files are certainly unchanged since the previous call.
- */
+  /** False only if the files are certainly unchanged since the previous call. */
   public synchronized boolean mayHaveChanged() {
     List<Stamp> stamps = paths.stream().map(FileWatch::stamp).toList();
     if (stamps.equals(settled)) {

@@ -3,9 +3,7 @@ package dev.hearth.common;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An invalid field in a request or a stored file. The message never quotes a value.
- */
+/** An invalid field in a request or a stored file. The message never quotes a value. */
 public final class InvalidFieldException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -38,8 +36,8 @@ public final class InvalidFieldException extends RuntimeException {
   }
 
   /**
- * Rewords the error for the setting that matches the field, under a prefix like "hearth.limits".
- */
+   * Rewords the error for the setting that matches the field, under a prefix like "hearth.limits".
+   */
   public StartFailure asSettingOf(String group) {
     String key = String.valueOf(field).replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
     return new StartFailure("%s.%s %s. Correct it, or remove it.".formatted(group, key, complaint));

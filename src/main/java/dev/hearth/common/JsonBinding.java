@@ -17,7 +17,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 
 /**
- * Strict JSON binding: no type is coerced, and an unknown, repeated or null field is an error. Jackson's own messages quote the input and name Java classes, so this class rewords them.
+ * Strict JSON binding: no type is coerced, and an unknown, repeated or null field is an error.
+ * Jackson's own messages quote the input and name Java classes, so this class rewords them.
  */
 public final class JsonBinding {
   private static final String ONE_OBJECT = "The JSON must be one object";

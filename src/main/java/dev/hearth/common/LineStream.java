@@ -7,9 +7,7 @@ import java.io.OutputStream;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/**
- * Splits written bytes into lines for a consumer. A very long line is delivered in pieces.
- */
+/** Splits written bytes into lines for a consumer. A very long line is delivered in pieces. */
 public final class LineStream extends OutputStream {
   static final int MAX_LINE_BYTES = 16 * 1024;
 
@@ -25,9 +23,7 @@ public final class LineStream extends OutputStream {
     this.lines = lines;
   }
 
-  /**
- * The consumer also learns whether each piece ends its line.
- */
+  /** The consumer also learns whether each piece ends its line. */
   public static LineStream ofPieces(BiConsumer<String, Boolean> pieces) {
     return new LineStream(pieces);
   }
@@ -55,9 +51,7 @@ public final class LineStream extends OutputStream {
     line.write(bytes, start, offset + length - start);
   }
 
-  /**
- * Delivers a line, such as a progress bar, that has been unfinished since the previous call.
- */
+  /** Delivers a line, such as a progress bar, that has been unfinished since the previous call. */
   public synchronized void endIdleLine() {
     if (overdue) {
       endUnfinishedLine();

@@ -5,9 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.function.BooleanSupplier;
 
-/**
- * Waits for a condition by polling, for Spark state that has no listener.
- */
+/** Waits for a condition by polling, for Spark state that has no listener. */
 public final class Polling {
   private static final Duration INTERVAL = Duration.ofMillis(50);
 

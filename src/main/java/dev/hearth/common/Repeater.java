@@ -8,7 +8,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a task on a background thread: at once, and then after each pause. Consecutive failures are logged once. An error that no query can cause, such as a missing class, ends the process.
+ * Runs a task on a background thread: at once, and then after each pause. Consecutive failures are
+ * logged once. An error that no query can cause, such as a missing class, ends the process.
  */
 public final class Repeater implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Repeater.class);

@@ -1,8 +1,6 @@
 package dev.hearth.common;
 
-/**
- * Shortens and escapes users' text for a message or a log line.
- */
+/** Shortens and escapes users' text for a message or a log line. */
 public final class SafeText {
   private static final int NAME_LENGTH = 32;
 
@@ -21,9 +19,7 @@ public final class SafeText {
     return escape(text.substring(0, text.offsetByCodePoints(0, length))) + "...";
   }
 
-  /**
- * Escapes control and invisible characters, which could forge a log line or drive a terminal.
- */
+  /** Escapes control and invisible characters, which could forge a log line or drive a terminal. */
   public static String escape(String text) {
     StringBuilder escaped = new StringBuilder(text.length());
     text.codePoints().forEach(point -> append(escaped, point));

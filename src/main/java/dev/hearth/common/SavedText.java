@@ -10,13 +10,12 @@ import java.util.Optional;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
-/**
- * The text of a file that people edit, without its byte order mark, and the file's charset.
- */
+/** The text of a file that people edit, without its byte order mark, and the file's charset. */
 public record SavedText(String text, Charset charset) {
   /**
- * Reads UTF-8, or UTF-16 with a byte order mark. Any other encoding throws {@link CharacterCodingException}.
- */
+   * Reads UTF-8, or UTF-16 with a byte order mark. Any other encoding throws {@link
+   * CharacterCodingException}.
+   */
   public static SavedText decode(byte[] bytes) throws IOException {
     try (BOMInputStream input =
         BOMInputStream.builder()
@@ -33,9 +32,7 @@ public record SavedText(String text, Charset charset) {
     }
   }
 
-  /**
- * Describes a likely mistake in a value that runs to the end of its line, for a warning.
- */
+  /** Describes a likely mistake in a value that runs to the end of its line, for a warning. */
   public static Optional<String> doubtAbout(String value) {
     if (value.matches("(?s)[\"'\\p{Pi}].*[\"'\\p{Pf}]")) {
       return Optional.of("is in quotes, which are read as a part of it");

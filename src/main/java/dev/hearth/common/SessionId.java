@@ -16,16 +16,14 @@ public record SessionId(String userId, String sessionId) implements Serializable
   }
 
   /**
- * Whether this is one of the server's own sessions, which lists, metrics and stores leave out.
- */
+   * Whether this is one of the server's own sessions, which lists, metrics and stores leave out.
+   */
   @JsonIgnore
   public boolean isInternal() {
     return userId.equals(INTERNAL_USER);
   }
 
-  /**
- * Escaped for a log line, because the client chooses both ids.
- */
+  /** Escaped for a log line, because the client chooses both ids. */
   @Override
   public String toString() {
     return "session " + SafeText.escape(sessionId) + " of user '" + SafeText.escape(userId) + "'";

@@ -22,7 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A small JSON file in the data folder's {@code state}, whose field {@code version} gives its format. Writes are atomic: a crash leaves the old content or the new.
+ * A small JSON file in the data folder's {@code state}, whose field {@code version} gives its
+ * format. Writes are atomic: a crash leaves the old content or the new.
  */
 public final class StateFile {
   private static final Logger LOG = LoggerFactory.getLogger(StateFile.class);

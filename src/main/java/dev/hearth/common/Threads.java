@@ -1,8 +1,6 @@
 package dev.hearth.common;
 
-/**
- * Starts daemon threads that inherit no thread-locals and no class loader from their caller.
- */
+/** Starts daemon threads that inherit no thread-locals and no class loader from their caller. */
 public final class Threads {
   private Threads() {}
 

@@ -5,13 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * Marks the calling thread's query as waiting, for the admin API, until this is closed.
- */
+/** Marks the calling thread's query as waiting, for the admin API, until this is closed. */
 public final class Wait implements AutoCloseable {
-  /**
- * If a query waits for several things, the admin API shows the first in this order.
- */
+  /** If a query waits for several things, the admin API shows the first in this order. */
   public enum Reason {
     ENVIRONMENT,
     CLIENT,
@@ -24,9 +20,7 @@ public final class Wait implements AutoCloseable {
   /** One wait of one query. */
   public record Notice(String queryId, Reason reason, String detail) implements Serializable {}
 
-  /**
- * Static, because executors have no CDI beans.
- */
+  /** Static, because executors have no CDI beans. */
   private static final Map<Wait, Notice> OPEN = new ConcurrentHashMap<>();
 
   private Wait() {}
@@ -42,9 +36,7 @@ public final class Wait implements AutoCloseable {
     return wait;
   }
 
-  /**
- * The waits in progress in this JVM.
- */
+  /** The waits in progress in this JVM. */
   public static List<Notice> open() {
     return OPEN.values().stream().distinct().toList();
   }

@@ -1,4 +1,2 @@
-/**
- * Utilities that several features share.
- */
+/** Utilities that several features share. */
 package dev.hearth.common;

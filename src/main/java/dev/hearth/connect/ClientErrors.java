@@ -12,9 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.connect.google_protos.rpc.Status;
 
-/**
- * Adjusts each error just before Spark turns it into a gRPC status for the client.
- */
+/** Adjusts each error just before Spark turns it into a gRPC status for the client. */
 @Singleton
 final class ClientErrors implements SparkCustomizer {
   private static final Logger LOG = LoggerFactory.getLogger(ClientErrors.class);

@@ -11,14 +11,13 @@ import org.apache.spark.SparkThrowable;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.InvalidProtocolBufferException;
 
-/**
- * Reports PLAN_TOO_DEEP for a plan that is nested too deeply to be parsed or planned.
- */
+/** Reports PLAN_TOO_DEEP for a plan that is nested too deeply to be parsed or planned. */
 @Singleton
 public final class DeepPlans implements RequestScope {
   /**
- * Matched by text: protobuf has no exception type for it, and for a compressed plan Spark keeps only the message.
- */
+   * Matched by text: protobuf has no exception type for it, and for a compressed plan Spark keeps
+   * only the message.
+   */
   private static final String PAST_RECURSION_LIMIT = "too many levels of nesting";
 
   public static SparkException error() {

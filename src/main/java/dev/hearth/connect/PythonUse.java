@@ -28,9 +28,7 @@ public final class PythonUse {
                 && inExecution(cached.cacheBuilder().logicalPlan()));
   }
 
-  /**
- * Whether planning ran Python: a data source, or a UDTF's analyze method.
- */
+  /** Whether planning ran Python: a data source, or a UDTF's analyze method. */
   public static boolean inPlanning(LogicalPlan plan) {
     return contains(
         plan, part -> part instanceof PythonUDTF udtf && udtf.pickledAnalyzeResult().isDefined());

@@ -13,7 +13,9 @@ import org.sparkproject.connect.grpc.ServerCallHandler;
 import org.sparkproject.connect.grpc.ServerInterceptor;
 
 /**
- * Drops repeated progress reports during a call's first second. Spark sends one after almost every response, and the client acknowledges each with an RPC. Later repeats pass, as a sign of life. Public only because Spark creates it by name.
+ * Drops repeated progress reports during a call's first second. Spark sends one after almost every
+ * response, and the client acknowledges each with an RPC. Later repeats pass, as a sign of life.
+ * Public only because Spark creates it by name.
  */
 public final class QuietProgress implements ServerInterceptor {
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(1);

@@ -10,9 +10,7 @@ import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 
-/**
- * Finds errors about invalid variables, and reports them to the audit log and the metrics.
- */
+/** Finds errors about invalid variables, and reports them to the audit log and the metrics. */
 @Singleton
 public final class Refusals {
   private final Event<RefusalRaised> raised;
@@ -22,8 +20,8 @@ public final class Refusals {
   }
 
   /**
- * The refusal among the error's causes. Spark wraps what a write, a stage or the planner throws.
- */
+   * The refusal among the error's causes. Spark wraps what a write, a stage or the planner throws.
+   */
   public static Optional<Throwable> in(Throwable error) {
     return ExceptionUtils.getThrowableList(error).stream().filter(Refusals::isRefusal).findFirst();
   }

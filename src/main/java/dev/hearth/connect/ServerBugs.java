@@ -37,9 +37,7 @@ public final class ServerBugs implements RequestScope {
           StatusRuntimeException.class,
           UnsupportedOperationException.class);
 
-  /**
- * The traces logged in the last minute, so that a retrying client cannot fill the log.
- */
+  /** The traces logged in the last minute, so that a retrying client cannot fill the log. */
   private final Set<String> recent =
       Collections.newSetFromMap(
           CacheBuilder.newBuilder()
@@ -62,9 +60,7 @@ public final class ServerBugs implements RequestScope {
     }
   }
 
-  /**
- * Spark treats a LinkageError as fatal, so it never reaches {@link ClientErrors}.
- */
+  /** Spark treats a LinkageError as fatal, so it never reaches {@link ClientErrors}. */
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
     try {

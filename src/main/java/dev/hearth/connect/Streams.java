@@ -42,15 +42,15 @@ public final class Streams implements SparkCustomizer, RunningWork {
   }
 
   /**
- * The session of each running stream. A stream is listed before its start request is answered.
- */
+   * The session of each running stream. A stream is listed before its start request is answered.
+   */
   public List<SessionId> owners() {
     return running.values().stream().flatMap(Optional::stream).toList();
   }
 
   /**
- * Stops the stream in the background, since {@code stop} blocks until the stream's thread ends.
- */
+   * Stops the stream in the background, since {@code stop} blocks until the stream's thread ends.
+   */
   public static void stopSoon(StreamExecution stream) {
     Threads.start("hearth-stream-stop", () -> stop(stream));
   }
@@ -82,8 +82,9 @@ public final class Streams implements SparkCustomizer, RunningWork {
   }
 
   /**
- * Runs on the stream's thread. The request that starts the stream blocks until this point, so its snapshot is still alive and can be held.
- */
+   * Runs on the stream's thread. The request that starts the stream blocks until this point, so its
+   * snapshot is still alive and can be held.
+   */
   private @Nullable Object run(Call call) {
     Optional<SnapshotRegistry.Lease> lease = snapshots.current().map(snapshots::hold);
     Optional<SessionId> owner = lease.map(held -> held.snapshot().session());
@@ -111,9 +112,7 @@ public final class Streams implements SparkCustomizer, RunningWork {
     }
   }
 
-  /**
- * Stops the streams that are between batches, as their next trigger may be hours away.
- */
+  /** Stops the streams that are between batches, as their next trigger may be hours away. */
   private void stopIdle() {
     for (StreamExecution stream : running.keySet()) {
       if (!inBatch.contains(stream) && stopping.add(stream)) {

@@ -18,7 +18,10 @@ import org.apache.spark.sql.execution.QueryExecution;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks a query that needs Python before it runs. If the session's variables are invalid, the query fails before it can overwrite anything. If its environment is still being built, it waits here, where it holds no task slot. A worker's start repeats both, which covers Python during planning and cached partitions that are computed later.
+ * Checks a query that needs Python before it runs. If the session's variables are invalid, the
+ * query fails before it can overwrite anything. If its environment is still being built, it waits
+ * here, where it holds no task slot. A worker's start repeats both, which covers Python during
+ * planning and cached partitions that are computed later.
  */
 @Singleton
 final class UseCheck implements SparkCustomizer {
@@ -53,9 +56,7 @@ final class UseCheck implements SparkCustomizer {
     }
   }
 
-  /**
- * Checks the analyzed plan first, so that a query without Python is not optimized early.
- */
+  /** Checks the analyzed plan first, so that a query without Python is not optimized early. */
   private static boolean startsWorkers(QueryExecution query) {
     return PythonUse.inExecution(query.analyzed())
         && (PythonUse.inExecution(query.optimizedPlan())

@@ -64,9 +64,7 @@ public final class Engine {
     return state;
   }
 
-  /**
- * Runs after the other startup observers, so that cheap checks fail before Spark starts.
- */
+  /** Runs after the other startup observers, so that cheap checks fail before Spark starts. */
   synchronized void start(@Observes @Priority(9000) StartupEvent event) {
     Inventory.check();
     Bridge.open(type -> beans.select(type).get());
@@ -90,8 +88,9 @@ public final class Engine {
   }
 
   /**
- * Reads the operator's confs, which are system properties as under spark-submit. Variables are removed from there, because SQL can read system properties.
- */
+   * Reads the operator's confs, which are system properties as under spark-submit. Variables are
+   * removed from there, because SQL can read system properties.
+   */
   private static Map<String, String> takeOperatorsConfs() {
     Map<String, String> confs =
         Maps.filterKeys(
@@ -101,8 +100,9 @@ public final class Engine {
   }
 
   /**
- * The SparkConf shows in the Spark UI and the event log. So the server's own variables go only into SharedState's copy of it, from which new sessions take their confs.
- */
+   * The SparkConf shows in the Spark UI and the event log. So the server's own variables go only
+   * into SharedState's copy of it, from which new sessions take their confs.
+   */
   private static SparkSession startSpark(Map<String, String> confs) {
     SparkConf conf = new SparkConf(true);
     SparkConf variables = new SparkConf(false);

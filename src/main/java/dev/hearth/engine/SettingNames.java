@@ -56,8 +56,8 @@ public final class SettingNames {
   }
 
   /**
- * For a command that knows only some of the settings, and so refuses only near misses of those.
- */
+   * For a command that knows only some of the settings, and so refuses only near misses of those.
+   */
   public static SettingNames ofOnly(Config config, List<Class<?>> mappings) {
     return new SettingNames(config, false, mappings.stream());
   }
@@ -86,8 +86,10 @@ public final class SettingNames {
   }
 
   /**
- * Scripts and Kubernetes set HEARTH_* variables that are not settings. So an unknown variable is refused only if it is a near miss of a setting, or starts like a group of settings (HEARTH_LIMITS_). Names that look like a URL, a token or a Kubernetes service always pass.
- */
+   * Scripts and Kubernetes set HEARTH_* variables that are not settings. So an unknown variable is
+   * refused only if it is a near miss of a setting, or starts like a group of settings
+   * (HEARTH_LIMITS_). Names that look like a URL, a token or a Kubernetes service always pass.
+   */
   void checkVariable(String variable) {
     List<String> known = settings.keySet().stream().map(SettingNames::asVariable).toList();
     if (!variable.startsWith("HEARTH_") || known.contains(variable.replaceAll("_\\d+_$", ""))) {

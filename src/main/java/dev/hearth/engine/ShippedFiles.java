@@ -5,15 +5,11 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/**
- * Finds files that ship with the server, such as the executor jar and Delta's jars.
- */
+/** Finds files that ship with the server, such as the executor jar and Delta's jars. */
 public final class ShippedFiles {
   private ShippedFiles() {}
 
-  /**
- * Stops the start if the file is missing. {@code need} completes "X is missing, and ...".
- */
+  /** Stops the start if the file is missing. {@code need} completes "X is missing, and ...". */
   public static Path find(String name, String need) {
     Path server;
     try {

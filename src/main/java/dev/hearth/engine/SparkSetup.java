@@ -54,9 +54,7 @@ public final class SparkSetup {
     append("spark.connect.grpc.interceptor.classes", interceptor.getName());
   }
 
-  /**
- * Routes a hook's calls in the server's JVM to the handler. A second handler is an error.
- */
+  /** Routes a hook's calls in the server's JVM to the handler. A second handler is an error. */
   public void hook(Hook hook, Handler handler) {
     if (handlers.putIfAbsent(hook, handler) != null) {
       throw Hooks.secondHandler(hook);

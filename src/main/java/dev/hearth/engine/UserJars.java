@@ -67,9 +67,7 @@ final class UserJars {
     }
   }
 
-  /**
- * The driver's extra class path, and the folders with hive-site.xml and core-site.xml.
- */
+  /** The driver's extra class path, and the folders with hive-site.xml and core-site.xml. */
   private Stream<String> driverOnly() {
     Stream<String> folders =
         Stream.of("SPARK_CONF_DIR", "HADOOP_CONF_DIR").map(System::getenv).filter(Objects::nonNull);

@@ -11,7 +11,8 @@ import java.io.PrintStream;
 import org.slf4j.LoggerFactory;
 
 /**
- * With JSON logs, turns System.out and System.err (the ready message, Spark's console sink) into log records. It begins only after the start, so that a failed start still prints one plain line.
+ * With JSON logs, turns System.out and System.err (the ready message, Spark's console sink) into
+ * log records. It begins only after the start, so that a failed start still prints one plain line.
  */
 @Singleton
 public class PrintedText {

@@ -14,7 +14,8 @@ import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.package$;
 
 /**
- * Hearth's Python modules, unpacked for an interpreter whose Python and PySpark versions have been checked by hearth_worker/probe.py.
+ * Hearth's Python modules, unpacked for an interpreter whose Python and PySpark versions have been
+ * checked by hearth_worker/probe.py.
  *
  * @param python the command as it was configured, which may be a wrapper
  * @param executable the interpreter behind that command
@@ -52,8 +53,9 @@ public record Installation(
   }
 
   /**
- * Runs the probe. It answers with one line of complaint, or with the executable, the version and the PYTHONPATH entries.
- */
+   * Runs the probe. It answers with one line of complaint, or with the executable, the version and
+   * the PYTHONPATH entries.
+   */
   private static List<String> probe(String python, Path root, Path modules) throws IOException {
     Path answer = root.resolve("probe.txt");
     Path log = root.resolve("probe.log");

@@ -11,7 +11,8 @@ import org.sparkproject.connect.grpc.ServerInterceptor;
 import org.sparkproject.connect.protobuf.Message;
 
 /**
- * Passes a gRPC call's message and snapshot header to the thread that serves the request. Public only because Spark creates it by name.
+ * Passes a gRPC call's message and snapshot header to the thread that serves the request. Public
+ * only because Spark creates it by name.
  */
 public final class IncomingCall implements ServerInterceptor {
   /**
@@ -28,8 +29,9 @@ public final class IncomingCall implements ServerInterceptor {
       new InheritableThreadLocal<>();
 
   /**
- * Returns the details once and clears them, so threads that inherit them cannot keep the message alive.
- */
+   * Returns the details once and clears them, so threads that inherit them cannot keep the message
+   * alive.
+   */
   static Details take() {
     AtomicReference<Details> details = CURRENT.get();
     return details == null ? NONE : details.getAndSet(NONE);

@@ -12,7 +12,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Replaces secret values in a text with asterisks. Besides the whole value it finds each of its lines, its escaped forms in Python, SQL and JSON, and its start or end next to "...", which is how Spark and pandas shorten text.
+ * Replaces secret values in a text with asterisks. Besides the whole value it finds each of its
+ * lines, its escaped forms in Python, SQL and JSON, and its start or end next to "...", which is
+ * how Spark and pandas shorten text.
  */
 public final class Mask {
   /** The Spark conf that brings hearth.admin.visible-names to executors. */
@@ -22,23 +24,19 @@ public final class Mask {
 
   static final String REPLACEMENT = "********";
 
-  /**
- * Shorter values, such as "true", are not masked: they would hide too much harmless text.
- */
+  /** Shorter values, such as "true", are not masked: they would hide too much harmless text. */
   private static final int MIN_BYTES = 8;
 
-  /**
- * How many lines of a value are masked separately. Each costs one more search of every text.
- */
+  /** How many lines of a value are masked separately. Each costs one more search of every text. */
   private static final int MAX_LINES = 200;
 
   private static final String ELLIPSIS = "...";
 
   /**
- * The characters of a text to hide.
- * 
- * @param openFrom where the text ends in what may be the start of a value, or else its length
- */
+   * The characters of a text to hide.
+   *
+   * @param openFrom where the text ends in what may be the start of a value, or else its length
+   */
   record Findings(BitSet hidden, int openFrom) {}
 
   private final List<String> forms;
@@ -64,9 +62,7 @@ public final class Mask {
     return forms.isEmpty() ? text : render(text, find(text).hidden(), 0, text.length());
   }
 
-  /**
- * Masks the text and cuts it to the length. A value that the cut splits is masked too.
- */
+  /** Masks the text and cuts it to the length. A value that the cut splits is masked too. */
   public String apply(String text, int length) {
     if (text.length() <= length) {
       return apply(text);
@@ -107,8 +103,9 @@ public final class Mask {
   }
 
   /**
- * Marks each whole occurrence of the form, and each start of it that "..." follows. Returns where the text ends in a start of the form, or else the text's length.
- */
+   * Marks each whole occurrence of the form, and each start of it that "..." follows. Returns where
+   * the text ends in a start of the form, or else the text's length.
+   */
   private static int findStarts(String text, String form, BitSet hidden) {
     String head = form.substring(0, Math.min(MIN_BYTES, form.length()));
     for (int at = text.indexOf(head); at >= 0; ) {
@@ -152,9 +149,7 @@ public final class Mask {
     }
   }
 
-  /**
- * The spellings of a value. Workers' output has lost its carriage returns and empty lines.
- */
+  /** The spellings of a value. Workers' output has lost its carriage returns and empty lines. */
   private static Stream<String> formsOf(String value) {
     String escaped =
         value.replace("\\", "\\\\").replace("\r", "\\r").replace("\n", "\\n").replace("\t", "\\t");
@@ -189,9 +184,7 @@ public final class Mask {
     return text.length() >= MIN_BYTES || text.getBytes(UTF_8).length >= MIN_BYTES;
   }
 
-  /**
- * Matches the names whose values may be shown. An empty regular expression matches none.
- */
+  /** Matches the names whose values may be shown. An empty regular expression matches none. */
   public static Predicate<String> visibleNames(String regex) {
     return regex.isEmpty() ? name -> false : Pattern.compile(regex).asMatchPredicate();
   }

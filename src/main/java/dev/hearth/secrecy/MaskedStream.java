@@ -2,20 +2,17 @@ package dev.hearth.secrecy;
 
 import java.util.function.Supplier;
 
-/**
- * Masks a worker's stdout or stderr piece by piece, also where a value spans two pieces.
- */
+/** Masks a worker's stdout or stderr piece by piece, also where a value spans two pieces. */
 public final class MaskedStream {
   /**
- * Pieces are never delayed. So if one ends in this many characters of a value, they are masked on suspicion.
- */
+   * Pieces are never delayed. So if one ends in this many characters of a value, they are masked on
+   * suspicion.
+   */
   private static final int SUSPICIOUS_START = 4;
 
   private final Supplier<Mask> mask;
 
-  /**
- * The tail of the earlier pieces that may be the start of a value.
- */
+  /** The tail of the earlier pieces that may be the start of a value. */
   private String open = "";
 
   public MaskedStream(Supplier<Mask> mask) {

@@ -8,9 +8,7 @@ import java.util.regex.Pattern;
 
 /** Keeps the server's own settings and tokens from the Python processes that it starts. */
 public final class PrivateVariables {
-  /**
- * A Connect client in a child process would send this variable as its token.
- */
+  /** A Connect client in a child process would send this variable as its token. */
   public static final String CONNECT_TOKEN = "SPARK_CONNECT_AUTHENTICATE_TOKEN";
 
   /** SmallRye also reads the lower-case and dotted spellings. */
@@ -20,32 +18,26 @@ public final class PrivateVariables {
                   + CONNECT_TOKEN)
           .asMatchPredicate();
 
-  /**
- * The variables that give pip and uv their indexes and credentials.
- */
+  /** The variables that give pip and uv their indexes and credentials. */
   private static final Predicate<String> INDEX =
       Pattern.compile("(PIP|UV)_.*(INDEX|FIND_LINKS|PROXY).*").asMatchPredicate();
 
-  /**
- * Hearth's own index settings. These always count as secret, as a token may be in the path.
- */
+  /** Hearth's own index settings. These always count as secret, as a token may be in the path. */
   private static final Predicate<String> CONFIGURED_INDEX =
       Pattern.compile("(?i).*HEARTH.PACKAGES.(INDEXES|INTERPRETER.CHANNEL)").asMatchPredicate();
 
   private PrivateVariables() {}
 
   /**
- * A command that inherits the JVM's environment, less Hearth's settings and index credentials.
- */
+   * A command that inherits the JVM's environment, less Hearth's settings and index credentials.
+   */
   public static ProcessBuilder command(List<String> arguments) {
     ProcessBuilder builder = installer(arguments);
     builder.environment().entrySet().removeIf(PrivateVariables::opensAnIndex);
     return builder;
   }
 
-  /**
- * Like {@link #command}, but keeps pip's and uv's index credentials.
- */
+  /** Like {@link #command}, but keeps pip's and uv's index credentials. */
   public static ProcessBuilder installer(List<String> arguments) {
     ProcessBuilder builder = new ProcessBuilder(arguments);
     builder.environment().keySet().removeIf(PRIVATE);

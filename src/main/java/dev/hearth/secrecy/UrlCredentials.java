@@ -2,13 +2,9 @@ package dev.hearth.secrecy;
 
 import java.util.regex.Pattern;
 
-/**
- * Hides the user, password and query string of URLs, any of which may be an index's credential.
- */
+/** Hides the user, password and query string of URLs, any of which may be an index's credential. */
 public final class UrlCredentials {
-  /**
- * The first alternative matches a password with unescaped slashes, which uv's errors quote.
- */
+  /** The first alternative matches a password with unescaped slashes, which uv's errors quote. */
   private static final Pattern USER =
       Pattern.compile("://(?:[^/\\s:@\\[]*+:(?!\\d++/)\\S*|[^/\\s]*)@");
 

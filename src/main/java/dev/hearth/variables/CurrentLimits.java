@@ -1,8 +1,6 @@
 package dev.hearth.variables;
 
-/**
- * The limits in force. They are not Spark confs, so that no session can change them.
- */
+/** The limits in force. They are not Spark confs, so that no session can change them. */
 public final class CurrentLimits {
   private volatile Limits limits = Limits.DEFAULTS;
 

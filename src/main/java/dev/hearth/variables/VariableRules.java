@@ -11,9 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/**
- * Validates a session's variables against the limits and the rules for names and values.
- */
+/** Validates a session's variables against the limits and the rules for names and values. */
 public final class VariableRules {
   private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 

@@ -13,9 +13,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/**
- * The environment variables that a session gives its Python workers. Immutable, not validated.
- */
+/** The environment variables that a session gives its Python workers. Immutable, not validated. */
 public final class Variables implements Serializable {
   /** A conf whose key starts with this is a variable, named by the rest of the key. */
   public static final String PREFIX = "spark.pythonWorkerEnv.";
@@ -90,8 +88,9 @@ public final class Variables implements Serializable {
   }
 
   /**
- * A hash of all names and values, for use in cache keys. Never show it: it is not keyed, so a short value can be guessed from it.
- */
+   * A hash of all names and values, for use in cache keys. Never show it: it is not keyed, so a
+   * short value can be guessed from it.
+   */
   public String digest() {
     return digest;
   }

@@ -1,4 +1,2 @@
-/**
- * A session's environment variables, their limits, and their validation.
- */
+/** A session's environment variables, their limits, and their validation. */
 package dev.hearth.variables;

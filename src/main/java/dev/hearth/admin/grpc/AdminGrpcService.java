@@ -44,9 +44,7 @@ import io.smallrye.common.annotation.Blocking;
 import jakarta.annotation.security.RolesAllowed;
 import java.util.Map;
 
-/**
- * The admin calls over gRPC. A method without {@code @RolesAllowed} is denied to everybody.
- */
+/** The admin calls over gRPC. A method without {@code @RolesAllowed} is denied to everybody. */
 @GrpcService
 @Blocking
 public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {

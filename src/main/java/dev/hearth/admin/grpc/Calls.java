@@ -150,9 +150,7 @@ public final class Calls {
     return TextFormat.printer().emittingSingleLine(true).printToString(known).strip();
   }
 
-  /**
- * The RPC's name, which is its request's name without "Request".
- */
+  /** The RPC's name, which is its request's name without "Request". */
   private static String method(Message request) {
     return request.getDescriptorForType().getName().replaceFirst("Request$", "");
   }

@@ -21,7 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Drops writes to a call that its client has cancelled. Vert.x would attempt them, and then close the whole connection, with the client's other calls on it.
+ * Drops writes to a call that its client has cancelled. Vert.x would attempt them, and then close
+ * the whole connection, with the client's other calls on it.
  */
 @Singleton
 @GlobalInterceptor
@@ -48,8 +49,9 @@ final class CancelledCalls implements ServerInterceptor, Prioritized {
   }
 
   /**
- * Runs before Quarkus's interceptors, which may call the later ones after the RoutingContext is gone.
- */
+   * Runs before Quarkus's interceptors, which may call the later ones after the RoutingContext is
+   * gone.
+   */
   @Override
   public int getPriority() {
     return Integer.MAX_VALUE;
@@ -89,8 +91,8 @@ final class CancelledCalls implements ServerInterceptor, Prioritized {
     }
 
     /**
- * Writes on the event loop, where cancels arrive too, so none can come between check and write.
- */
+     * Writes on the event loop, where cancels arrive too, so none can come between check and write.
+     */
     private void unlessCancelled(Runnable write) {
       eventLoop.runOnContext(
           unused -> {

@@ -11,9 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Converts quotas to and from protobuf. It has no null, so lifted quotas are listed by name.
- */
+/** Converts quotas to and from protobuf. It has no null, so lifted quotas are listed by name. */
 final class QuotaMessages {
   private QuotaMessages() {}
 

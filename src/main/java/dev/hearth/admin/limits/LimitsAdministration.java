@@ -44,8 +44,9 @@ public class LimitsAdministration {
   }
 
   /**
- * Lists the sessions that a change would newly invalidate. Unlike a dry run, a viewer may call it.
- */
+   * Lists the sessions that a change would newly invalidate. Unlike a dry run, a viewer may call
+   * it.
+   */
   public LimitsPreview preview(LimitsChange change) {
     Limits now = store.inForce();
     Limits then = store.preview(change);

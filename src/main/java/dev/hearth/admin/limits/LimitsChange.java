@@ -44,9 +44,7 @@ public final class LimitsChange {
     return change;
   }
 
-  /**
- * Merges a later change over this one.
- */
+  /** Merges a later change over this one. */
   LimitsChange then(LimitsChange later) {
     return of(
         later.maxVariables == null ? maxVariables : later.maxVariables,

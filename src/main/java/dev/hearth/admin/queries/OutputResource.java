@@ -24,9 +24,7 @@ public class OutputResource {
     this.query = query;
   }
 
-  /**
- * Viewers pass the role check only to get an error that says whose token they need.
- */
+  /** Viewers pass the role check only to get an error that says whose token they need. */
   @GET
   @Path("{sessionId}/output")
   @RolesAllowed({"user", "viewer", "admin"})

@@ -33,9 +33,7 @@ public class QueryAdministration {
       List<QueryView> queries,
       @Schema(description = "Empty on the last page.") String nextPageToken) {}
 
-  /**
- * How long a cancel waits, so that its answer usually shows the query as cancelled.
- */
+  /** How long a cancel waits, so that its answer usually shows the query as cancelled. */
   private static final Duration STOP_WAIT = Duration.ofSeconds(2);
 
   private final QueryHistory history;
@@ -102,9 +100,7 @@ public class QueryAdministration {
     return audience.sees(query.session().userId());
   }
 
-  /**
- * An error includes the worker's last printed lines only for callers who may read the output.
- */
+  /** An error includes the worker's last printed lines only for callers who may read the output. */
   private QueryFacts factsOf(TrackedQuery query) {
     return query.facts(audience.controls(query.session().userId()));
   }

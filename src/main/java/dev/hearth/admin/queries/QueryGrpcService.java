@@ -68,9 +68,7 @@ public class QueryGrpcService extends QueryServiceGrpc.QueryServiceImplBase {
     calls.read(in, out, GetSlotsResponse.getDefaultInstance(), usage::slots);
   }
 
-  /**
- * Viewers pass the role check only to get an error that says whose token they need.
- */
+  /** Viewers pass the role check only to get an error that says whose token they need. */
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
   public void getOutput(GetOutputRequest in, StreamObserver<GetOutputResponse> out) {

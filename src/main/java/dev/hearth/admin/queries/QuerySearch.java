@@ -11,14 +11,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The filters and the page of a query listing. An empty string turns a filter off, except {@code user}, where null does, because the empty user id exists.
+ * The filters and the page of a query listing. An empty string turns a filter off, except {@code
+ * user}, where null does, because the empty user id exists.
  */
 record QuerySearch(
     @Nullable String user, String sessionId, String state, int pageSize, String pageToken) {
 
-  /**
- * The sort key. It is not a serial number, which would show a user how much others run.
- */
+  /** The sort key. It is not a serial number, which would show a user how much others run. */
   private record Position(Instant start, String id) {
     static final Comparator<Position> NEWEST_FIRST =
         Comparator.comparing(Position::start).thenComparing(Position::id).reversed();

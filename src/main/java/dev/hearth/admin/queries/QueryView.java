@@ -54,9 +54,7 @@ public record QueryView(
           String reason,
       String detail) {}
 
-  /**
- * The plan is null for a row of a listing, which then omits the other details too.
- */
+  /** The plan is null for a row of a listing, which then omits the other details too. */
   static QueryView of(
       QueryFacts facts, Tasks tasks, @Nullable String plan, @Nullable Waiting waitingFor) {
     return new QueryView(

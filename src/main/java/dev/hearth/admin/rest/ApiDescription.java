@@ -47,9 +47,7 @@ public class ApiDescription implements OASFilter {
     return operation;
   }
 
-  /**
- * Marks all fields of a response as required, unless its schema lists the required ones.
- */
+  /** Marks all fields of a response as required, unless its schema lists the required ones. */
   @Override
   public Schema filterSchema(Schema schema) {
     boolean isAnswer =

@@ -27,9 +27,7 @@ class ProblemMapper {
     this.audit = audit;
   }
 
-  /**
- * Not audited here, because AdminPortGuard has done so.
- */
+  /** Not audited here, because AdminPortGuard has done so. */
   @ServerExceptionMapper
   Response missingRole(ForbiddenException failure, HttpServerRequest request) {
     String detail = AdminPortGuard.missingRole(READS.contains(request.method()));

@@ -21,8 +21,9 @@ class RequestChecks {
   }
 
   /**
- * The router normalizes paths. So a DELETE of {@code environment/..} would close the session, and one of {@code environment/$NAME} with an unset shell variable would clear all variables.
- */
+   * The router normalizes paths. So a DELETE of {@code environment/..} would close the session, and
+   * one of {@code environment/$NAME} with an unset shell variable would clear all variables.
+   */
   @ServerRequestFilter(preMatching = true)
   void checkPath(HttpServerRequest request) {
     if (!request.method().equals(HttpMethod.GET) && AMBIGUOUS.matcher(request.path()).find()) {
@@ -40,9 +41,7 @@ class RequestChecks {
     query.requireOnly(Stream.of(declared).map(Parameter::name).toList());
   }
 
-  /**
- * A DELETE with the variable's name in its body would otherwise clear all variables.
- */
+  /** A DELETE with the variable's name in its body would otherwise clear all variables. */
   @ServerRequestFilter
   void checkBody(HttpServerRequest request) {
     String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);

@@ -7,7 +7,8 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 
 /**
- * Discards the rest of a request's body once the request is answered. Quarkus leaves it paused, so a client that sends its whole body before it reads would hang instead of seeing the error.
+ * Discards the rest of a request's body once the request is answered. Quarkus leaves it paused, so
+ * a client that sends its whole body before it reads would hang instead of seeing the error.
  */
 @Singleton
 class UnreadBodies {

@@ -5,9 +5,7 @@ import dev.hearth.session.snapshot.SnapshotRegistry;
 import java.util.List;
 import java.util.Map;
 
-/**
- * The old values of cleared or changed variables that a session's running queries still use.
- */
+/** The old values of cleared or changed variables that a session's running queries still use. */
 final class RetainedValues {
   private RetainedValues() {}
 

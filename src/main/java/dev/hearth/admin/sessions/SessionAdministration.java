@@ -84,9 +84,7 @@ public class SessionAdministration {
     audit.record("ClearEnvironment", what + " in " + id, "cleared " + removed.size());
   }
 
-  /**
- * Answers "not found" also for a session that the caller may not see.
- */
+  /** Answers "not found" also for a session that the caller may not see. */
   public SessionState read(SessionId id) {
     return Optional.of(id)
         .filter(named -> audience.sees(named.userId()))

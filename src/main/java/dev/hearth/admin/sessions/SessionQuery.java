@@ -9,7 +9,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The filters and the page of a session listing. Null turns a nullable filter off, and an empty string the others. {@code user} and {@code variable} are nullable because the empty user id and the empty name exist.
+ * The filters and the page of a session listing. Null turns a nullable filter off, and an empty
+ * string the others. {@code user} and {@code variable} are nullable because the empty user id and
+ * the empty name exist.
  */
 public record SessionQuery(
     @Nullable String user,

@@ -54,10 +54,10 @@ public class SessionSearch {
   }
 
   /**
- * Sorts only the ids. Unless a filter needs variables, it reads just the sessions on the page.
- * 
- * @param seen matches the users whose sessions the caller may see
- */
+   * Sorts only the ids. Unless a filter needs variables, it reads just the sessions on the page.
+   *
+   * @param seen matches the users whose sessions the caller may see
+   */
   SessionPage page(SessionQuery query, Limits limits, Predicate<String> seen) {
     SessionId after =
         query.pageToken().isEmpty()

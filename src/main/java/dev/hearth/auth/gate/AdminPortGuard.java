@@ -22,13 +22,13 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
- * Authenticates every request to the admin port, REST and gRPC alike. Hearth's own calls check roles with {@code @RolesAllowed}, so the role user is let through to them. Quarkus's endpoints (metrics, reflection) cannot be annotated, so they need viewer or admin here.
+ * Authenticates every request to the admin port, REST and gRPC alike. Hearth's own calls check
+ * roles with {@code @RolesAllowed}, so the role user is let through to them. Quarkus's endpoints
+ * (metrics, reflection) cannot be annotated, so they need viewer or admin here.
  */
 @Singleton
 public class AdminPortGuard {
-  /**
- * The key of the {@link Admission}, in the routing context and in the security identity.
- */
+  /** The key of the {@link Admission}, in the routing context and in the security identity. */
   static final String ADMISSION = Admission.class.getName();
 
   record Admission(Attempt attempt, Caller caller) {}
@@ -72,16 +72,12 @@ public class AdminPortGuard {
     return AccessDeniedException.needs(onlyReads ? Permission.READ : Permission.CHANGE);
   }
 
-  /**
- * Takes the normalized path, because REST is routed by that.
- */
+  /** Takes the normalized path, because REST is routed by that. */
   static boolean isPublicPage(String method, String path) {
     return reads(method) && PUBLIC_PATH.matcher(path).matches();
   }
 
-  /**
- * Takes the raw path, because gRPC is routed by that.
- */
+  /** Takes the raw path, because gRPC is routed by that. */
   static boolean isPublicRpc(String path) {
     return PUBLIC_RPC.matcher(path).matches();
   }
@@ -114,8 +110,9 @@ public class AdminPortGuard {
   }
 
   /**
- * The least permission that a request needs. Changes are checked here too, because routing runs before {@code @RolesAllowed} and would answer a viewer with 404 or 405 instead of 403.
- */
+   * The least permission that a request needs. Changes are checked here too, because routing runs
+   * before {@code @RolesAllowed} and would answer a viewer with 404 or 405 instead of 403.
+   */
   private static Permission least(RoutingContext routing) {
     HttpServerRequest request = routing.request();
     if (isGrpc(request)) {

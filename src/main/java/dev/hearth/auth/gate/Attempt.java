@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A call that is about to be authenticated.
- * 
+ *
  * @param action the RPC's full name, or the HTTP method and path
  * @param peer the other end of the connection, if known
  * @param host the HTTP Host or authority, or null on a port that needs no check of it

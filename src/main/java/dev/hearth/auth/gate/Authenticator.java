@@ -16,9 +16,7 @@ import java.time.Instant;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Knows whether tokens are required, and identifies a token's holder.
- */
+/** Knows whether tokens are required, and identifies a token's holder. */
 @Startup
 @Singleton
 class Authenticator {

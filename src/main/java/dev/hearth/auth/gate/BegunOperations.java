@@ -11,9 +11,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Lets an expired token finish the queries that it began or continued while it was valid. One query takes many calls: the client reattaches every two minutes, and PySpark reads a conf after the last row. The token may make those calls, and may interrupt and close the sessions that it used.
- * 
- * <p>The caches' keys are hashes, because a token is a secret and a client's ids can be of any length.
+ * Lets an expired token finish the queries that it began or continued while it was valid. One query
+ * takes many calls: the client reattaches every two minutes, and PySpark reads a conf after the
+ * last row. The token may make those calls, and may interrupt and close the sessions that it used.
+ *
+ * <p>The caches' keys are hashes, because a token is a secret and a client's ids can be of any
+ * length.
  */
 final class BegunOperations {
   static final Duration TIME_TO_PRESENT = Duration.ofMinutes(1);
@@ -46,8 +49,8 @@ final class BegunOperations {
   }
 
   /**
- * Records a request with a valid token. A renewed token joins the operations that it continues.
- */
+   * Records a request with a valid token. A renewed token joins the operations that it continues.
+   */
   void note(String token, ConnectStep step, Caller caller) {
     Use use = new Use(token, step);
     Operation operation = new Operation(caller, step);
@@ -64,9 +67,7 @@ final class BegunOperations {
     }
   }
 
-  /**
- * The caller that an expired token may send this request as, or empty if it may not.
- */
+  /** The caller that an expired token may send this request as, or empty if it may not. */
   Optional<Caller> allowAfterExpiry(String token, ConnectStep step) {
     Use use = new Use(token, step);
     return Optional.ofNullable(callers.getIfPresent(use))
@@ -89,9 +90,7 @@ final class BegunOperations {
     return usesOf(operation).filter(uses -> uses.contains(use)).isPresent();
   }
 
-  /**
- * Continuing an operation also extends the time in which the token may stop the session.
- */
+  /** Continuing an operation also extends the time in which the token may stop the session. */
   private boolean carryOn(Use use, Operation operation, Caller caller) {
     boolean allowed = tookPart(use, operation);
     if (allowed) {
@@ -101,8 +100,9 @@ final class BegunOperations {
   }
 
   /**
- * Adds to one cache before it removes from the other, because PySpark releases on one thread while it reads a conf on another.
- */
+   * Adds to one cache before it removes from the other, because PySpark releases on one thread
+   * while it reads a conf on another.
+   */
   private boolean release(Use use, Operation operation, Caller caller) {
     boolean allowed = tookPart(use, operation);
     if (allowed) {

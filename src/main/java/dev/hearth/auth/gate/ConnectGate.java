@@ -20,11 +20,13 @@ public class ConnectGate {
   }
 
   /**
- * Admits a call as it starts, which may block on the OIDC provider. The returned function admits each of the call's messages.
- * 
- * @param mayContinue whether this RPC can continue or end a running operation. If so, an expired token is judged by the message, and otherwise refused at once.
- * @throws AccessDeniedException if the call is refused; the function throws it for a message
- */
+   * Admits a call as it starts, which may block on the OIDC provider. The returned function admits
+   * each of the call's messages.
+   *
+   * @param mayContinue whether this RPC can continue or end a running operation. If so, an expired
+   *     token is judged by the message, and otherwise refused at once.
+   * @throws AccessDeniedException if the call is refused; the function throws it for a message
+   */
   public Function<ConnectStep, Caller> admit(Attempt attempt, boolean mayContinue) {
     Optional<String> token = attempt.bearerToken();
     try {

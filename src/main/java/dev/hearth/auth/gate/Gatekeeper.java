@@ -14,9 +14,7 @@ import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 
-/**
- * Admits or refuses the calls of every port, and audits and counts the refusals.
- */
+/** Admits or refuses the calls of every port, and audits and counts the refusals. */
 @Singleton
 class Gatekeeper {
   private final Authenticator authenticator;
@@ -64,8 +62,8 @@ class Gatekeeper {
   }
 
   /**
- * Admits a call that needs no token. On an open server another site may link here, but not fetch.
- */
+   * Admits a call that needs no token. On an open server another site may link here, but not fetch.
+   */
   Uni<Void> admitAnybody(Attempt attempt) {
     return recording(
         attempt,

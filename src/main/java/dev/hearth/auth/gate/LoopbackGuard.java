@@ -6,7 +6,9 @@ import dev.hearth.auth.AccessDeniedException;
 import java.util.Set;
 
 /**
- * Protects a server without authentication from web pages. Any page in a local browser can send requests to 127.0.0.1 (CSRF), and can read the answers by pointing its own host name there (DNS rebinding).
+ * Protects a server without authentication from web pages. Any page in a local browser can send
+ * requests to 127.0.0.1 (CSRF), and can read the answers by pointing its own host name there (DNS
+ * rebinding).
  */
 final class LoopbackGuard {
   private static final Set<String> OWN_SITE = Set.of("same-origin", "none");

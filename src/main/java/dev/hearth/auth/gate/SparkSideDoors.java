@@ -7,9 +7,7 @@ import dev.hearth.spark.hooks.inventory.CoreHooks;
 import jakarta.annotation.Priority;
 import jakarta.inject.Singleton;
 
-/**
- * Keeps Spark's shared token and the Spark UI from bypassing Hearth's authentication.
- */
+/** Keeps Spark's shared token and the Spark UI from bypassing Hearth's authentication. */
 @Singleton
 @Priority(100) // Ahead of the other customizers, which may log or download before a refusal here.
 class SparkSideDoors implements SparkCustomizer {

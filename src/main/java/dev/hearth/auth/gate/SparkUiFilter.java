@@ -16,7 +16,9 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Applies the admin API's access rules to the Spark UI, which shows every user's queries. A browser cannot prompt for a bearer token, so the token is also accepted as a Basic password. Spark creates this class by name.
+ * Applies the admin API's access rules to the Spark UI, which shows every user's queries. A browser
+ * cannot prompt for a bearer token, so the token is also accepted as a Basic password. Spark
+ * creates this class by name.
  */
 public final class SparkUiFilter extends HttpFilter {
   private static final long serialVersionUID = 1L;
@@ -51,8 +53,8 @@ public final class SparkUiFilter extends HttpFilter {
   }
 
   /**
- * Decided by path, not by method: Spark's kill links use GET, and its tables load rows by POST.
- */
+   * Decided by path, not by method: Spark's kill links use GET, and its tables load rows by POST.
+   */
   private static Permission permission(HttpServletRequest request) {
     return request.getContextPath().endsWith("/kill") ? Permission.CHANGE : Permission.READ;
   }

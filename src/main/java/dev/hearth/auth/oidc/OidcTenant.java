@@ -16,8 +16,9 @@ class OidcTenant {
   private static final int CLOCK_SKEW_SECONDS = 60;
 
   /**
- * A separator that never matches. Splitting at spaces would find a role in "former hearth-viewer".
- */
+   * A separator that never matches. Splitting at spaces would find a role in "former
+   * hearth-viewer".
+   */
   private static final String MATCHES_NOTHING = "(?!)";
 
   void configure(@Observes Oidc oidc, AuthConfig auth, OidcConfig quarkusSettings) {
@@ -62,9 +63,7 @@ class OidcTenant {
             .build());
   }
 
-  /**
- * A slash may mean a nested claim or be part of a name, which Quarkus wants quoted. Try both.
- */
+  /** A slash may mean a nested claim or be part of a name, which Quarkus wants quoted. Try both. */
   private static Stream<String> readings(String claim) {
     return claim.contains("/") && !claim.contains("\"")
         ? Stream.of(claim, '"' + claim.strip() + '"')

@@ -23,8 +23,9 @@ public class OidcTokens {
   private static final Pattern SIGNED_TOKEN = Pattern.compile("[\\w-]+\\.[\\w-]+\\.[\\w-]+");
 
   /**
- * Quarkus fetches keys at most every 500 ms (see application.properties). A token with an unknown key is retried after this delay, and once more in case the fetch was still running.
- */
+   * Quarkus fetches keys at most every 500 ms (see application.properties). A token with an unknown
+   * key is retried after this delay, and once more in case the fetch was still running.
+   */
   private static final Duration UNTIL_NEXT_FETCH = Duration.ofMillis(600);
 
   private final AuthConfig.Oidc settings;

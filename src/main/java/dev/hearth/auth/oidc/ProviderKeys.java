@@ -13,7 +13,9 @@ import java.util.Optional;
 import org.jose4j.jwt.consumer.InvalidJwtException;
 
 /**
- * Refreshes the provider's signing keys periodically, so that a withdrawn key stops working. By default Quarkus fetches only on seeing an unknown key. Its other mode, an expiring cache, calls the provider for every forged token, and refuses everybody during an outage.
+ * Refreshes the provider's signing keys periodically, so that a withdrawn key stops working. By
+ * default Quarkus fetches only on seeing an unknown key. Its other mode, an expiring cache, calls
+ * the provider for every forged token, and refuses everybody during an outage.
  */
 @Startup
 @Singleton

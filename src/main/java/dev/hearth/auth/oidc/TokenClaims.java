@@ -9,9 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * A token's claims. They cannot be trusted until its signature has been checked.
- */
+/** A token's claims. They cannot be trusted until its signature has been checked. */
 record TokenClaims(JsonObject json) {
   /** OAuth defines these as words with spaces between them. Any other string is one name. */
   private static final List<String> SCOPES = List.of("scope", "scp");
@@ -40,8 +38,10 @@ record TokenClaims(JsonObject json) {
   }
 
   /**
- * No standard claim tells an ID token from an access token. Keycloak and Cognito state the kind. Otherwise a nonce or a hash marks an ID token, unless there is a scope too, because some access tokens repeat the nonce.
- */
+   * No standard claim tells an ID token from an access token. Keycloak and Cognito state the kind.
+   * Otherwise a nonce or a hash marks an ID token, unless there is a scope too, because some access
+   * tokens repeat the nonce.
+   */
   boolean isIdToken() {
     return Stream.of("typ", "token_use")
             .anyMatch(claim -> text(claim).orElse("").equalsIgnoreCase("id"))
@@ -49,9 +49,7 @@ record TokenClaims(JsonObject json) {
             && SCOPES.stream().noneMatch(json::containsKey));
   }
 
-  /**
- * Whether a claim such as email_verified is false. Providers may send it as text, or omit it.
- */
+  /** Whether a claim such as email_verified is false. Providers may send it as text, or omit it. */
   boolean isUnverified(String claim) {
     Object verified = json.getValue(claim + "_verified");
     return json.containsKey(claim)

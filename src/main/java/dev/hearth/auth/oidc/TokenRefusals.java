@@ -22,9 +22,7 @@ import org.jose4j.lang.UnresolvableKeyException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Classifies and logs why a token failed. The library's own messages would quote the token.
- */
+/** Classifies and logs why a token failed. The library's own messages would quote the token. */
 @Singleton
 class TokenRefusals {
   private static final Logger LOG = LoggerFactory.getLogger(TokenRefusals.class);
@@ -109,8 +107,8 @@ class TokenRefusals {
   }
 
   /**
- * The issuer that Quarkus requires: the configured one, or else the one that the provider states.
- */
+   * The issuer that Quarkus requires: the configured one, or else the one that the provider states.
+   */
   private Optional<String> issuer() {
     TenantConfigContext tenant = tenants.getDefaultTenant();
     return tenant

@@ -18,7 +18,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A key manager that serves the latest certificate in Quarkus's TLS registry. A handshake asks for an alias, a key and a chain in three calls, so each certificate gets its own alias. gRPC's AdvancedTlsX509KeyManager uses one alias, and mixes two certificates if a renewal comes in between.
+ * A key manager that serves the latest certificate in Quarkus's TLS registry. A handshake asks for
+ * an alias, a key and a chain in three calls, so each certificate gets its own alias. gRPC's
+ * AdvancedTlsX509KeyManager uses one alias, and mixes two certificates if a renewal comes in
+ * between.
  */
 final class HandshakeKeys extends X509ExtendedKeyManager {
   private static final Logger LOG = LoggerFactory.getLogger(HandshakeKeys.class);
@@ -36,8 +39,9 @@ final class HandshakeKeys extends X509ExtendedKeyManager {
   }
 
   /**
- * Reloads at each handshake, since the registry's timer would serve the old certificate for a while.
- */
+   * Reloads at each handshake, since the registry's timer would serve the old certificate for a
+   * while.
+   */
   @Override
   public synchronized @Nullable String chooseEngineServerAlias(
       String keyType, Principal[] issuers, @Nullable SSLEngine engine) {

@@ -58,8 +58,10 @@ public class PemFiles implements KeyStoreProvider {
   }
 
   /**
- * Returns null if TLS is off or the files are unchanged, since loading a key store at every handshake would be slow. A failure stops the start. At a reload, the registry keeps the old certificate.
- */
+   * Returns null if TLS is off or the files are unchanged, since loading a key store at every
+   * handshake would be slow. A failure stops the start. At a reload, the registry keeps the old
+   * certificate.
+   */
   @Override
   public synchronized @Nullable KeyStoreAndKeyCertOptions getKeyStore(Vertx vertx) {
     List<PemFile> before = lastRead;
@@ -128,9 +130,7 @@ public class PemFiles implements KeyStoreProvider {
     }
   }
 
-  /**
- * Whether the key matches the certificate. Half-way through a renewal, only one file is new.
- */
+  /** Whether the key matches the certificate. Half-way through a renewal, only one file is new. */
   private static boolean belongTogether(PrivateKeyEntry pair) throws GeneralSecurityException {
     boolean elliptic = pair.getPrivateKey().getAlgorithm().equals("EC");
     Signature signature = Signature.getInstance(elliptic ? "SHA256withECDSA" : "SHA256withRSA");

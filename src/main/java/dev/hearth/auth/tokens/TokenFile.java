@@ -27,8 +27,9 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * A parsed token file: a header line with the format's version, then one {@link TokenEntry} on each line. Blank lines and those that begin with "#" are skipped.
- * 
+ * A parsed token file: a header line with the format's version, then one {@link TokenEntry} on each
+ * line. Blank lines and those that begin with "#" are skipped.
+ *
  * @param entries the valid lines, by hash
  * @param problems what is wrong with the other lines, or with the whole file
  * @param doubts likely mistakes in valid lines, such as a user in quotes
@@ -161,9 +162,7 @@ public record TokenFile(
     }
   }
 
-  /**
- * Also matches a damaged line, whose token would work again if someone repaired it.
- */
+  /** Also matches a damaged line, whose token would work again if someone repaired it. */
   private static boolean isOf(String user, String line) {
     String[] fields = line.strip().split("[ \t]+", 4);
     return fields.length == 4 && fields[0].startsWith("sha256:") && fields[3].equals(user);

@@ -13,7 +13,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks tokens up in the token file, and rereads it when it changes. A damaged line disables only its own token. Falling back to the old contents would let a typo undo a revocation in the same edit.
+ * Looks tokens up in the token file, and rereads it when it changes. A damaged line disables only
+ * its own token. Falling back to the old contents would let a typo undo a revocation in the same
+ * edit.
  */
 public final class TokenStore {
   private static final Logger LOG = LoggerFactory.getLogger(TokenStore.class);

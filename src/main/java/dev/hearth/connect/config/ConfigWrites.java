@@ -18,7 +18,8 @@ import org.apache.spark.connect.proto.KeyValue;
 import org.apache.spark.sql.classic.RuntimeConfig;
 
 /**
- * Validates the Config RPC's writes through {@link CheckedConfig}. For a silent write ({@code builder.config}) it also replaces Spark's warning, which would quote the value.
+ * Validates the Config RPC's writes through {@link CheckedConfig}. For a silent write ({@code
+ * builder.config}) it also replaces Spark's warning, which would quote the value.
  */
 @Singleton
 final class ConfigWrites implements SparkCustomizer {

@@ -1,4 +1,2 @@
-/**
- * Conf writes: validates variables, and starts the build of changed packages.
- */
+/** Conf writes: validates variables, and starts the build of changed packages. */
 package dev.hearth.connect.config;

@@ -8,7 +8,8 @@ import org.sparkproject.connect.grpc.ServerStreamTracer;
 import org.sparkproject.connect.grpc.Status;
 
 /**
- * Counts the Connect port's calls by method and status. It is a tracer, because an interceptor misses the end of a call that is cancelled or whose message cannot be parsed.
+ * Counts the Connect port's calls by method and status. It is a tracer, because an interceptor
+ * misses the end of a call that is cancelled or whose message cannot be parsed.
  */
 final class CallCounter extends ServerStreamTracer.Factory {
   private final Meter.MeterProvider<Counter> calls;

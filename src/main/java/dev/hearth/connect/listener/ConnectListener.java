@@ -58,8 +58,9 @@ final class ConnectListener {
   private static final int MAX_HEADER_BYTES = 96 * 1024;
 
   /**
- * Caps the advised retry delay. Coming back early is harmless, since a starting server holds calls.
- */
+   * Caps the advised retry delay. Coming back early is harmless, since a starting server holds
+   * calls.
+   */
   private static final long MAX_RETRY_DELAY_MILLIS = 10_000;
 
   private static final String MAX_MESSAGE_SIZE = "spark.connect.grpc.maxInboundMessageSize";
@@ -144,16 +145,15 @@ final class ConnectListener {
   }
 
   /**
- * Runs first, since another observer may block. Clients are told to retry after as long as this server took to start, which is the best guess for the next one.
- */
+   * Runs first, since another observer may block. Clients are told to retry after as long as this
+   * server took to start, which is the best guess for the next one.
+   */
   void turnUnready(@Observes @Priority(0) EngineDraining event) {
     health.enterTerminalState();
     advice.adviseWaiting(Duration.ofMillis(Math.min(startMillis, MAX_RETRY_DELAY_MILLIS)));
   }
 
-  /**
- * The port stays open while Spark stops, so that refused clients still get a retry delay.
- */
+  /** The port stays open while Spark stops, so that refused clients still get a retry delay. */
   void refuseCalls(@Observes EngineStopping event) {
     advice.refuseEveryCall();
   }
@@ -177,9 +177,7 @@ final class ConnectListener {
     health.setStatus(SparkConnectServiceGrpc.SERVICE_NAME, status);
   }
 
-  /**
- * Read directly, because Spark's class for this conf takes a second to load.
- */
+  /** Read directly, because Spark's class for this conf takes a second to load. */
   private static int maxMessageSize() {
     try {
       return Math.toIntExact(
@@ -195,9 +193,7 @@ final class ConnectListener {
         .orElseGet(InsecureServerCredentials::create);
   }
 
-  /**
- * The interceptors in spark.connect.grpc.interceptor.classes, except the callback port's.
- */
+  /** The interceptors in spark.connect.grpc.interceptor.classes, except the callback port's. */
   private static List<ServerInterceptor> configuredInterceptors() {
     return CollectionConverters.asJava(
             SparkConnectInterceptorRegistry.createConfiguredInterceptors())

@@ -16,7 +16,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.IOUtils;
 
 /**
- * The Connect port's socket, which {@code main} binds seconds before the server can use it, so that clients reconnect promptly after a restart. Each refused connection lengthens gRPC's backoff, and each failed call quadruples PySpark's. A connection that is merely accepted late does neither.
+ * The Connect port's socket, which {@code main} binds seconds before the server can use it, so that
+ * clients reconnect promptly after a restart. Each refused connection lengthens gRPC's backoff, and
+ * each failed call quadruples PySpark's. A connection that is merely accepted late does neither.
  */
 public final class ConnectSocket {
   private static final int BACKLOG = 4096;
@@ -41,9 +43,7 @@ public final class ConnectSocket {
     }
   }
 
-  /**
- * Binds the address if possible. The startup checks report a bad or busy address later.
- */
+  /** Binds the address if possible. The startup checks report a bad or busy address later. */
   public static void reserve(String host, String port, boolean plainText) {
     try {
       InetSocketAddress address = new InetSocketAddress(host, Integer.parseInt(port));
@@ -53,9 +53,7 @@ public final class ConnectSocket {
     }
   }
 
-  /**
- * Returns the reserved socket, or binds a new one if {@code main} reserved another address.
- */
+  /** Returns the reserved socket, or binds a new one if {@code main} reserved another address. */
   static ConnectSocket claim(InetSocketAddress address) throws IOException {
     ConnectSocket reserved = RESERVED.remove(address);
     for (ConnectSocket other : RESERVED.values()) {
@@ -67,8 +65,9 @@ public final class ConnectSocket {
   }
 
   /**
- * Accepts connections and sends each an HTTP/2 SETTINGS frame. A gRPC client that was refused earlier fails every call at once until it receives one.
- */
+   * Accepts connections and sends each an HTTP/2 SETTINGS frame. A gRPC client that was refused
+   * earlier fails every call at once until it receives one.
+   */
   private synchronized void greetUntilClaimed() {
     try {
       socket.configureBlocking(false);
@@ -102,9 +101,7 @@ public final class ConnectSocket {
     }
   }
 
-  /**
- * A Netty channel over the bound socket. It takes over the connections accepted so far.
- */
+  /** A Netty channel over the bound socket. It takes over the connections accepted so far. */
   static final class Adopted extends NioServerSocketChannel {
     private final List<SocketChannel> waiting;
     private volatile boolean serving;

@@ -15,12 +15,11 @@ import org.sparkproject.connect.grpc.Status;
 import org.sparkproject.connect.grpc.util.MutableHandlerRegistry;
 
 /**
- * Blocks calls, unread, until Spark has started. A refused client would back off until long after that. If the start fails, the process exits and the connections drop.
+ * Blocks calls, unread, until Spark has started. A refused client would back off until long after
+ * that. If the start fails, the process exits and the connections drop.
  */
 final class HeldCalls extends HandlerRegistry implements Executor {
-  /**
- * A cap, since each held call takes a thread and has not been authenticated yet.
- */
+  /** A cap, since each held call takes a thread and has not been authenticated yet. */
   private static final int MAX_HELD = 1000;
 
   private final MutableHandlerRegistry services = new MutableHandlerRegistry();
@@ -36,9 +35,7 @@ final class HeldCalls extends HandlerRegistry implements Executor {
     this.onHold = onHold;
   }
 
-  /**
- * Lets the calls through. They get this thread's class loader, which has the operator's jars.
- */
+  /** Lets the calls through. They get this thread's class loader, which has the operator's jars. */
   void release(ServerServiceDefinition... served) {
     loader = Thread.currentThread().getContextClassLoader();
     List.of(served).forEach(services::addService);

@@ -54,9 +54,7 @@ class IdentityInterceptor implements ServerInterceptor {
     };
   }
 
-  /**
- * Passes no host name to check: a web page can only POST here, and a POST carries its Origin.
- */
+  /** Passes no host name to check: a web page can only POST here, and a POST carries its Origin. */
   private Attempt attempt(ServerCall<?, ?> call, Metadata headers) {
     return new Attempt(
         port,

@@ -7,7 +7,8 @@ import org.sparkproject.connect.protobuf.Descriptors.FieldDescriptor;
 import org.sparkproject.connect.protobuf.Message;
 
 /**
- * Reads the fields that all Connect requests have. They are looked up by name, so a new RPC is covered automatically, and one whose request has no user fails.
+ * Reads the fields that all Connect requests have. They are looked up by name, so a new RPC is
+ * covered automatically, and one whose request has no user fails.
  */
 final class Requests {
   private static final String USER_CONTEXT = "user_context";

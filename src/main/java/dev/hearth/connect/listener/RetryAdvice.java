@@ -14,7 +14,9 @@ import org.sparkproject.connect.protobuf.Any;
 import org.sparkproject.connect.protobuf.util.Durations;
 
 /**
- * Adds a retry delay (RetryInfo) to the UNAVAILABLE answers of a stopping server. Without it, clients use up their quick retries here, and then sleep for up to a minute while the next server is ready.
+ * Adds a retry delay (RetryInfo) to the UNAVAILABLE answers of a stopping server. Without it,
+ * clients use up their quick retries here, and then sleep for up to a minute while the next server
+ * is ready.
  */
 final class RetryAdvice implements ServerInterceptor {
   private static final Metadata.Key<byte[]> DETAILS =

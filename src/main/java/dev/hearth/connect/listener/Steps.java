@@ -14,13 +14,9 @@ import org.apache.spark.connect.proto.ReleaseExecuteRequest;
 import org.apache.spark.connect.proto.ReleaseSessionRequest;
 import org.sparkproject.connect.protobuf.Message;
 
-/**
- * Classifies a Connect request, to decide whether an expired token may still send it.
- */
+/** Classifies a Connect request, to decide whether an expired token may still send it. */
 final class Steps {
-  /**
- * The RPCs that can continue or end an operation that is already running.
- */
+  /** The RPCs that can continue or end an operation that is already running. */
   static final Set<String> CONTINUING_METHODS =
       Set.of(
           "ReattachExecute",

@@ -16,7 +16,9 @@ import org.sparkproject.connect.grpc.protobuf.StatusProto;
 import scala.Option;
 
 /**
- * Tells a client why its request could not be parsed. gRPC reports any exception of a marshaller as "Application error processing RPC". So the marshaller returns the exception in place of the message, and this interceptor, which must see messages first, closes the call with it.
+ * Tells a client why its request could not be parsed. gRPC reports any exception of a marshaller as
+ * "Application error processing RPC". So the marshaller returns the exception in place of the
+ * message, and this interceptor, which must see messages first, closes the call with it.
  */
 final class UnreadableRequests implements ServerInterceptor {
   /** The same service, whose marshallers return their failures. */

@@ -22,7 +22,9 @@ import java.util.concurrent.TimeoutException;
 import org.apache.commons.io.IOUtils;
 
 /**
- * Runs the Python package hearth_env, which drives uv. The request may hold passwords, so it goes over standard input, where ps does not show it. When that input closes, as it does if the JVM is killed, the tool kills itself and its children.
+ * Runs the Python package hearth_env, which drives uv. The request may hold passwords, so it goes
+ * over standard input, where ps does not show it. When that input closes, as it does if the JVM is
+ * killed, the tool kills itself and its children.
  */
 final class BuildTool {
   private static final int EXIT_SECONDS = 5;

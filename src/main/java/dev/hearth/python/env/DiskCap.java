@@ -9,7 +9,9 @@ import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 
 /**
- * Keeps the environments' folder under hearth.packages.max-disk. Environments hard-link their files from uv's cache, so removing one frees nothing until the cache is deleted. A fetched interpreter is deleted with the last environment that uses it.
+ * Keeps the environments' folder under hearth.packages.max-disk. Environments hard-link their files
+ * from uv's cache, so removing one frees nothing until the cache is deleted. A fetched interpreter
+ * is deleted with the last environment that uses it.
  */
 final class DiskCap {
   private final Path root;
@@ -25,9 +27,7 @@ final class DiskCap {
     this.maxBytes = maxBytes;
   }
 
-  /**
- * A step is a resolution or an install. While one runs, uv's cache and the interpreters stay.
- */
+  /** A step is a resolution or an install. While one runs, uv's cache and the interpreters stay. */
   synchronized void stepBegins() {
     running++;
   }
@@ -36,9 +36,7 @@ final class DiskCap {
     running--;
   }
 
-  /**
- * Makes the next tidy delete uv's cache, whose wheels would otherwise keep the disk full.
- */
+  /** Makes the next tidy delete uv's cache, whose wheels would otherwise keep the disk full. */
   void diskIsFull() {
     diskWasFull = true;
   }
@@ -70,9 +68,7 @@ final class DiskCap {
     }
   }
 
-  /**
- * Deletes the leftovers of interrupted steps, and then whatever is over the cap.
- */
+  /** Deletes the leftovers of interrupted steps, and then whatever is over the cap. */
   void tidy() throws IOException {
     synchronized (evicting) {
       discard(root.resolve("uv"), path -> path.getFileName().toString().startsWith(".tmp"));
@@ -109,8 +105,9 @@ final class DiskCap {
   }
 
   /**
- * Deletes the matching children, or returns false if a step is running. They are moved aside first, so that a new step waits only for the move and not for the deletion.
- */
+   * Deletes the matching children, or returns false if a step is running. They are moved aside
+   * first, so that a new step waits only for the move and not for the deletion.
+   */
   private boolean discard(Path folder, Predicate<Path> which) throws IOException {
     Path bin = root.resolve("scratch/bin");
     try {

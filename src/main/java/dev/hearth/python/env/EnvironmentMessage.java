@@ -21,18 +21,12 @@ public sealed interface EnvironmentMessage extends Serializable {
   /** Answered with some of the wheel's bytes, or with none at its end. */
   record WheelWanted(String environment, String name, long offset) implements EnvironmentMessage {}
 
-  /**
- * The operator's package settings, and the minor version of the driver's own Python.
- */
+  /** The operator's package settings, and the minor version of the driver's own Python. */
   record Terms(PackageSettings settings, String version) implements Serializable {}
 
-  /**
- * The state of a resolution. If it is done and the lock is null, no environment is needed.
- */
+  /** The state of a resolution. If it is done and the lock is null, no environment is needed. */
   record Resolution(boolean done, @Nullable Lock lock) implements Serializable {}
 
-  /**
- * A failure, with a reason that is shown to the session's user.
- */
+  /** A failure, with a reason that is shown to the session's user. */
   record Unavailable(String reason) implements Serializable {}
 }

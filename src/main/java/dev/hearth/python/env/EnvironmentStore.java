@@ -13,9 +13,7 @@ import java.util.concurrent.Callable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Builds virtual environments from locks, in a folder that only this JVM uses.
- */
+/** Builds virtual environments from locks, in a folder that only this JVM uses. */
 public final class EnvironmentStore {
   private static final Logger LOG = LoggerFactory.getLogger(EnvironmentStore.class);
 
@@ -47,9 +45,7 @@ public final class EnvironmentStore {
     return installed;
   }
 
-  /**
- * Returns the environment, and builds it first if needed. Concurrent callers share one build.
- */
+  /** Returns the environment, and builds it first if needed. Concurrent callers share one build. */
   public HeldEnvironment hold(Lock lock, WheelSource wheels)
       throws IOException, InterruptedException {
     String id = lock.id();
@@ -67,9 +63,7 @@ public final class EnvironmentStore {
     }
   }
 
-  /**
- * An uploaded wheel of an environment. The driver keeps these for executors that join later.
- */
+  /** An uploaded wheel of an environment. The driver keeps these for executors that join later. */
   public Optional<Path> wheel(String id, String name) {
     return installed
         .find(id)
@@ -140,8 +134,9 @@ public final class EnvironmentStore {
   }
 
   /**
- * Runs a resolution or a build, and then tidies. Tidying walks the whole store, so a successful resolution leaves it to the build that follows.
- */
+   * Runs a resolution or a build, and then tidies. Tidying walks the whole store, so a successful
+   * resolution leaves it to the build that follows.
+   */
   private <T> T step(boolean isLast, Callable<T> work) throws Exception {
     boolean goesOn = false;
     cap.stepBegins();

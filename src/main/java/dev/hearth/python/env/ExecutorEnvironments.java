@@ -27,9 +27,7 @@ import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An executor's environments. At first use it asks the driver for a lock, and installs that.
- */
+/** An executor's environments. At first use it asks the driver for a lock, and installs that. */
 public final class ExecutorEnvironments implements PythonEnvironments {
   private static final Duration POLL_PAUSE = Duration.ofMillis(250);
 
@@ -41,8 +39,8 @@ public final class ExecutorEnvironments implements PythonEnvironments {
       CacheBuilder.newBuilder().maximumSize(64).expireAfterAccess(Duration.ofMinutes(5)).build();
 
   /**
- * Failed builds by stage. Without this, each retry of a task would hold its slot for a new build.
- */
+   * Failed builds by stage. Without this, each retry of a task would hold its slot for a new build.
+   */
   private final Cache<Use, IOException> failed = CacheBuilder.newBuilder().maximumSize(64).build();
 
   private volatile @Nullable Terms terms;

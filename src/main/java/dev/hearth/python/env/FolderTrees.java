@@ -16,9 +16,7 @@ import org.apache.commons.io.FileUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Measures and deletes folder trees that are read-only, hard-linked, or changing meanwhile.
- */
+/** Measures and deletes folder trees that are read-only, hard-linked, or changing meanwhile. */
 final class FolderTrees {
   private static final Logger LOG = LoggerFactory.getLogger(FolderTrees.class);
 
@@ -32,9 +30,7 @@ final class FolderTrees {
     }
   }
 
-  /**
- * Counts a hard-linked file once.
- */
+  /** Counts a hard-linked file once. */
   static long size(List<Path> trees) throws IOException {
     Set<Object> seen = new HashSet<>();
     AtomicLong bytes = new AtomicLong();
@@ -52,9 +48,7 @@ final class FolderTrees {
     return bytes.get();
   }
 
-  /**
- * Only logs a failure. The next start tries again.
- */
+  /** Only logs a failure. The next start tries again. */
   static void delete(Path tree) {
     try {
       Files.walkFileTree(

@@ -24,9 +24,7 @@ public final class HeldEnvironment implements AutoCloseable {
     return lock;
   }
 
-  /**
- * The environment's Python, which needs no PYTHONPATH. A rebuild changes this path.
- */
+  /** The environment's Python, which needs no PYTHONPATH. A rebuild changes this path. */
   public String interpreter() {
     return folder.resolve(InstalledEnvironments.INTERPRETER).toString();
   }

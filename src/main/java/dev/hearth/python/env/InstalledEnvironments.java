@@ -17,7 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The finished environments in one folder, with a count of their users. A subfolder counts as finished only while it has its label, environment.json, which is written last and deleted first.
+ * The finished environments in one folder, with a count of their users. A subfolder counts as
+ * finished only while it has its label, environment.json, which is written last and deleted first.
  */
 public final class InstalledEnvironments {
   static final String INTERPRETER = "venv/bin/python";
@@ -28,18 +29,14 @@ public final class InstalledEnvironments {
   /** An environment on disk. Its size counts the files that it shares with others. */
   public record Built(String id, Lock lock, Path folder, long sizeBytes, Instant lastUsed) {}
 
-  /**
- * {@code base} is a hash of the server's own packages, which the environment builds on.
- */
+  /** {@code base} is a hash of the server's own packages, which the environment builds on. */
   record Label(int version, String base, Lock lock, long sizeBytes) {}
 
   private final String base;
   private final Map<String, Built> built = new HashMap<>();
   private final Multiset<String> holds = HashMultiset.create();
 
-  /**
- * Deletes unfinished environments, and those built before the server's own packages changed.
- */
+  /** Deletes unfinished environments, and those built before the server's own packages changed. */
   InstalledEnvironments(Path folder, String base) throws IOException {
     this.base = base;
     for (Path one : FolderTrees.children(folder)) {
@@ -78,9 +75,7 @@ public final class InstalledEnvironments {
     return true;
   }
 
-  /**
- * May be called before the environment is built, so that it cannot be evicted right after.
- */
+  /** May be called before the environment is built, so that it cannot be evicted right after. */
   synchronized void hold(String id) {
     holds.add(id);
     touch(id);

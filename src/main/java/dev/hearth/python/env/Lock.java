@@ -29,9 +29,7 @@ public record Lock(String python, List<String> packages, Map<String, String> whe
     return idOf(python, packages, new TreeMap<>(wheels));
   }
 
-  /**
- * The packages without hashes and URL credentials, for the admin API.
- */
+  /** The packages without hashes and URL credentials, for the admin API. */
   public List<String> shown() {
     return packages.stream()
         .map(line -> UrlCredentials.hiddenIn(line.replaceFirst(" --hash=.*", "")))

@@ -9,9 +9,7 @@ import java.io.IOException;
 import java.util.Optional;
 import org.apache.spark.SparkException;
 
-/**
- * Gives this JVM's workers the Python environment that their session asks for.
- */
+/** Gives this JVM's workers the Python environment that their session asks for. */
 public interface PythonEnvironments {
   /**
    * Waits until the environment is built, which has its own time limit.
@@ -22,9 +20,7 @@ public interface PythonEnvironments {
   Optional<HeldEnvironment> hold(SessionId session, PythonChoice choice)
       throws IOException, InterruptedException;
 
-  /**
- * Turns a failure of {@link #hold} into the error that the client gets.
- */
+  /** Turns a failure of {@link #hold} into the error that the client gets. */
   static SparkException unavailable(IOException failure) {
     return SparkErrors.of(
         ErrorCondition.PYTHON_ENVIRONMENT_UNAVAILABLE, String.valueOf(failure.getMessage()));

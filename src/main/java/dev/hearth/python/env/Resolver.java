@@ -16,14 +16,15 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * Resolves requirements to locks, on the driver. A result is remembered while its environment is on disk, so neither a second session nor a restart needs the package index.
+ * Resolves requirements to locks, on the driver. A result is remembered while its environment is on
+ * disk, so neither a second session nor a restart needs the package index.
  */
 public final class Resolver {
   private static final List<String> VERSIONS = List.of("3.10", "3.11", "3.12", "3.13", "3.14");
 
   /**
- * A session's requirements in normalized form, so that equal sets share one environment.
- *
+   * A session's requirements in normalized form, so that equal sets share one environment.
+   *
    * @param wheels the SHA-256 of each uploaded wheel, by its name
    */
   public record PackageSet(

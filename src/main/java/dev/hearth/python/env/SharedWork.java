@@ -10,9 +10,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
-/**
- * Runs one job per key for all concurrent callers, and interrupts it when the last one leaves.
- */
+/** Runs one job per key for all concurrent callers, and interrupts it when the last one leaves. */
 final class SharedWork<V> {
   private final Map<String, Job> jobs = new HashMap<>();
 

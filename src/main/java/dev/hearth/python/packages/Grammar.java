@@ -21,9 +21,7 @@ final class Grammar {
   private static final String COMPARISON =
       "[( ]*+" + OPERAND + " *+(?:===|[=!~<>]=|[<>]|not ++in|in) *+" + OPERAND + "[) ]*+";
 
-  /**
- * A name with its extras and versions, and the separator before the next one on the line.
- */
+  /** A name with its extras and versions, and the separator before the next one on the line. */
   static final Pattern NAMED =
       Pattern.compile(
           "(?<name>%s)(?: *+%s)?(?: *+(?<versions>%s|\\( *+%s *+\\)))?(?:[ ,]++|$)"
@@ -32,9 +30,7 @@ final class Grammar {
   static final Pattern LOCATED =
       Pattern.compile("(?<name>%s) *+%s? *+@ *+(?<url>[!-~]++)".formatted(NAME, EXTRAS));
 
-  /**
- * A wheel's file name, which may follow a path on the client.
- */
+  /** A wheel's file name, which may follow a path on the client. */
   static final Pattern WHEEL =
       Pattern.compile(
           "(?:[^ ,]*[/\\\\])?(?<file>(?<name>[A-Za-z0-9][\\w.]*+)(?:-[\\w.+!]++){4,5}(?<=\\.whl))"

@@ -16,28 +16,25 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses a requirements file. uv is not used for this: it would obey options such as --index-url, and is too slow to run at each write of the conf.
+ * Parses a requirements file. uv is not used for this: it would obey options such as --index-url,
+ * and is too slow to run at each write of the conf.
  */
 public final class PackageList {
   public static final int MAX_CHARACTERS = 2 << 20;
   public static final int MAX_PACKAGES = 2000;
 
-  /**
- * Ignored in a list, because workers always use the server's PySpark.
- */
+  /** Ignored in a list, because workers always use the server's PySpark. */
   public static final Set<String> PYSPARK =
       Set.of("pyspark", "pyspark-client", "pyspark-connect", "py4j");
 
-  /**
- * The longest line, not counting its hashes.
- */
+  /** The longest line, not counting its hashes. */
   private static final int MAX_LINE = 4000;
 
   private PackageList() {}
 
   /**
- * Returns the requirements, sorted, without duplicates and without PySpark's packages.
- *
+   * Returns the requirements, sorted, without duplicates and without PySpark's packages.
+   *
    * @throws IllegalArgumentException with a sentence for the user
    */
   public static List<Requirement> parse(String text, boolean allowUrls) {

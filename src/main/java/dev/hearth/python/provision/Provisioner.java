@@ -12,7 +12,8 @@ import org.apache.spark.SparkException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fetches a worker's uploads and installs its packages. That may take minutes, so it does not count against the time limit of a worker's start.
+ * Fetches a worker's uploads and installs its packages. That may take minutes, so it does not count
+ * against the time limit of a worker's start.
  */
 public final class Provisioner {
   private final PythonEnvironments environments;

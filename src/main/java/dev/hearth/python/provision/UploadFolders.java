@@ -21,7 +21,8 @@ import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.SparkFiles;
 
 /**
- * Keeps a folder for each version of a session's uploads. These lie inside Spark's folder for the session, and are deleted with it. A superseded version is deleted once no worker uses it.
+ * Keeps a folder for each version of a session's uploads. These lie inside Spark's folder for the
+ * session, and are deleted with it. A superseded version is deleted once no worker uses it.
  */
 public final class UploadFolders {
   private final LoadingCache<Path, Lock> sessionLocks =
@@ -29,9 +30,7 @@ public final class UploadFolders {
   private final Multiset<Path> held = HashMultiset.create();
   private final Set<Path> superseded = new HashSet<>();
 
-  /**
- * Returns the folder with these uploads, and fetches them if needed. It stays until released.
- */
+  /** Returns the folder with these uploads, and fetches them if needed. It stays until released. */
   public Path hold(UploadList uploads) throws IOException, InterruptedException {
     if (uploads.owner().isEmpty()) {
       return Path.of("").toAbsolutePath();

@@ -19,7 +19,9 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.util.Utils;
 
 /**
- * Lays out one version of a session's uploads as Spark would. Each upload is fetched once, and hard-linked into the versions that hold it. Versions share no __pycache__, so old bytecode never runs.
+ * Lays out one version of a session's uploads as Spark would. Each upload is fetched once, and
+ * hard-linked into the versions that hold it. Versions share no __pycache__, so old bytecode never
+ * runs.
  */
 final class VersionFolder {
   static final String PARTIAL = ".partial-";
@@ -63,9 +65,7 @@ final class VersionFolder {
         .collect(Collectors.joining());
   }
 
-  /**
- * Fills the folder under a temporary name and renames it, so one that exists is complete.
- */
+  /** Fills the folder under a temporary name and renames it, so one that exists is complete. */
   private static void makeWhole(Path folder, Filling filling) throws IOException {
     if (Files.isDirectory(folder)) {
       return;
@@ -120,9 +120,7 @@ final class VersionFolder {
     }
   }
 
-  /**
- * Links in what Spark itself fetches into the session's folder: jars, and ADD FILE of a URL.
- */
+  /** Links in what Spark itself fetches into the session's folder: jars, and ADD FILE of a URL. */
   private static void showSparksOwn(Path session, Path folder) throws IOException {
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(session)) {
       for (Path entry : entries) {

@@ -17,16 +17,12 @@ public final class WorkerFiles implements AutoCloseable {
     this.release = release;
   }
 
-  /**
- * Null for this JVM's default interpreter.
- */
+  /** Null for this JVM's default interpreter. */
   public @Nullable String interpreter() {
     return interpreter;
   }
 
-  /**
- * The folder with the session's uploads. Without a session it is the JVM's working folder.
- */
+  /** The folder with the session's uploads. Without a session it is the JVM's working folder. */
   public Path folder() {
     return folder;
   }

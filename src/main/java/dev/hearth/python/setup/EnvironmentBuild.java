@@ -52,9 +52,7 @@ final class EnvironmentBuild implements AutoCloseable {
     return result.isCompletedExceptionally();
   }
 
-  /**
- * The environment's id, or until it is resolved the requirements' key. At first it is empty.
- */
+  /** The environment's id, or until it is resolved the requirements' key. At first it is empty. */
   String id() {
     return id;
   }

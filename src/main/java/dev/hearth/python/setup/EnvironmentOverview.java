@@ -74,9 +74,7 @@ public final class EnvironmentOverview {
     return rows.values().stream().sorted(Comparator.comparing(Row::lastUsed).reversed()).toList();
   }
 
-  /**
- * Returns false if the environment is in use.
- */
+  /** Returns false if the environment is in use. */
   public boolean remove(String id) throws IOException, InterruptedException {
     return driverStore.open().store().installed().remove(id);
   }

@@ -13,9 +13,7 @@ import java.util.Optional;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SQLConf$;
 
-/**
- * Registers the packages conf with Spark, so that both the Config RPC and SET validate it.
- */
+/** Registers the packages conf with Spark, so that both the Config RPC and SET validate it. */
 @Singleton
 public final class PackagesConf implements SparkCustomizer {
   private final PackageSettings settings;

@@ -13,9 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A session's builds: the one for its current packages, and those that its queries still await.
- */
+/** A session's builds: the one for its current packages, and those that its queries still await. */
 final class SessionBuilds implements AutoCloseable {
   private final DriverStore driverStore;
   private final SessionLocks kept;
@@ -38,8 +36,9 @@ final class SessionBuilds implements AutoCloseable {
   }
 
   /**
- * Drops the builds of earlier choices, and starts one for this choice if it names packages. A choice of only another Python version is built at its first use.
- */
+   * Drops the builds of earlier choices, and starts one for this choice if it names packages. A
+   * choice of only another Python version is built at its first use.
+   */
   synchronized void follow(PythonChoice choice) {
     if (!closed && !choice.equals(present)) {
       present = choice;
@@ -53,8 +52,8 @@ final class SessionBuilds implements AutoCloseable {
   }
 
   /**
- * Finds or starts the build. With {@code retry} a failed one restarts, as its cause may be gone.
- */
+   * Finds or starts the build. With {@code retry} a failed one restarts, as its cause may be gone.
+   */
   synchronized EnvironmentBuild of(PythonChoice choice, boolean retry) throws IOException {
     if (closed) {
       throw new IOException("The session has been closed.");
@@ -68,8 +67,8 @@ final class SessionBuilds implements AutoCloseable {
   }
 
   /**
- * Waits for the build. An interrupt also stops the build, unless another query is waiting for it.
- */
+   * Waits for the build. An interrupt also stops the build, unless another query is waiting for it.
+   */
   Optional<Lock> await(PythonChoice choice) throws IOException, InterruptedException {
     EnvironmentBuild preparation;
     synchronized (this) {

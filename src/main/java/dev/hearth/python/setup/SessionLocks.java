@@ -11,7 +11,8 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The lock of each set of requirements that a session has used. The session keeps those versions for life, whatever the index releases later.
+ * The lock of each set of requirements that a session has used. The session keeps those versions
+ * for life, whatever the index releases later.
  */
 final class SessionLocks {
   private static final int VERSION = 1;

@@ -13,9 +13,7 @@ import org.apache.spark.sql.errors.QueryExecutionErrors;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Makes confs whose keys match the operator's spark.redaction.regex read as unset.
- */
+/** Makes confs whose keys match the operator's spark.redaction.regex read as unset. */
 @Singleton
 public final class ConfigReads implements SparkCustomizer, RequestScope {
   @Override
@@ -34,8 +32,9 @@ public final class ConfigReads implements SparkCustomizer, RequestScope {
   }
 
   /**
- * Fails a get of a secret conf as if it were unset. A get of an unset variable fails here too, because Spark's own error would quote its name uncut.
- */
+   * Fails a get of a secret conf as if it were unset. A get of an unset variable fails here too,
+   * because Spark's own error would quote its name uncut.
+   */
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
     if (request.message() instanceof ConfigRequest config) {

@@ -9,9 +9,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
-/**
- * Gives each session its secrets to mask, and passes hearth.admin.visible-names to executors.
- */
+/** Gives each session its secrets to mask, and passes hearth.admin.visible-names to executors. */
 @Singleton
 public final class Masking implements SparkCustomizer {
   private final String visibleNames;

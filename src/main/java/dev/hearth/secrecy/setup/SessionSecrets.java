@@ -59,9 +59,7 @@ public final class SessionSecrets implements AutoCloseable {
     return closed != null && closed.hasRun(age);
   }
 
-  /**
- * Only notes the time, since the session's last output and events still need masking.
- */
+  /** Only notes the time, since the session's last output and events still need masking. */
   @Override
   public synchronized void close() {
     closed = Stopwatch.start();

@@ -53,9 +53,7 @@ final class SparkRedaction implements SparkCustomizer {
     return call.proceedWith(spark, withoutVariables);
   }
 
-  /**
- * Redacts everything after the key's prefix, since the text does not show where a value ends.
- */
+  /** Redacts everything after the key's prefix, since the text does not show where a value ends. */
   private static @Nullable Object redactText(Call call) {
     String text = call.argument(1);
     Matcher mention = MENTION.matcher(text == null ? "" : text);

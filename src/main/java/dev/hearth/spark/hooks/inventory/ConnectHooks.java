@@ -3,9 +3,7 @@ package dev.hearth.spark.hooks.inventory;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.PrivateField;
 
-/**
- * Hooks that give requests and streams their snapshot, check conf writes, and reword errors.
- */
+/** Hooks that give requests and streams their snapshot, check conf writes, and reword errors. */
 public final class ConnectHooks {
   public static final Hook REQUEST =
       new Hook(

@@ -2,9 +2,7 @@ package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.spark.hooks.Hook;
 
-/**
- * Hooks that keep secrets out of errors, the log, the Spark UI and the event log.
- */
+/** Hooks that keep secrets out of errors, the log, the Spark UI and the event log. */
 public final class SecrecyHooks {
   public static final Hook PROPAGATE_CONFS =
       new Hook(
