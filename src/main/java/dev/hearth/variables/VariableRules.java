@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 public final class VariableRules {
   private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
-  // Spark sets some of these only when a feature is on, so a worker could take a user's value for
-  // Spark's.
+  // Spark sets some of these only when a feature is on. While it is off, a worker would mistake a
+  // user's value for Spark's.
   private static final List<String> RESERVED_PREFIXES =
       List.of("SPARK_", "PYSPARK_", "PYTHON_WORKER_FACTORY_");
   private static final List<String> RESERVED_NAMES =

@@ -52,14 +52,14 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
   private final LimitsAdministration limits;
   private final QuotaAdministration quotas;
   private final ServerAdministration server;
-  private final Calls calls;
+  private final UnaryCalls calls;
 
   AdminGrpcService(
       SessionAdministration sessions,
       LimitsAdministration limits,
       QuotaAdministration quotas,
       ServerAdministration server,
-      Calls calls) {
+      UnaryCalls calls) {
     this.sessions = sessions;
     this.limits = limits;
     this.quotas = quotas;
@@ -81,7 +81,7 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
         in,
         out,
         CloseSessionResponse.getDefaultInstance(),
-        () -> sessions.closeSession(Calls.session(in)));
+        () -> sessions.closeSession(UnaryCalls.session(in)));
   }
 
   @Override
@@ -92,7 +92,7 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
         in,
         out,
         InterruptSessionResponse.getDefaultInstance(),
-        () -> Map.of("operationIds", sessions.interruptSession(Calls.session(in))));
+        () -> Map.of("operationIds", sessions.interruptSession(UnaryCalls.session(in))));
   }
 
   @Override
@@ -102,7 +102,7 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
         in,
         out,
         GetEnvironmentResponse.getDefaultInstance(),
-        () -> sessions.getEnvironment(Calls.session(in)));
+        () -> sessions.getEnvironment(UnaryCalls.session(in)));
   }
 
   @Override
@@ -113,7 +113,8 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
         in,
         out,
         ClearEnvironmentResponse.getDefaultInstance(),
-        () -> sessions.clearEnvironment(Calls.session(in), in.hasName() ? in.getName() : null));
+        () ->
+            sessions.clearEnvironment(UnaryCalls.session(in), in.hasName() ? in.getName() : null));
   }
 
   @Override
@@ -167,7 +168,7 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
         QuotasResponse.getDefaultInstance(),
         () ->
             QuotaMessages.response(
-                quotas.update(Calls.user(in), QuotaMessages.values(in.getQuotas()))));
+                quotas.update(UnaryCalls.user(in), QuotaMessages.values(in.getQuotas()))));
   }
 
   @Override
@@ -177,7 +178,7 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
         in,
         out,
         QuotasResponse.getDefaultInstance(),
-        () -> QuotaMessages.response(quotas.reset(Calls.user(in))));
+        () -> QuotaMessages.response(quotas.reset(UnaryCalls.user(in))));
   }
 
   @Override
@@ -229,7 +230,7 @@ public class AdminGrpcService extends AdminServiceGrpc.AdminServiceImplBase {
 
   private static SessionQuery query(ListSessionsRequest request) {
     return new SessionQuery(
-        Calls.user(request),
+        UnaryCalls.user(request),
         request.hasVariable() ? request.getVariable() : null,
         request.getFingerprint(),
         request.getSearch(),

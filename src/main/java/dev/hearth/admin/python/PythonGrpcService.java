@@ -1,7 +1,7 @@
 package dev.hearth.admin.python;
 
 import com.google.protobuf.util.Timestamps;
-import dev.hearth.admin.grpc.Calls;
+import dev.hearth.admin.grpc.UnaryCalls;
 import dev.hearth.admin.python.PythonEnvironmentsView.EnvironmentUser;
 import dev.hearth.admin.python.PythonEnvironmentsView.PythonEnvironmentView;
 import dev.hearth.admin.v1.DeletePythonEnvironmentRequest;
@@ -22,9 +22,9 @@ import java.util.Optional;
 public class PythonGrpcService
     extends PythonEnvironmentServiceGrpc.PythonEnvironmentServiceImplBase {
   private final PythonAdministration environments;
-  private final Calls calls;
+  private final UnaryCalls calls;
 
-  PythonGrpcService(PythonAdministration environments, Calls calls) {
+  PythonGrpcService(PythonAdministration environments, UnaryCalls calls) {
     this.environments = environments;
     this.calls = calls;
   }

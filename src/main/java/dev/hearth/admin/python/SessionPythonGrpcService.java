@@ -1,6 +1,6 @@
 package dev.hearth.admin.python;
 
-import dev.hearth.admin.grpc.Calls;
+import dev.hearth.admin.grpc.UnaryCalls;
 import dev.hearth.admin.v1.GetSessionPythonRequest;
 import dev.hearth.admin.v1.GetSessionPythonResponse;
 import dev.hearth.admin.v1.SessionPythonServiceGrpc;
@@ -16,9 +16,9 @@ import jakarta.annotation.security.RolesAllowed;
 public class SessionPythonGrpcService
     extends SessionPythonServiceGrpc.SessionPythonServiceImplBase {
   private final PythonAdministration python;
-  private final Calls calls;
+  private final UnaryCalls calls;
 
-  SessionPythonGrpcService(PythonAdministration python, Calls calls) {
+  SessionPythonGrpcService(PythonAdministration python, UnaryCalls calls) {
     this.python = python;
     this.calls = calls;
   }
@@ -28,7 +28,10 @@ public class SessionPythonGrpcService
   public void getSessionPython(
       GetSessionPythonRequest in, StreamObserver<GetSessionPythonResponse> out) {
     calls.read(
-        in, out, GetSessionPythonResponse.getDefaultInstance(), () -> response(Calls.session(in)));
+        in,
+        out,
+        GetSessionPythonResponse.getDefaultInstance(),
+        () -> response(UnaryCalls.session(in)));
   }
 
   private GetSessionPythonResponse response(SessionId id) {

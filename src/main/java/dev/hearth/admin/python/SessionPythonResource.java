@@ -3,7 +3,7 @@ package dev.hearth.admin.python;
 import static org.eclipse.microprofile.openapi.annotations.enums.ParameterIn.QUERY;
 
 import dev.hearth.admin.python.PythonEnvironmentsView.PythonEnvironmentView;
-import dev.hearth.admin.rest.Query;
+import dev.hearth.admin.rest.QueryParameters;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -19,9 +19,9 @@ public class SessionPythonResource {
   public record HeldEnvironments(List<PythonEnvironmentView> environments) {}
 
   private final PythonAdministration python;
-  private final Query query;
+  private final QueryParameters query;
 
-  SessionPythonResource(PythonAdministration python, Query query) {
+  SessionPythonResource(PythonAdministration python, QueryParameters query) {
     this.python = python;
     this.query = query;
   }

@@ -2,7 +2,7 @@ package dev.hearth.admin.queries;
 
 import dev.hearth.admin.AdminAudit;
 import dev.hearth.admin.AdminException;
-import dev.hearth.admin.Audience;
+import dev.hearth.admin.CallerRights;
 import dev.hearth.admin.sessions.SessionAdministration;
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.SafeText;
@@ -19,19 +19,19 @@ import org.jspecify.annotations.Nullable;
 class OutputAdministration {
   private final SessionDirectory directory;
   private final WorkerNews news;
-  private final Audience audience;
+  private final CallerRights rights;
   private final AdminAudit audit;
 
   OutputAdministration(
-      SessionDirectory directory, WorkerNews news, Audience audience, AdminAudit audit) {
+      SessionDirectory directory, WorkerNews news, CallerRights rights, AdminAudit audit) {
     this.directory = directory;
     this.news = news;
-    this.audience = audience;
+    this.rights = rights;
     this.audit = audit;
   }
 
   OutputPage output(@Nullable String user, String sessionId, long after) {
-    if (audience.onlyViews() || (user != null && audience.sees(user) && !audience.controls(user))) {
+    if (rights.onlyViews() || (user != null && rights.sees(user) && !rights.controls(user))) {
       audit.refused("GetOutput", "session " + SafeText.cut(sessionId, 64), "missing_role");
       throw new AdminException(
           CallStatus.FORBIDDEN,
@@ -42,7 +42,7 @@ class OutputAdministration {
     if (after < 0) {
       throw new InvalidFieldException("after", "must not be negative");
     }
-    if (!audience.controls(id.userId()) || directory.read(id).isEmpty()) {
+    if (!rights.controls(id.userId()) || directory.read(id).isEmpty()) {
       throw new AdminException(
           CallStatus.NOT_FOUND,
           "sessionId",

@@ -2,7 +2,7 @@ package dev.hearth.admin.queries;
 
 import static org.eclipse.microprofile.openapi.annotations.enums.ParameterIn.QUERY;
 
-import dev.hearth.admin.rest.Query;
+import dev.hearth.admin.rest.QueryParameters;
 import dev.hearth.workers.output.OutputPage;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
@@ -17,9 +17,9 @@ import org.jboss.resteasy.reactive.RestPath;
 @Path("/api/v1/sessions")
 public class OutputResource {
   private final OutputAdministration output;
-  private final Query query;
+  private final QueryParameters query;
 
-  OutputResource(OutputAdministration output, Query query) {
+  OutputResource(OutputAdministration output, QueryParameters query) {
     this.output = output;
     this.query = query;
   }

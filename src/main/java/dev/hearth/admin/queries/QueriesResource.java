@@ -5,7 +5,7 @@ import static org.eclipse.microprofile.openapi.annotations.enums.ParameterIn.QUE
 import dev.hearth.admin.queries.QueryAdministration.QueryPage;
 import dev.hearth.admin.queries.UsageAdministration.SlotsView;
 import dev.hearth.admin.queries.UsageAdministration.UsageView;
-import dev.hearth.admin.rest.Query;
+import dev.hearth.admin.rest.QueryParameters;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -21,9 +21,9 @@ import org.jboss.resteasy.reactive.RestPath;
 public class QueriesResource {
   private final QueryAdministration queries;
   private final UsageAdministration usage;
-  private final Query query;
+  private final QueryParameters query;
 
-  QueriesResource(QueryAdministration queries, UsageAdministration usage, Query query) {
+  QueriesResource(QueryAdministration queries, UsageAdministration usage, QueryParameters query) {
     this.queries = queries;
     this.usage = usage;
     this.query = query;

@@ -2,7 +2,7 @@ package dev.hearth.admin.queries;
 
 import dev.hearth.admin.AdminAudit;
 import dev.hearth.admin.AdminException;
-import dev.hearth.admin.Audience;
+import dev.hearth.admin.CallerRights;
 import dev.hearth.admin.queries.QueryView.Waiting;
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.Polling;
@@ -39,15 +39,15 @@ public class QueryAdministration {
   private final QueryHistory history;
   private final WorkerNews news;
   private final SlotUse slots;
-  private final Audience audience;
+  private final CallerRights rights;
   private final AdminAudit audit;
 
   QueryAdministration(
-      QueryHistory history, WorkerNews news, SlotUse slots, Audience audience, AdminAudit audit) {
+      QueryHistory history, WorkerNews news, SlotUse slots, CallerRights rights, AdminAudit audit) {
     this.history = history;
     this.news = news;
     this.slots = slots;
-    this.audience = audience;
+    this.rights = rights;
     this.audit = audit;
   }
 
@@ -72,7 +72,7 @@ public class QueryAdministration {
 
   QueryView cancel(String id) {
     TrackedQuery query = find(id);
-    if (!audience.controls(query.session().userId())) {
+    if (!rights.controls(query.session().userId())) {
       throw new AdminException(
           CallStatus.FORBIDDEN, null, "Another user's query needs a token with the role admin.");
     }
@@ -97,12 +97,12 @@ public class QueryAdministration {
   }
 
   private boolean isSeen(TrackedQuery query) {
-    return audience.sees(query.session().userId());
+    return rights.sees(query.session().userId());
   }
 
   /** An error includes the worker's last printed lines only for callers who may read the output. */
   private QueryFacts factsOf(TrackedQuery query) {
-    return query.facts(audience.controls(query.session().userId()));
+    return query.facts(rights.controls(query.session().userId()));
   }
 
   private QueryView detail(TrackedQuery query) {

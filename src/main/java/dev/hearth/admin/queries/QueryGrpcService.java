@@ -1,6 +1,6 @@
 package dev.hearth.admin.queries;
 
-import dev.hearth.admin.grpc.Calls;
+import dev.hearth.admin.grpc.UnaryCalls;
 import dev.hearth.admin.v1.CancelQueryRequest;
 import dev.hearth.admin.v1.GetOutputRequest;
 import dev.hearth.admin.v1.GetOutputResponse;
@@ -25,13 +25,13 @@ public class QueryGrpcService extends QueryServiceGrpc.QueryServiceImplBase {
   private final QueryAdministration queries;
   private final UsageAdministration usage;
   private final OutputAdministration output;
-  private final Calls calls;
+  private final UnaryCalls calls;
 
   QueryGrpcService(
       QueryAdministration queries,
       UsageAdministration usage,
       OutputAdministration output,
-      Calls calls) {
+      UnaryCalls calls) {
     this.queries = queries;
     this.usage = usage;
     this.output = output;
@@ -76,12 +76,12 @@ public class QueryGrpcService extends QueryServiceGrpc.QueryServiceImplBase {
         in,
         out,
         GetOutputResponse.getDefaultInstance(),
-        () -> output.output(Calls.user(in), in.getSessionId(), in.getAfter()));
+        () -> output.output(UnaryCalls.user(in), in.getSessionId(), in.getAfter()));
   }
 
   private static QuerySearch search(ListQueriesRequest request) {
     return new QuerySearch(
-        Calls.user(request),
+        UnaryCalls.user(request),
         request.getSessionId(),
         request.getState(),
         request.getPageSize(),

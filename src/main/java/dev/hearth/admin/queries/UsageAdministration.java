@@ -1,6 +1,6 @@
 package dev.hearth.admin.queries;
 
-import dev.hearth.admin.Audience;
+import dev.hearth.admin.CallerRights;
 import dev.hearth.queries.UsageBook;
 import dev.hearth.scheduling.SlotUse;
 import jakarta.inject.Singleton;
@@ -26,18 +26,18 @@ public class UsageAdministration {
 
   private final UsageBook usage;
   private final SlotUse slots;
-  private final Audience audience;
+  private final CallerRights rights;
 
-  UsageAdministration(UsageBook usage, SlotUse slots, Audience audience) {
+  UsageAdministration(UsageBook usage, SlotUse slots, CallerRights rights) {
     this.usage = usage;
     this.slots = slots;
-    this.audience = audience;
+    this.rights = rights;
   }
 
   UsageView usage() {
     return new UsageView(
         usage.entries().stream()
-            .filter(entry -> audience.sees(entry.userId()))
+            .filter(entry -> rights.sees(entry.userId()))
             .map(
                 entry ->
                     new UserUsage(

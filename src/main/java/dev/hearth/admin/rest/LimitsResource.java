@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1/limits")
 public class LimitsResource {
   private final LimitsAdministration limits;
-  private final Query query;
+  private final QueryParameters query;
 
-  LimitsResource(LimitsAdministration limits, Query query) {
+  LimitsResource(LimitsAdministration limits, QueryParameters query) {
     this.limits = limits;
     this.query = query;
   }

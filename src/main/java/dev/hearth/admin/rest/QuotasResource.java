@@ -24,9 +24,9 @@ public class QuotasResource {
       "Whose quotas, which may be the empty user id. If absent, the default.";
 
   private final QuotaAdministration quotas;
-  private final Query query;
+  private final QueryParameters query;
 
-  QuotasResource(QuotaAdministration quotas, Query query) {
+  QuotasResource(QuotaAdministration quotas, QueryParameters query) {
     this.quotas = quotas;
     this.query = query;
   }

@@ -14,9 +14,9 @@ import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 class RequestChecks {
   private static final Pattern AMBIGUOUS = Pattern.compile("(?i)/(\\.|%2e){0,2}(/|$)|;");
 
-  private final Query query;
+  private final QueryParameters query;
 
-  RequestChecks(Query query) {
+  RequestChecks(QueryParameters query) {
     this.query = query;
   }
 

@@ -28,9 +28,9 @@ public class SessionsResource {
   private static final String USER = "The session's user id, which may be empty.";
 
   private final SessionAdministration sessions;
-  private final Query query;
+  private final QueryParameters query;
 
-  SessionsResource(SessionAdministration sessions, Query query) {
+  SessionsResource(SessionAdministration sessions, QueryParameters query) {
     this.sessions = sessions;
     this.query = query;
   }

@@ -2,7 +2,7 @@ package dev.hearth.admin.sessions;
 
 import dev.hearth.admin.AdminAudit;
 import dev.hearth.admin.AdminException;
-import dev.hearth.admin.Audience;
+import dev.hearth.admin.CallerRights;
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.SafeText;
 import dev.hearth.common.SessionId;
@@ -21,24 +21,24 @@ import org.jspecify.annotations.Nullable;
 public class SessionAdministration {
   private final SessionDirectory directory;
   private final SessionSearch search;
-  private final Disclosure disclosure;
+  private final EnvironmentViews views;
   private final CurrentLimits limits;
   private final AdminAudit audit;
-  private final Audience audience;
+  private final CallerRights rights;
 
   SessionAdministration(
       SessionDirectory directory,
       SessionSearch search,
-      Disclosure disclosure,
+      EnvironmentViews views,
       CurrentLimits limits,
       AdminAudit audit,
-      Audience audience) {
+      CallerRights rights) {
     this.directory = directory;
     this.search = search;
-    this.disclosure = disclosure;
+    this.views = views;
     this.limits = limits;
     this.audit = audit;
-    this.audience = audience;
+    this.rights = rights;
   }
 
   /** The session that a request names. The user is required, and may be empty. */
@@ -53,7 +53,7 @@ public class SessionAdministration {
   }
 
   public SessionPage listSessions(SessionQuery query) {
-    return search.page(query, limits.get(), audience::sees);
+    return search.page(query, limits.get(), rights::sees);
   }
 
   public void closeSession(SessionId id) {
@@ -71,7 +71,7 @@ public class SessionAdministration {
   }
 
   public EnvironmentView getEnvironment(SessionId id) {
-    return disclosure.view(read(id), limits.get());
+    return views.view(read(id), limits.get());
   }
 
   /** Clears the named variable, which need not be set, or all if the name is null. */
@@ -87,7 +87,7 @@ public class SessionAdministration {
   /** Answers "not found" also for a session that the caller may not see. */
   public SessionState read(SessionId id) {
     return Optional.of(id)
-        .filter(named -> audience.sees(named.userId()))
+        .filter(named -> rights.sees(named.userId()))
         .flatMap(directory::read)
         .orElseThrow(() -> notFound(id));
   }

@@ -103,8 +103,7 @@ public class SessionSearch {
     return directory.ids().stream().sorted(ORDER).flatMap(id -> directory.read(id).stream());
   }
 
-  // Also matches retained values: a leaked key that was cleared is still in use by a running
-  // stream.
+  // Also matches retained values: a running stream may still use a key that was cleared.
   private boolean matchesEnvironment(SessionId id, SessionQuery query, Limits limits) {
     return directory
         .read(id)

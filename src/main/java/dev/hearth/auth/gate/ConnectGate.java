@@ -13,7 +13,7 @@ import java.util.function.Function;
 @Singleton
 public class ConnectGate {
   private final Gatekeeper gatekeeper;
-  private final BegunOperations operations = new BegunOperations(Ticker.systemTicker());
+  private final ExpiredTokenGrace grace = new ExpiredTokenGrace(Ticker.systemTicker());
 
   ConnectGate(Gatekeeper gatekeeper) {
     this.gatekeeper = gatekeeper;
@@ -32,7 +32,7 @@ public class ConnectGate {
     try {
       Caller caller = gatekeeper.decide(attempt, token, Permission.CONNECT).await().indefinitely();
       return step -> {
-        token.ifPresent(present -> operations.note(present, step, caller));
+        token.ifPresent(present -> grace.note(present, step, caller));
         return caller;
       };
     } catch (AccessDeniedException denied) {
@@ -40,7 +40,7 @@ public class ConnectGate {
         throw gatekeeper.recorded(attempt, denied);
       }
       return step ->
-          operations
+          grace
               .allowAfterExpiry(token.orElseThrow(), step)
               .orElseThrow(() -> gatekeeper.recorded(attempt, denied));
     }

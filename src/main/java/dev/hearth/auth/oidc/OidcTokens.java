@@ -84,8 +84,7 @@ public class OidcTokens {
         claims
             .text(settings.userClaim())
             .orElseThrow(() -> refusals.of(TokenFault.NO_USER, claims));
-    // Quarkus's allowance for clock skew would also extend the token's life, so check the expiry
-    // here.
+    // Checked here, because Quarkus's allowance for clock skew would extend the token's life.
     if (exactExpiry && claims.hasExpired(Instant.now())) {
       throw AccessDeniedException.expiredToken(user);
     }

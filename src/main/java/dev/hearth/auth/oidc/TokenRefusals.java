@@ -48,8 +48,7 @@ class TokenRefusals {
   }
 
   AccessDeniedException of(Throwable failure, TokenClaims claims) {
-    // A foreign token fails on its unknown key before its issuer is checked, so test for that
-    // first.
+    // This comes first, because a foreign token fails on its key before its issuer is checked.
     if (isForeign(claims)) {
       return of(TokenFault.WRONG_ISSUER, claims);
     }

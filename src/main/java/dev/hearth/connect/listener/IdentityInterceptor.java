@@ -34,17 +34,18 @@ class IdentityInterceptor implements ServerInterceptor {
     Function<ConnectStep, Caller> callerOf;
     try {
       String method = call.getMethodDescriptor().getBareMethodName();
-      callerOf = gate.admit(attempt(call, headers), Steps.CONTINUING_METHODS.contains(method));
+      callerOf =
+          gate.admit(attempt(call, headers), ConnectSteps.CONTINUING_METHODS.contains(method));
     } catch (AccessDeniedException denied) {
       refuse(call, denied);
       return new ServerCall.Listener<>() {};
     }
-    return new Screening<>(next.startCall(call, headers)) {
+    return new RejectingListener<>(next.startCall(call, headers)) {
       @Override
       boolean passOn(Q request) {
         try {
-          Caller caller = callerOf.apply(Steps.of((Message) request));
-          delegate().onMessage(Requests.withUser(request, caller::connectUser));
+          Caller caller = callerOf.apply(ConnectSteps.of((Message) request));
+          delegate().onMessage(RequestFields.withUser(request, caller::connectUser));
           return true;
         } catch (AccessDeniedException denied) {
           refuse(call, denied);

@@ -64,7 +64,7 @@ final class UnreadableRequests implements ServerInterceptor {
   @Override
   public <Q, R> ServerCall.Listener<Q> interceptCall(
       ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-    return new Screening<>(next.startCall(call, headers)) {
+    return new RejectingListener<>(next.startCall(call, headers)) {
       @Override
       boolean passOn(Q request) {
         if (request instanceof StatusRuntimeException failure) {

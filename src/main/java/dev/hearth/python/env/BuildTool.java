@@ -74,8 +74,7 @@ final class BuildTool {
       throw new BuildFailure(python + " could not run the installer: " + e.getCause());
     } finally {
       Threads.start("hearth-environment-stop", () -> IOUtils.closeQuietly(input));
-      // Wait for the exit, because the caller is about to delete the folder that the tool writes
-      // to.
+      // Wait for the exit, because the caller is about to delete the tool's output folder.
       process.onExit().completeOnTimeout(process, EXIT_SECONDS, TimeUnit.SECONDS).join();
       process.destroyForcibly();
     }

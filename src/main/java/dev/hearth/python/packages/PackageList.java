@@ -89,8 +89,13 @@ public final class PackageList {
 
   private static List<Requirement> requirementsOn(String line) {
     List<String> hashes =
-        Grammar.HASH.matcher(line).results().map(hash -> hash.group(1)).sorted().toList();
-    String bare = Grammar.HASH.matcher(line).replaceAll("").strip();
+        RequirementGrammar.HASH
+            .matcher(line)
+            .results()
+            .map(hash -> hash.group(1))
+            .sorted()
+            .toList();
+    String bare = RequirementGrammar.HASH.matcher(line).replaceAll("").strip();
     check(bare.length() <= MAX_LINE, "is over %d characters long.".formatted(MAX_LINE));
     check(
         !bare.matches("(-e|--editable)[ =].*"),
@@ -116,11 +121,11 @@ public final class PackageList {
   }
 
   private static List<Requirement> requirementsIn(String text, String marker, List<String> hashes) {
-    Matcher located = Grammar.LOCATED.matcher(text);
+    Matcher located = RequirementGrammar.LOCATED.matcher(text);
     if (located.matches()) {
       // pip freeze writes a wheel that was installed from a file in this way.
       String url = located.group("url");
-      Matcher file = Grammar.WHEEL.matcher(url.startsWith("file:") ? pathOf(url) : "");
+      Matcher file = RequirementGrammar.WHEEL.matcher(url.startsWith("file:") ? pathOf(url) : "");
       return List.of(
           file.matches()
               ? requirement(located, "", marker, null, file.group("file"), hashes)
@@ -130,16 +135,16 @@ public final class PackageList {
     List<Requirement> found = new ArrayList<>();
     int position = 0;
     while (position < text.length()) {
-      Matcher next = Grammar.WHEEL.matcher(text).region(position, text.length());
+      Matcher next = RequirementGrammar.WHEEL.matcher(text).region(position, text.length());
       if (next.lookingAt()) {
         found.add(requirement(next, "", marker, null, next.group("file"), hashes));
       } else {
         check(
-            next.usePattern(Grammar.NAMED).region(position, text.length()).lookingAt(),
+            next.usePattern(RequirementGrammar.NAMED).region(position, text.length()).lookingAt(),
             "is no requirement. Write NAME, NAME==VERSION or the name of an uploaded wheel.");
         String name = next.group("name");
         check(
-            !Grammar.BARE_VERSION.matcher(name).matches(),
+            !RequirementGrammar.BARE_VERSION.matcher(name).matches(),
             "has a version by itself. Write NAME==VERSION.");
         check(
             !name.matches("(?i).*\\.(whl|txt|toml|tar\\.gz|zip)"),
@@ -172,7 +177,7 @@ public final class PackageList {
   private static boolean isMarker(String marker) {
     String unquoted = marker.replaceAll("'[^']*+'|\"[^\"]*+\"", "");
     return marker.matches("[ -~&&[^$\\\\]]+")
-        && Grammar.MARKER.matcher(marker).matches()
+        && RequirementGrammar.MARKER.matcher(marker).matches()
         && CharMatcher.is('(').countIn(unquoted) == CharMatcher.is(')').countIn(unquoted);
   }
 

@@ -58,7 +58,7 @@ class FingerprintsTest {
   void aBadPatternOfVisibleNamesStopsTheStart() {
     assertThatThrownBy(
             () ->
-                new Disclosure(
+                new EnvironmentViews(
                     new Fingerprints(dataDir), new SnapshotRegistry(), () -> Optional.of("*")))
         .isInstanceOf(StartFailure.class)
         .hasMessageContaining("hearth.admin.visible-names");

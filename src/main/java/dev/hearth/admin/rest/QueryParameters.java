@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * the limits.
  */
 @RequestScoped
-public class Query {
+public class QueryParameters {
   private final Map<String, List<String>> parameters;
 
-  Query(RoutingContext routing) {
+  QueryParameters(RoutingContext routing) {
     this.parameters = decode(Objects.toString(routing.request().query(), ""));
   }
 

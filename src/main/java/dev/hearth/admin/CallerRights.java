@@ -5,10 +5,10 @@ import jakarta.inject.Singleton;
 
 /** Decides whose sessions and queries the current caller may reach. Use it on the call's thread. */
 @Singleton
-public class Audience {
+public class CallerRights {
   private final SecurityIdentity identity;
 
-  Audience(SecurityIdentity identity) {
+  CallerRights(SecurityIdentity identity) {
     this.identity = identity;
   }
 

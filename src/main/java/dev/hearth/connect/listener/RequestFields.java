@@ -10,10 +10,10 @@ import org.sparkproject.connect.protobuf.Message;
  * Reads the fields that all Connect requests have. They are looked up by name, so a new RPC is
  * covered automatically, and one whose request has no user fails.
  */
-final class Requests {
+final class RequestFields {
   private static final String USER_CONTEXT = "user_context";
 
-  private Requests() {}
+  private RequestFields() {}
 
   /** The request, with its user id passed through the function. */
   @SuppressWarnings("unchecked") // A message's builder builds the same type.

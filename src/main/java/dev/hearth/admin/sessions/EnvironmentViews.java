@@ -22,15 +22,15 @@ import java.util.regex.PatternSyntaxException;
  */
 @Singleton
 @Startup(Interceptor.Priority.LIBRARY_BEFORE)
-final class Disclosure {
+final class EnvironmentViews {
   private final Fingerprints fingerprints;
   private final SnapshotRegistry snapshots;
   private final Predicate<String> visible;
 
-  Disclosure(Fingerprints fingerprints, SnapshotRegistry snapshots, AdminConfig config) {
+  EnvironmentViews(Fingerprints fingerprints, SnapshotRegistry snapshots, AdminConfig config) {
     this.snapshots = snapshots;
     this.fingerprints = fingerprints;
-    this.visible = config.visibleNames().map(Disclosure::compile).orElse(name -> false);
+    this.visible = config.visibleNames().map(EnvironmentViews::compile).orElse(name -> false);
   }
 
   EnvironmentView view(SessionState state, Limits limits) {

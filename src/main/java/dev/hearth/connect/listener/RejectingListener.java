@@ -6,10 +6,10 @@ import org.sparkproject.connect.grpc.ServerCall;
 /**
  * A listener that can reject a message. After that, the service gets no message and no half-close.
  */
-abstract class Screening<Q> extends SimpleForwardingServerCallListener<Q> {
+abstract class RejectingListener<Q> extends SimpleForwardingServerCallListener<Q> {
   private boolean refused;
 
-  Screening(ServerCall.Listener<Q> service) {
+  RejectingListener(ServerCall.Listener<Q> service) {
     super(service);
   }
 

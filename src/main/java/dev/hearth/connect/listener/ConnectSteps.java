@@ -15,7 +15,7 @@ import org.apache.spark.connect.proto.ReleaseSessionRequest;
 import org.sparkproject.connect.protobuf.Message;
 
 /** Classifies a Connect request, to decide whether an expired token may still send it. */
-final class Steps {
+final class ConnectSteps {
   /** The RPCs that can continue or end an operation that is already running. */
   static final Set<String> CONTINUING_METHODS =
       Set.of(
@@ -26,7 +26,7 @@ final class Steps {
           "Interrupt",
           "ReleaseSession");
 
-  private Steps() {}
+  private ConnectSteps() {}
 
   static ConnectStep of(Message request) {
     if (request instanceof ExecutePlanRequest execute && isReattachable(execute)) {
@@ -48,7 +48,7 @@ final class Steps {
   }
 
   private static ConnectStep step(Kind kind, Message request, String operationId) {
-    return new ConnectStep(kind, Requests.statedSession(request), operationId);
+    return new ConnectStep(kind, RequestFields.statedSession(request), operationId);
   }
 
   private static boolean isReattachable(ExecutePlanRequest request) {

@@ -10,7 +10,7 @@ import jakarta.inject.Singleton;
 /** Keeps Spark's shared token and the Spark UI from bypassing Hearth's authentication. */
 @Singleton
 @Priority(100) // Ahead of the other customizers, which may log or download before a refusal here.
-class SparkSideDoors implements SparkCustomizer {
+class SparkAuthSetup implements SparkCustomizer {
   private static final String SHARED_TOKEN_KEY = "spark.connect.authenticate.token";
   private static final String SHARED_TOKEN_VARIABLE = "SPARK_CONNECT_AUTHENTICATE_TOKEN";
 

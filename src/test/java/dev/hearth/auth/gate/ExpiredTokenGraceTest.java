@@ -10,12 +10,12 @@ import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class BegunOperationsTest {
+class ExpiredTokenGraceTest {
   private static final Caller ADA = new Caller("ada", Set.of(Role.USER));
 
   private long nanos;
-  private final BegunOperations operations =
-      new BegunOperations(
+  private final ExpiredTokenGrace operations =
+      new ExpiredTokenGrace(
           new Ticker() {
             @Override
             public long read() {
@@ -60,7 +60,7 @@ class BegunOperationsTest {
 
     assertThat(allows("token", Kind.RELEASE, "session", "query")).isFalse();
     assertThat(allows("token", Kind.PRESENT, "session", "")).isTrue();
-    nanos += BegunOperations.TIME_TO_PRESENT.toNanos();
+    nanos += ExpiredTokenGrace.TIME_TO_PRESENT.toNanos();
     assertThat(allows("token", Kind.PRESENT, "session", "")).isFalse();
   }
 
@@ -72,9 +72,9 @@ class BegunOperationsTest {
     assertThat(allows("token", Kind.PRESENT, "idle", "")).isFalse();
     assertThat(allows("token", Kind.STOP, "another", "")).isFalse();
     assertThat(allows("another", Kind.STOP, "idle", "")).isFalse();
-    nanos += BegunOperations.TIME_TO_STOP.toNanos() / 2;
+    nanos += ExpiredTokenGrace.TIME_TO_STOP.toNanos() / 2;
     assertThat(allows("token", Kind.STOP, "idle", "")).isTrue();
-    nanos += BegunOperations.TIME_TO_STOP.toNanos() / 2;
+    nanos += ExpiredTokenGrace.TIME_TO_STOP.toNanos() / 2;
     assertThat(allows("token", Kind.STOP, "idle", "")).isFalse();
   }
 

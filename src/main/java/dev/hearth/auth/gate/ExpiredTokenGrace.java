@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>The caches' keys are hashes, because a token is a secret and a client's ids can be of any
  * length.
  */
-final class BegunOperations {
+final class ExpiredTokenGrace {
   static final Duration TIME_TO_PRESENT = Duration.ofMinutes(1);
   static final Duration TIME_TO_STOP = Duration.ofDays(1);
   private static final int MAX_ENTRIES = 50_000;
@@ -41,7 +41,7 @@ final class BegunOperations {
   private final Cache<Operation, Set<Use>> unreleased;
   private final Cache<Use, Caller> releasedAfterExpiry;
 
-  BegunOperations(Ticker clock) {
+  ExpiredTokenGrace(Ticker clock) {
     this.callers = bounded(clock).expireAfterWrite(TIME_TO_STOP).build();
     // Clients release their operations. The bounds are for those that vanish instead.
     this.unreleased = bounded(clock).expireAfterAccess(TIME_TO_STOP).build();

@@ -11,7 +11,7 @@ import scala.Option;
 
 /** The queries that a drain waits for. Each counts until its client has fetched the result. */
 @Singleton
-final class Operations implements RunningWork {
+final class RunningOperations implements RunningWork {
   /** How long a client may take between two calls that fetch one result. */
   private static final Duration REATTACH = Duration.ofSeconds(2);
 
@@ -28,7 +28,7 @@ final class Operations implements RunningWork {
             !SparkConnectService$.MODULE$
                 .executionManager()
                 .listExecuteHolders()
-                .exists(Operations::isRunning));
+                .exists(RunningOperations::isRunning));
   }
 
   private static boolean isRunning(ExecuteHolder operation) {

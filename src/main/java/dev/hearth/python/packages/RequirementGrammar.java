@@ -3,7 +3,7 @@ package dev.hearth.python.packages;
 import java.util.regex.Pattern;
 
 /** The parts of a requirement, after PEP 508 and PEP 440. */
-final class Grammar {
+final class RequirementGrammar {
   private static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]*+(?<![._-])";
   private static final String EXTRAS =
       "(?<extras>\\[ *+(?:" + NAME + "(?: *+, *+" + NAME + ")*+)? *+])";
@@ -41,5 +41,5 @@ final class Grammar {
       Pattern.compile(" --hash[= ] *+(sha(?:256|384|512):[0-9a-fA-F]{64,128}+)(?= |$)");
   static final Pattern BARE_VERSION = Pattern.compile(VERSION);
 
-  private Grammar() {}
+  private RequirementGrammar() {}
 }

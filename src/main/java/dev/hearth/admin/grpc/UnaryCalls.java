@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a unary call, and turns its failure into a standard status. */
 @Singleton
-public final class Calls {
+public final class UnaryCalls {
   private final AdminAudit audit;
   private final ObjectMapper json;
 
-  Calls(AdminAudit audit, ObjectMapper json) {
+  UnaryCalls(AdminAudit audit, ObjectMapper json) {
     this.audit = audit;
     this.json = json;
   }
