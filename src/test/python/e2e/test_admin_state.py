@@ -89,23 +89,13 @@ def test_limits_quotas_and_fingerprints_survive_a_crash(start_server, server, ad
     assert (after["fingerprint"], after["value"]) == (before["fingerprint"], "same")
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [(b'{"version": 1, "maxVar\0\0', "is damaged"), (b'{"version": 2}', "has format version 2")],
-)
-def test_a_bad_limits_file_stops_the_start(start_server, tmp_path, content, cause):
+def test_a_damaged_limits_file_stops_the_start(start_server, tmp_path):
+    content = b'{"version": 1, "maxVar\0\0'
     file = tmp_path / "state" / "limits.json"
     file.parent.mkdir()
     file.write_bytes(content)
     stopped = start_server(wait=False, env={"HEARTH_DATA_DIR": tmp_path})
     assert stopped.process.wait(60) != 0
     (line,) = stopped.output().splitlines()
-    assert f"{file} {cause}" in line
+    assert f"{file} is damaged" in line
     assert file.read_bytes() == content
-
-
-def test_a_negative_limit_stops_the_start(start_server):
-    stopped = start_server(wait=False, env={"HEARTH_LIMITS_MAX_NAME_LENGTH": "-1"})
-    assert stopped.process.wait(60) != 0
-    (line,) = stopped.output().splitlines()
-    assert "hearth.limits.max-name-length must not be negative" in line

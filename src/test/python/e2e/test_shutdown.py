@@ -16,6 +16,8 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.connect import proto
 
+SERVING, NOT_SERVING = b"\x08\x01", b"\x08\x02"
+
 
 @pytest.fixture
 def open_session(request):
@@ -79,19 +81,26 @@ def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(
         processingTime="1 hour"
     ).start()
 
-    with ThreadPoolExecutor(1) as pool:
+    with (
+        grpc.insecure_channel(f"127.0.0.1:{old.connect_port}") as channel,
+        ThreadPoolExecutor(1) as pool,
+    ):
         frame = spark.range(0, 1, 1, 1).select(held(tmp_path, "in query")(F.lit("done")))
         running = pool.submit(frame.collect)
         assert eventually(lambda: all((tmp_path / n).exists() for n in ("in query", "in batch")))
         workers = old.descendants()
+        health = channel.unary_stream("/grpc.health.v1.Health/Watch")(b"", timeout=90)
+        assert next(health) == SERVING
         old.process.terminate()
+        assert next(health) == NOT_SERVING
+        assert channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=20) == NOT_SERVING
         assert eventually(lambda: get(old, "/q/health/ready") == 503)
         assert (get(old, "/q/health/live"), get(old, "/api/v1/sessions")) == (200, 200)
         code, details = status_for_a_new_session(old)
         assert code == grpc.StatusCode.UNAVAILABLE and "shutting down" in details
         (tmp_path / "go").touch()
         assert running.result()[0][0] == "done"
-    assert old.process.wait(25) == 0
+        assert old.process.wait(25) == 0
     assert "grace period is over" not in old.output()
     assert workers and not [
         one for one in psutil.wait_procs(workers, 5)[1] if one.status() != psutil.STATUS_ZOMBIE

@@ -45,7 +45,7 @@ def test_a_misspelt_key_behind_a_byte_order_mark(start_server, tmp_path):
         ("hearth.shutdown.grace=soon", {}, "hearth.shutdown.grace"),
         ("spark.a=b", {"HEARTH_ADMIN_PORT": "eighty"}, "eighty"),
         ("spark.a=b", {"HEARTH_LIMITS_MAX_VARIABLE": "5"}, "HEARTH_LIMITS_MAX_VARIABLES?"),
-        ("hearth.limits.max-variables=-1", {}, "hearth.limits.max-variables"),
+        ("hearth.limits.max-variables=-1", {}, "hearth.limits.max-variables must not be negative"),
         ("spark.a=b", {"HEARTH_PYTHON": "/no/such/python"}, "/no/such/python"),
     ],
 )
