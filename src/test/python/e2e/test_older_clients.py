@@ -14,9 +14,10 @@ from harness import ROOT
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(600)]
 
-# pyspark-client, which comes without Spark's jars, exists from 4.0 on. PySpark 3.5 needs NumPy 1.
+# pyspark-client, which comes without Spark's jars, exists from 4.0 on. PySpark 3.5 needs NumPy 1,
+# and so a PyArrow that still accepts it.
 CLIENTS = {
-    "3.5": ["pyspark[connect]==3.5.7", "numpy==1.26.4"],
+    "3.5": ["pyspark[connect]==3.5.7", "numpy==1.26.4", "pyarrow==17.0.0"],
     "4.0": ["pyspark-client==4.0.1"],
     "4.1": ["pyspark-client==4.1.1"],
 }
@@ -64,8 +65,9 @@ def install(version):
     uv, python = Path(sys.executable).with_name("uv"), folder / "bin/python"
     if not python.exists():
         subprocess.run([uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
-    # The client's main dependencies are pinned to the server's versions.
-    names = ("pandas", "pyarrow", "grpcio", "protobuf")
+    # The client's main dependencies have the server's versions, unless CLIENTS pins them.
+    own = {pin.partition("==")[0] for pin in CLIENTS[version]}
+    names = tuple({"pandas", "pyarrow", "grpcio", "protobuf"} - own)
     pins = (ROOT / "requirements.txt").read_text().splitlines()
     wanted = [*CLIENTS[version], *(pin for pin in pins if pin.startswith(names))]
     subprocess.run([uv, "pip", "install", "--quiet", "--python", python, *wanted], check=True)
