@@ -1,7 +1,7 @@
 package dev.hearth.admin.python;
 
 import com.google.protobuf.util.Timestamps;
-import dev.hearth.admin.grpc.Calls;
+import dev.hearth.admin.grpc.UnaryCalls;
 import dev.hearth.admin.python.PythonEnvironmentsView.EnvironmentUser;
 import dev.hearth.admin.python.PythonEnvironmentsView.PythonEnvironmentView;
 import dev.hearth.admin.v1.DeletePythonEnvironmentRequest;
@@ -22,9 +22,9 @@ import java.util.Optional;
 public class PythonGrpcService
     extends PythonEnvironmentServiceGrpc.PythonEnvironmentServiceImplBase {
   private final PythonAdministration environments;
-  private final Calls calls;
+  private final UnaryCalls calls;
 
-  PythonGrpcService(PythonAdministration environments, Calls calls) {
+  PythonGrpcService(PythonAdministration environments, UnaryCalls calls) {
     this.environments = environments;
     this.calls = calls;
   }
@@ -32,26 +32,26 @@ public class PythonGrpcService
   @Override
   @RolesAllowed({"viewer", "admin"})
   public void listPythonEnvironments(
-      ListPythonEnvironmentsRequest request,
-      StreamObserver<ListPythonEnvironmentsResponse> observer) {
-    calls.read(request, observer, () -> response(environments.list()));
+      ListPythonEnvironmentsRequest in, StreamObserver<ListPythonEnvironmentsResponse> out) {
+    calls.read(
+        in,
+        out,
+        ListPythonEnvironmentsResponse.getDefaultInstance(),
+        () -> response(environments.list()));
   }
 
   @Override
   @RolesAllowed("admin")
   public void deletePythonEnvironment(
-      DeletePythonEnvironmentRequest request,
-      StreamObserver<DeletePythonEnvironmentResponse> observer) {
-    calls.change(
-        request,
-        observer,
-        () -> {
-          environments.delete(request.getId());
-          return DeletePythonEnvironmentResponse.getDefaultInstance();
-        });
+      DeletePythonEnvironmentRequest in, StreamObserver<DeletePythonEnvironmentResponse> out) {
+    calls.perform(
+        in,
+        out,
+        DeletePythonEnvironmentResponse.getDefaultInstance(),
+        () -> environments.delete(in.getId()));
   }
 
-  public static PythonEnvironment message(PythonEnvironmentView view) {
+  static PythonEnvironment message(PythonEnvironmentView view) {
     PythonEnvironment.Builder message =
         PythonEnvironment.newBuilder()
             .setId(view.id())

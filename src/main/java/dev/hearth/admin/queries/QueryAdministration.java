@@ -2,7 +2,7 @@ package dev.hearth.admin.queries;
 
 import dev.hearth.admin.AdminAudit;
 import dev.hearth.admin.AdminException;
-import dev.hearth.admin.Audience;
+import dev.hearth.admin.CallerRights;
 import dev.hearth.admin.queries.QueryView.Waiting;
 import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.Polling;
@@ -33,25 +33,25 @@ public class QueryAdministration {
       List<QueryView> queries,
       @Schema(description = "Empty on the last page.") String nextPageToken) {}
 
-  /** Most queries stop at once, and the answer to a cancel then says so. */
+  /** How long a cancel waits, so that its answer usually shows the query as cancelled. */
   private static final Duration STOP_WAIT = Duration.ofSeconds(2);
 
   private final QueryHistory history;
   private final WorkerReports reports;
   private final SlotUse slots;
-  private final Audience audience;
+  private final CallerRights rights;
   private final AdminAudit audit;
 
   QueryAdministration(
       QueryHistory history,
       WorkerReports reports,
       SlotUse slots,
-      Audience audience,
+      CallerRights rights,
       AdminAudit audit) {
     this.history = history;
     this.reports = reports;
     this.slots = slots;
-    this.audience = audience;
+    this.rights = rights;
     this.audit = audit;
   }
 
@@ -76,7 +76,7 @@ public class QueryAdministration {
 
   QueryView cancel(String id) {
     TrackedQuery query = find(id);
-    if (!audience.controls(query.session().userId())) {
+    if (!rights.controls(query.session().userId())) {
       throw new AdminException(
           CallStatus.FORBIDDEN, null, "Another user's query needs a token with the role admin.");
     }
@@ -101,12 +101,12 @@ public class QueryAdministration {
   }
 
   private boolean isSeen(TrackedQuery query) {
-    return audience.sees(query.session().userId());
+    return rights.sees(query.session().userId());
   }
 
-  /** The printed lines in an error are for those who may read the session's output. */
+  /** An error includes the worker's last printed lines only for callers who may read the output. */
   private QueryFacts factsOf(TrackedQuery query) {
-    return query.facts(audience.controls(query.session().userId()));
+    return query.facts(rights.controls(query.session().userId()));
   }
 
   private QueryView detail(TrackedQuery query) {

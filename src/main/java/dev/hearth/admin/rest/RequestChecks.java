@@ -14,15 +14,15 @@ import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 class RequestChecks {
   private static final Pattern AMBIGUOUS = Pattern.compile("(?i)/(\\.|%2e){0,2}(/|$)|;");
 
-  private final Query query;
+  private final QueryParameters query;
 
-  RequestChecks(Query query) {
+  RequestChecks(QueryParameters query) {
     this.query = query;
   }
 
   /**
-   * The router tidies paths, so clearing {@code environment/..} would close the session, and {@code
-   * environment/$UNSET} would clear all variables.
+   * The router normalizes paths. So a DELETE of {@code environment/..} would close the session, and
+   * one of {@code environment/$NAME} with an unset shell variable would clear all variables.
    */
   @ServerRequestFilter(preMatching = true)
   void checkPath(HttpServerRequest request) {
@@ -41,7 +41,7 @@ class RequestChecks {
     query.requireOnly(Stream.of(declared).map(Parameter::name).toList());
   }
 
-  /** A clear whose name is in its body would clear all variables too. */
+  /** A DELETE with the variable's name in its body would otherwise clear all variables. */
   @ServerRequestFilter
   void checkBody(HttpServerRequest request) {
     String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);

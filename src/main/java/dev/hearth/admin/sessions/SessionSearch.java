@@ -1,5 +1,6 @@
 package dev.hearth.admin.sessions;
 
+import dev.hearth.admin.Paging;
 import dev.hearth.common.SessionId;
 import dev.hearth.queries.QueryHistory;
 import dev.hearth.session.SessionDirectory;
@@ -53,13 +54,15 @@ public class SessionSearch {
   }
 
   /**
-   * Orders ids alone. Unless a filter needs them, it reads environments only until the page is
-   * full.
+   * Sorts only the ids. Unless a filter needs variables, it reads just the sessions on the page.
    *
-   * @param seen tells the users whose sessions the caller may know of
+   * @param seen matches the users whose sessions the caller may see
    */
   SessionPage page(SessionQuery query, Limits limits, Predicate<String> seen) {
-    SessionId after = query.pageToken().isEmpty() ? null : PageToken.decode(query.pageToken());
+    SessionId after =
+        query.pageToken().isEmpty()
+            ? null
+            : Paging.key(query.pageToken(), ":", (id, user) -> new SessionId(user, id));
     Map<SessionId, Integer> running = new HashMap<>(directory.runningOperations());
     schemaRequests.get().forEach((id, count) -> running.merge(id, count, Integer::sum));
     List<SessionId> matching =
@@ -80,7 +83,7 @@ public class SessionSearch {
       }
       if (rows.size() == query.pageSize()) {
         SessionPage.Session last = rows.get(rows.size() - 1);
-        String token = PageToken.encode(new SessionId(last.userId(), last.sessionId()));
+        String token = Paging.token(":", last.sessionId(), last.userId());
         return new SessionPage(rows, token, matching.size());
       }
       rows.add(row(state, running.getOrDefault(state.id(), 0), limits));
@@ -100,7 +103,7 @@ public class SessionSearch {
     return directory.ids().stream().sorted(ORDER).flatMap(id -> directory.read(id).stream());
   }
 
-  // A key that was cleared has still leaked while a stream runs with it.
+  // Also matches retained values: a running stream may still use a key that was cleared.
   private boolean matchesEnvironment(SessionId id, SessionQuery query, Limits limits) {
     return directory
         .read(id)

@@ -13,7 +13,7 @@ import java.util.function.Function;
 @Singleton
 public class ConnectGate {
   private final Gatekeeper gatekeeper;
-  private final BegunOperations operations = new BegunOperations(Ticker.systemTicker());
+  private final ExpiredTokenGrace grace = new ExpiredTokenGrace(Ticker.systemTicker());
 
   ConnectGate(Gatekeeper gatekeeper) {
     this.gatekeeper = gatekeeper;
@@ -21,10 +21,10 @@ public class ConnectGate {
 
   /**
    * Admits a call as it starts, which may block on the OIDC provider. The returned function admits
-   * each of its messages.
+   * each of the call's messages.
    *
-   * @param mayContinue whether this RPC can serve or end what has begun. Only then does the verdict
-   *     on an expired token wait for the message.
+   * @param mayContinue whether this RPC can continue or end a running operation. If so, an expired
+   *     token is judged by the message, and otherwise refused at once.
    * @throws AccessDeniedException if the call is refused; the function throws it for a message
    */
   public Function<ConnectStep, Caller> admit(Attempt attempt, boolean mayContinue) {
@@ -32,7 +32,7 @@ public class ConnectGate {
     try {
       Caller caller = gatekeeper.decide(attempt, token, Permission.CONNECT).await().indefinitely();
       return step -> {
-        token.ifPresent(present -> operations.note(present, step, caller));
+        token.ifPresent(present -> grace.note(present, step, caller));
         return caller;
       };
     } catch (AccessDeniedException denied) {
@@ -40,7 +40,7 @@ public class ConnectGate {
         throw gatekeeper.recorded(attempt, denied);
       }
       return step ->
-          operations
+          grace
               .allowAfterExpiry(token.orElseThrow(), step)
               .orElseThrow(() -> gatekeeper.recorded(attempt, denied));
     }

@@ -16,9 +16,9 @@ import org.sparkproject.connect.grpc.protobuf.StatusProto;
 import scala.Option;
 
 /**
- * Tells a client why its request could not be parsed. gRPC answers whatever a marshaller throws
- * with "Application error processing RPC", so the failure travels in the message's place, up to
- * this interceptor. It must be the first to see messages.
+ * Tells a client why its request could not be parsed. gRPC reports any exception of a marshaller as
+ * "Application error processing RPC". So the marshaller returns the exception in place of the
+ * message, and this interceptor, which must see messages first, closes the call with it.
  */
 final class UnreadableRequests implements ServerInterceptor {
   /** The same service, whose marshallers return their failures. */
@@ -64,7 +64,7 @@ final class UnreadableRequests implements ServerInterceptor {
   @Override
   public <Q, R> ServerCall.Listener<Q> interceptCall(
       ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-    return new Screening<>(next.startCall(call, headers)) {
+    return new RejectingListener<>(next.startCall(call, headers)) {
       @Override
       boolean passOn(Q request) {
         if (request instanceof StatusRuntimeException failure) {

@@ -16,24 +16,24 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a list of packages. This is not left to uv, which would obey the options in it, and could
- * not answer at the write.
+ * Parses a requirements file. uv is not used for this: it would obey options such as --index-url,
+ * and is too slow to run at each write of the conf.
  */
 public final class PackageList {
   public static final int MAX_CHARACTERS = 2 << 20;
   public static final int MAX_PACKAGES = 2000;
 
-  /** What workers always get from the server. */
+  /** Ignored in a list, because workers always use the server's PySpark. */
   public static final Set<String> PYSPARK =
       Set.of("pyspark", "pyspark-client", "pyspark-connect", "py4j");
 
-  /** Without the line's hashes. */
+  /** The longest line, not counting its hashes. */
   private static final int MAX_LINE = 4000;
 
   private PackageList() {}
 
   /**
-   * The requirements but PySpark's, in an order that does not depend on the text's.
+   * Returns the requirements, sorted, without duplicates and without PySpark's packages.
    *
    * @throws IllegalArgumentException with a sentence for the user
    */
@@ -42,16 +42,16 @@ public final class PackageList {
       throw new IllegalArgumentException(
           "It has %d characters, and the limit is %d.".formatted(text.length(), MAX_CHARACTERS));
     }
-    if (text.indexOf('\0') >= 0) {
+    // The second is a UTF-8 byte order mark that was decoded as Windows-1252.
+    if (text.contains("\0") || text.contains("\u00EF\u00BB\u00BF")) {
       throw new IllegalArgumentException(
-          "It holds NUL characters. If it comes from a UTF-16 file, read that as UTF-16.");
+          "It holds NUL characters or a garbled byte order mark, so its file was read in the wrong"
+              + " encoding. Open it with encoding='utf-8-sig', or 'utf-16' if it is UTF-16.");
     }
     List<Requirement> found = new ArrayList<>();
     StringBuilder joined = new StringBuilder();
     int number = 0;
-    // The second is the mark as Windows' default encoding reads it.
-    String unmarked = text.replace("\uFEFF", "").replace("\u00EF\u00BB\u00BF", "");
-    for (String line : (unmarked + "\n\n").lines().toList()) {
+    for (String line : (text.replace("\uFEFF", "") + "\n\n").lines().toList()) {
       number++;
       String content = withoutComment(CharMatcher.whitespace().collapseFrom(line, ' '));
       if (content.endsWith("\\")) {
@@ -89,8 +89,13 @@ public final class PackageList {
 
   private static List<Requirement> requirementsOn(String line) {
     List<String> hashes =
-        Grammar.HASH.matcher(line).results().map(hash -> hash.group(1)).sorted().toList();
-    String bare = Grammar.HASH.matcher(line).replaceAll("").strip();
+        RequirementGrammar.HASH
+            .matcher(line)
+            .results()
+            .map(hash -> hash.group(1))
+            .sorted()
+            .toList();
+    String bare = RequirementGrammar.HASH.matcher(line).replaceAll("").strip();
     check(bare.length() <= MAX_LINE, "is over %d characters long.".formatted(MAX_LINE));
     check(
         !bare.matches("(-e|--editable)[ =].*"),
@@ -116,11 +121,11 @@ public final class PackageList {
   }
 
   private static List<Requirement> requirementsIn(String text, String marker, List<String> hashes) {
-    Matcher located = Grammar.LOCATED.matcher(text);
+    Matcher located = RequirementGrammar.LOCATED.matcher(text);
     if (located.matches()) {
       // pip freeze writes a wheel that was installed from a file in this way.
       String url = located.group("url");
-      Matcher file = Grammar.WHEEL.matcher(url.startsWith("file:") ? pathOf(url) : "");
+      Matcher file = RequirementGrammar.WHEEL.matcher(url.startsWith("file:") ? pathOf(url) : "");
       return List.of(
           file.matches()
               ? requirement(located, "", marker, null, file.group("file"), hashes)
@@ -130,16 +135,16 @@ public final class PackageList {
     List<Requirement> found = new ArrayList<>();
     int position = 0;
     while (position < text.length()) {
-      Matcher next = Grammar.WHEEL.matcher(text).region(position, text.length());
+      Matcher next = RequirementGrammar.WHEEL.matcher(text).region(position, text.length());
       if (next.lookingAt()) {
         found.add(requirement(next, "", marker, null, next.group("file"), hashes));
       } else {
         check(
-            next.usePattern(Grammar.NAMED).region(position, text.length()).lookingAt(),
+            next.usePattern(RequirementGrammar.NAMED).region(position, text.length()).lookingAt(),
             "is no requirement. Write NAME, NAME==VERSION or the name of an uploaded wheel.");
         String name = next.group("name");
         check(
-            !Grammar.BARE_VERSION.matcher(name).matches(),
+            !RequirementGrammar.BARE_VERSION.matcher(name).matches(),
             "has a version by itself. Write NAME==VERSION.");
         check(
             !name.matches("(?i).*\\.(whl|txt|toml|tar\\.gz|zip)"),
@@ -172,7 +177,7 @@ public final class PackageList {
   private static boolean isMarker(String marker) {
     String unquoted = marker.replaceAll("'[^']*+'|\"[^\"]*+\"", "");
     return marker.matches("[ -~&&[^$\\\\]]+")
-        && Grammar.MARKER.matcher(marker).matches()
+        && RequirementGrammar.MARKER.matcher(marker).matches()
         && CharMatcher.is('(').countIn(unquoted) == CharMatcher.is(')').countIn(unquoted);
   }
 
@@ -184,7 +189,7 @@ public final class PackageList {
         url.matches("(https?|git\\+(https?|ssh))://.*"),
         "names a place on the client. Write NAME==VERSION, as `pip list --format=freeze` does.");
     check(allowed, "has a URL, and hearth.packages.allow-urls is off. Upload a wheel instead.");
-    // uv would fill in the server's variables.
+    // uv would expand it from the server's own environment variables.
     check(!url.contains("${"), "has a variable in its URL. Write the value.");
   }
 

@@ -1,9 +1,9 @@
-package dev.hearth.admin.sessions.python;
+package dev.hearth.admin.python;
 
 import static org.eclipse.microprofile.openapi.annotations.enums.ParameterIn.QUERY;
 
 import dev.hearth.admin.python.PythonEnvironmentsView.PythonEnvironmentView;
-import dev.hearth.admin.rest.Query;
+import dev.hearth.admin.rest.QueryParameters;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -18,10 +18,10 @@ public class SessionPythonResource {
   /** Empty while the session uses the server's own Python. */
   public record HeldEnvironments(List<PythonEnvironmentView> environments) {}
 
-  private final SessionPython python;
-  private final Query query;
+  private final PythonAdministration python;
+  private final QueryParameters query;
 
-  SessionPythonResource(SessionPython python, Query query) {
+  SessionPythonResource(PythonAdministration python, QueryParameters query) {
     this.python = python;
     this.query = query;
   }
@@ -36,6 +36,6 @@ public class SessionPythonResource {
       required = true,
       description = "The session's user id, which may be empty.")
   public HeldEnvironments getSessionPython(@RestPath String sessionId) {
-    return new HeldEnvironments(python.environments(query.session(sessionId)));
+    return new HeldEnvironments(python.heldBy(query.session(sessionId)));
   }
 }

@@ -17,18 +17,20 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
-/** Decides what an operator sees of an environment. A value leaves the server only from here. */
+/**
+ * Builds the admin API's view of a session's variables. Only this class puts a value in an answer.
+ */
 @Singleton
 @Startup(Interceptor.Priority.LIBRARY_BEFORE)
-final class Disclosure {
+final class EnvironmentViews {
   private final Fingerprints fingerprints;
   private final SnapshotRegistry snapshots;
   private final Predicate<String> visible;
 
-  Disclosure(Fingerprints fingerprints, SnapshotRegistry snapshots, AdminConfig config) {
+  EnvironmentViews(Fingerprints fingerprints, SnapshotRegistry snapshots, AdminConfig config) {
     this.snapshots = snapshots;
     this.fingerprints = fingerprints;
-    this.visible = config.visibleNames().map(Disclosure::compile).orElse(name -> false);
+    this.visible = config.visibleNames().map(EnvironmentViews::compile).orElse(name -> false);
   }
 
   EnvironmentView view(SessionState state, Limits limits) {

@@ -14,9 +14,9 @@ import org.apache.spark.connect.proto.ReleaseExecuteRequest;
 import org.apache.spark.connect.proto.ReleaseSessionRequest;
 import org.sparkproject.connect.protobuf.Message;
 
-/** Tells what a Connect request does for an operation. */
-final class Steps {
-  /** The RPCs that can serve or end what has begun. */
+/** Classifies a Connect request, to decide whether an expired token may still send it. */
+final class ConnectSteps {
+  /** The RPCs that can continue or end an operation that is already running. */
   static final Set<String> CONTINUING_METHODS =
       Set.of(
           "ReattachExecute",
@@ -26,7 +26,7 @@ final class Steps {
           "Interrupt",
           "ReleaseSession");
 
-  private Steps() {}
+  private ConnectSteps() {}
 
   static ConnectStep of(Message request) {
     if (request instanceof ExecutePlanRequest execute && isReattachable(execute)) {
@@ -48,7 +48,7 @@ final class Steps {
   }
 
   private static ConnectStep step(Kind kind, Message request, String operationId) {
-    return new ConnectStep(kind, Requests.statedSession(request), operationId);
+    return new ConnectStep(kind, RequestFields.statedSession(request), operationId);
   }
 
   private static boolean isReattachable(ExecutePlanRequest request) {

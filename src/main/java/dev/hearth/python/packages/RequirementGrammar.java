@@ -3,7 +3,7 @@ package dev.hearth.python.packages;
 import java.util.regex.Pattern;
 
 /** The parts of a requirement, after PEP 508 and PEP 440. */
-final class Grammar {
+final class RequirementGrammar {
   private static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]*+(?<![._-])";
   private static final String EXTRAS =
       "(?<extras>\\[ *+(?:" + NAME + "(?: *+, *+" + NAME + ")*+)? *+])";
@@ -21,7 +21,7 @@ final class Grammar {
   private static final String COMPARISON =
       "[( ]*+" + OPERAND + " *+(?:===|[=!~<>]=|[<>]|not ++in|in) *+" + OPERAND + "[) ]*+";
 
-  /** A name with its versions, and whatever parts it from the next on its line. */
+  /** A name with its extras and versions, and the separator before the next one on the line. */
   static final Pattern NAMED =
       Pattern.compile(
           "(?<name>%s)(?: *+%s)?(?: *+(?<versions>%s|\\( *+%s *+\\)))?(?:[ ,]++|$)"
@@ -30,7 +30,7 @@ final class Grammar {
   static final Pattern LOCATED =
       Pattern.compile("(?<name>%s) *+%s? *+@ *+(?<url>[!-~]++)".formatted(NAME, EXTRAS));
 
-  /** A wheel's file name, after any folders of the client's. */
+  /** A wheel's file name, which may follow a path on the client. */
   static final Pattern WHEEL =
       Pattern.compile(
           "(?:[^ ,]*[/\\\\])?(?<file>(?<name>[A-Za-z0-9][\\w.]*+)(?:-[\\w.+!]++){4,5}(?<=\\.whl))"
@@ -41,5 +41,5 @@ final class Grammar {
       Pattern.compile(" --hash[= ] *+(sha(?:256|384|512):[0-9a-fA-F]{64,128}+)(?= |$)");
   static final Pattern BARE_VERSION = Pattern.compile(VERSION);
 
-  private Grammar() {}
+  private RequirementGrammar() {}
 }
