@@ -1,6 +1,5 @@
 package dev.hearth.request;
 
-
 import dev.hearth.catalog.LeftFolders;
 import dev.hearth.catalog.SessionUser;
 import dev.hearth.connect.DeepPlans;
