@@ -75,7 +75,7 @@ final class SparkRedaction implements SparkCustomizer {
   private static @Nullable Object isQuotable(Call call) {
     Option<String> statement = call.<SQLQueryContext>self().sqlText();
     return statement.isDefined() && mentionsVariable(statement.get())
-        ? Boolean.FALSE
+        ? false
         : call.proceed();
   }
 
