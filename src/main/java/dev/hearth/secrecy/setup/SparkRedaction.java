@@ -74,9 +74,7 @@ final class SparkRedaction implements SparkCustomizer {
   /** Spark leaves the SQL fragment and summary out of an error whose query context is invalid. */
   private static @Nullable Object isQuotable(Call call) {
     Option<String> statement = call.<SQLQueryContext>self().sqlText();
-    return statement.isDefined() && mentionsVariable(statement.get())
-        ? false
-        : call.proceed();
+    return statement.isDefined() && mentionsVariable(statement.get()) ? false : call.proceed();
   }
 
   static boolean mentionsVariable(String text) {
