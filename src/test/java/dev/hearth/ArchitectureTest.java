@@ -87,14 +87,19 @@ class ArchitectureTest {
   }
 
   @Test
-  void theRulesNeedOnlyTheJdk() {
+  void theRulesForVariablesNeedNoFramework() {
     classes()
         .that()
         .resideInAPackage("dev.hearth.variables..")
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            "dev.hearth.variables..", "dev.hearth.common", "java..", "org.jspecify..", "")
+            "dev.hearth.variables..",
+            "dev.hearth.common",
+            "java..",
+            "org.apache.commons..",
+            "org.jspecify..",
+            "")
         .check(MAIN);
   }
 

@@ -9,10 +9,8 @@ import dev.hearth.durable.store.DamagedRecord;
 import dev.hearth.durable.store.Header;
 import dev.hearth.session.Session;
 import dev.hearth.session.SessionRefused;
-import dev.hearth.session.SessionRestored;
 import dev.hearth.session.Sessions;
 import dev.hearth.spark.hooks.SparkErrors;
-import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.util.List;
@@ -31,10 +29,8 @@ final class Restorer {
   private final Storage storage;
   private final Sessions sessions;
   private final Journals journals;
-  private final Event<SessionRestored> restored;
 
-  Restorer(Storage storage, Sessions sessions, Journals journals, Event<SessionRestored> restored) {
-    this.restored = restored;
+  Restorer(Storage storage, Sessions sessions, Journals journals) {
     this.storage = storage;
     this.sessions = sessions;
     this.journals = journals;
@@ -82,7 +78,6 @@ final class Restorer {
       }
     }
     journals.adopt(session, record);
-    restored.fire(new SessionRestored(session, record::bytes));
   }
 
   private static Throwable explain(Header header, Throwable failure) {

@@ -5,8 +5,6 @@ import dev.hearth.durable.store.SessionStore;
 import dev.hearth.durable.store.SessionStore.Place;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 
 /** The entries of one session's record. Their values are read on demand. */
@@ -29,18 +27,6 @@ record StoredRecord(SessionStore store, Header header, List<Place> places) {
         var unused = in.read();
       }
     }
-  }
-
-  long bytes(String kind) {
-    long bytes = 0;
-    for (StoredEntry entry : entries(kind)) {
-      try (InputStream in = entry.open()) {
-        bytes += in.transferTo(OutputStream.nullOutputStream());
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-    return bytes;
   }
 
   private StoredEntry entry(Place place) {

@@ -3,8 +3,6 @@ package dev.hearth.health;
 import dev.hearth.common.Repeater;
 import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.EngineStopping;
-import dev.hearth.session.Session;
-import dev.hearth.session.Sessions;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -16,20 +14,15 @@ import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Expires idle sessions and abandoned queries, and keeps sessions with running streams alive, as a
- * backstop for Spark's three timers that do the same. A single OutOfMemoryError, which any user's
- * query can cause, silently cancels such a timer for good.
+ * Expires idle sessions and abandoned queries, as a backstop for Spark's timers that do the same. A
+ * single OutOfMemoryError, which any user's query can cause, silently cancels such a timer for
+ * good.
  */
 @Singleton
 final class ConnectMaintenance {
   private static final Duration PAUSE = Duration.ofSeconds(25);
 
-  private final Sessions sessions;
   private @Nullable Repeater timer;
-
-  ConnectMaintenance(Sessions sessions) {
-    this.sessions = sessions;
-  }
 
   void start(@Observes EngineStarted event) {
     SparkConf conf = SparkEnv.get().conf();
@@ -44,7 +37,6 @@ final class ConnectMaintenance {
               connect
                   .executionManager()
                   .periodicMaintenance(TimeUnit.MILLISECONDS.toNanos(detachedMillis));
-              sessions.all().forEach(ConnectMaintenance::keepAliveIfStreaming);
               connect.sessionManager().periodicMaintenance(idleMillis);
             });
   }
@@ -52,12 +44,6 @@ final class ConnectMaintenance {
   void stop(@Observes EngineStopping event) {
     if (timer != null) {
       timer.close();
-    }
-  }
-
-  private static void keepAliveIfStreaming(Session session) {
-    if (session.holder().session().streams().active().length > 0) {
-      session.holder().updateAccessTime();
     }
   }
 }

@@ -42,8 +42,7 @@ import org.jspecify.annotations.Nullable;
 final class RequestSteps {
   private static final List<Class<? extends RequestScope>> ORDER =
       List.of(
-          RequestQueries
-              .class, // records the request in the history, with the error that its client gets
+          RequestQueries.class, // records the request and its error in the history
           ClientActivity.class, // pauses the warm-up queries
           SessionUser.class, // tells Spark who the user is
 

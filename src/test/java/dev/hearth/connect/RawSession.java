@@ -27,13 +27,13 @@ import org.sparkproject.connect.grpc.ManagedChannel;
 import org.sparkproject.connect.grpc.netty.NettyChannelBuilder;
 
 /** One session on the test's server, through the protocol itself, which lets it break rules. */
-final class RawSession implements AutoCloseable {
+public final class RawSession implements AutoCloseable {
   static final UserContext USER = UserContext.newBuilder().setUserId("ada").build();
 
-  final String id;
+  public final String id;
   private final ManagedChannel channel;
 
-  RawSession() {
+  public RawSession() {
     this(UUID.randomUUID().toString());
   }
 
@@ -43,7 +43,7 @@ final class RawSession implements AutoCloseable {
     this.channel = NettyChannelBuilder.forAddress("127.0.0.1", port).usePlaintext().build();
   }
 
-  SparkConnectServiceGrpc.SparkConnectServiceBlockingStub stub() {
+  public SparkConnectServiceGrpc.SparkConnectServiceBlockingStub stub() {
     return SparkConnectServiceGrpc.newBlockingStub(channel).withDeadlineAfter(60, TimeUnit.SECONDS);
   }
 
@@ -82,7 +82,7 @@ final class RawSession implements AutoCloseable {
         .collect(Collectors.toMap(KeyValue::getKey, KeyValue::getValue));
   }
 
-  ExecutePlanRequest.Builder sqlRequest(String statement) {
+  public ExecutePlanRequest.Builder sqlRequest(String statement) {
     Relation input = Relation.newBuilder().setSql(SQL.newBuilder().setQuery(statement)).build();
     Command.Builder command =
         Command.newBuilder().setSqlCommand(SqlCommand.newBuilder().setInput(input));

@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts;
 
+import dev.hearth.common.SessionOwned;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.parts.FunctionSlot.Registration;
 import dev.hearth.spark.hooks.PrivateMethod;
@@ -33,7 +34,8 @@ public record FunctionDefinition(
     boolean table,
     byte @Nullable [] message,
     @Nullable String sql,
-    @Nullable String className) {
+    @Nullable String className)
+    implements SessionOwned {
 
   public static FunctionDefinition of(FunctionSlot slot, Registration registration) {
     if (registration.builder() instanceof FunctionSlot.Defined defined) {

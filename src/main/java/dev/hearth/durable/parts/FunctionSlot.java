@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts;
 
+import dev.hearth.common.SessionOwned;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +22,7 @@ import scala.jdk.javaapi.OptionConverters;
  * Identifies a temporary function: its name, and whether it is in Spark's scalar or table function
  * registry.
  */
-public record FunctionSlot(String name, boolean table) {
+public record FunctionSlot(String name, boolean table) implements SessionOwned {
   private static final Option<String> DATABASE = Option.apply(CatalogManager.SESSION_NAMESPACE());
   private static final Option<String> CATALOG = Option.apply(CatalogManager.SYSTEM_CATALOG_NAME());
   private static final String SCALAR = "scalar/";
@@ -34,7 +35,7 @@ public record FunctionSlot(String name, boolean table) {
    * A function builder that carries its definition, so that clones inherit the definition and it
    * counts towards the session's memory.
    */
-  static final class Defined implements Function1<Seq<Expression>, Object> {
+  static final class Defined implements Function1<Seq<Expression>, Object>, SessionOwned {
     final FunctionDefinition definition;
     private final Function1<Seq<Expression>, Object> builder;
 

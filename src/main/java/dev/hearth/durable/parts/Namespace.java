@@ -3,6 +3,7 @@ package dev.hearth.durable.parts;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 import static scala.jdk.javaapi.CollectionConverters.asScala;
 
+import dev.hearth.common.SessionOwned;
 import dev.hearth.spark.hooks.inventory.StateHooks;
 import java.util.List;
 import org.apache.spark.sql.classic.SparkSession;
@@ -22,7 +23,8 @@ public record Namespace(
     @Nullable String catalog,
     @Nullable List<String> namespace,
     @Nullable String database,
-    @Nullable List<List<String>> path) {
+    @Nullable List<List<String>> path)
+    implements SessionOwned {
   static final Namespace DEFAULT = new Namespace(null, null, null, null);
 
   public static Namespace of(SparkSession spark) {

@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts;
 
+import dev.hearth.common.SessionOwned;
 import dev.hearth.spark.hooks.inventory.StateHooks;
 import java.util.Map;
 import org.apache.spark.api.python.PythonFunction;
@@ -12,7 +13,8 @@ import scala.collection.immutable.ArraySeq;
 
 /** A registered Python data source, as its client sent it. */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-public record PythonSource(String name, byte[] pickled, String pythonVersion) {
+public record PythonSource(String name, byte[] pickled, String pythonVersion)
+    implements SessionOwned {
   public static PythonSource of(String name, UserDefinedPythonDataSource source) {
     PythonFunction function = source.dataSourceCls();
     return new PythonSource(name, bytesOf(function), function.pythonVer());

@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts;
 
+import dev.hearth.common.SessionOwned;
 import dev.hearth.spark.hooks.inventory.StateHooks;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,8 @@ import scala.jdk.javaapi.CollectionConverters;
  *     the same across releases because streams' checkpoints hold it too
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-public record SqlVariable(String name, String defaultSql, String type, byte[] row) {
+public record SqlVariable(String name, String defaultSql, String type, byte[] row)
+    implements SessionOwned {
   public static SqlVariable of(String name, VariableDefinition variable) {
     Literal value = variable.currentValue();
     String type = new StructType().add("value", value.dataType()).json();

@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  * Forces a full garbage collection. Java 17 ignores System.gc() while a thread is inside a native
  * compression codec, so the call is repeated until it has an effect.
  */
-final class FullCollection {
+public final class FullCollection {
   private static final int ATTEMPTS = 20;
   private static final List<GarbageCollectorMXBean> OF_THE_WHOLE_HEAP =
       ManagementFactory.getGarbageCollectorMXBeans().stream()
@@ -20,7 +20,7 @@ final class FullCollection {
   private FullCollection() {}
 
   /** Returns whether a full collection took place. */
-  static boolean run() {
+  public static boolean run() {
     long before = collections();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       System.gc();

@@ -59,6 +59,7 @@ public final class CacheTrimmer implements RequestScope {
     } finally {
       long sent = request.message() == null ? 0 : request.message().getSerializedSize();
       long bytes = sent + THREADS.getCurrentThreadAllocatedBytes() - before;
+      budget.of(request.session()).mayGrow(bytes);
       if (growth.addAndGet(bytes) > TRIM_AFTER_BYTES) {
         trimmer.runSoon();
       }
@@ -70,7 +71,7 @@ public final class CacheTrimmer implements RequestScope {
     trimmer.close();
   }
 
-  private void trim() throws Exception {
+  void trim() throws Exception {
     growth.set(0);
     var context = SparkContext$.MODULE$.getActive();
     if (context.isDefined() && hasServed) {

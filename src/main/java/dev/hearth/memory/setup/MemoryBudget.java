@@ -1,114 +1,145 @@
 package dev.hearth.memory.setup;
 
 import dev.hearth.memory.MemoryErrors;
+import dev.hearth.memory.guard.FullCollection;
 import dev.hearth.session.Session;
-import dev.hearth.session.SessionOpened;
-import dev.hearth.session.SessionRestored;
-import jakarta.enterprise.event.Observes;
+import dev.hearth.spark.hooks.ObjectGraph;
 import jakarta.inject.Singleton;
 import java.util.Comparator;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Shares a third of the heap among users, for what their sessions keep between queries. A user may
- * hold as much as then remains free. So the user who holds the most is refused first, and there is
+ * Shares a part of the heap among users, for what their sessions keep between queries. A user may
+ * hold as much as remains free of it. So the one who holds the most is refused first, and there is
  * always room for one who holds little.
  */
 @Singleton
 final class MemoryBudget {
   private static final long HEAP = Runtime.getRuntime().maxMemory();
-  private static final long FOR_SESSIONS = HEAP / 3;
-  private static final long FOR_CACHES = HEAP / 16;
+  private static final long BUDGET = HEAP / 3;
+  private static final long CACHES = HEAP / 16;
 
-  /** The definitions that outlive a restart, and the session store's names for them. */
-  private static final Map<DefinitionKind, String> STORED_KINDS =
-      Map.of(
-          DefinitionKind.VIEW, "view",
-          DefinitionKind.FUNCTION, "function",
-          DefinitionKind.DATA_SOURCE, "data-source",
-          DefinitionKind.VARIABLE, "sql-variable");
+  /** Caches below this are not worth dropping. */
+  private static final long SMALL = 1 << 20;
 
-  /** Global views and cached frames, which count against their maker even after the session. */
-  final DefinitionSizes serverWide = new DefinitionSizes();
+  private static final int REST_PER_PAUSE = 50;
 
   private final Set<SessionMemory> sessions = ConcurrentHashMap.newKeySet();
+  private long nextCollection = System.nanoTime();
 
   SessionMemory of(Session session) {
     return session.resource(SessionMemory.class, () -> new SessionMemory(session.holder()));
   }
 
-  void open(@Observes SessionOpened event) {
-    SessionMemory memory = of(event.session());
+  void open(Session session) {
+    SessionMemory memory = of(session);
     sessions.add(memory);
-    event
-        .session()
-        .own(
-            "its views, functions and plans",
-            () -> {
-              sessions.remove(memory);
-              memory.release();
-            });
-  }
-
-  void countRestored(@Observes SessionRestored event) {
-    SessionMemory memory = of(event.session());
-    STORED_KINDS.forEach(
-        (kind, storedName) -> {
-          // The store holds bytes as Base64, which is a third longer.
-          long sentBytes = event.storedBytes().applyAsLong(storedName) / 4 * 3;
-          memory.definitions.addRestored(kind, event.session().holder(), kind.copies * sentBytes);
+    session.own(
+        "the account of its memory",
+        () -> {
+          memory.end();
+          if (memory.isGone()) {
+            sessions.remove(memory);
+          }
         });
-    memory.recount();
   }
 
-  /** All that sessions keep, their caches included. */
   long totalBytes() {
-    return keptBytes() + cacheBytes();
+    return sessions.stream().mapToLong(memory -> memory.kept() + memory.cached()).sum();
   }
 
-  /** Explains why the user may not keep this many more bytes. Empty if they fit. */
+  /** The reason to refuse the user this many more bytes, as a sentence. Empty if they fit. */
   Optional<String> refusal(String user, long bytes) {
-    long free = FOR_SESSIONS - keptBytes();
-    long held =
-        serverWide.bytesOf(user)
-            + sessions.stream()
-                .filter(session -> session.user.equals(user))
-                .mapToLong(SessionMemory::keptBytes)
-                .sum();
-    if (held + bytes <= free - bytes) {
+    if (fits(user, bytes)) {
       return Optional.empty();
     }
-    return Optional.of(
-        ("Your sessions keep %s of its heap, and this needs %s more. A user may keep as much as"
-                + " stays free for the others, and %s is free now.")
-            .formatted(
-                MemoryErrors.size(held),
-                MemoryErrors.size(bytes),
-                MemoryErrors.size(Math.max(0, free))));
+    synchronized (this) {
+      measureChanged();
+      if (!fits(user, bytes) && sessions.stream().anyMatch(SessionMemory::hasPublished)) {
+        findWhatWasDropped();
+      }
+      return fits(user, bytes) ? Optional.empty() : Optional.of(explain(user, bytes));
+    }
   }
 
-  /** Empties the largest sessions' caches until the rest are within their bound. */
-  void trimCaches() {
-    sessions.forEach(SessionMemory::recountCaches);
-    while (cacheBytes() > FOR_CACHES) {
+  /** The reason to refuse an object. Parts that the session already keeps do not count again. */
+  Optional<String> refusal(SessionMemory memory, Object thing) {
+    long bytes = new ObjectGraph(one -> SharedObjects.isOutside(one, null)).add(thing);
+    if (!fits(memory.user, bytes)) {
+      synchronized (this) {
+        bytes = memory.measureWith(thing);
+      }
+    }
+    Optional<String> refusal = refusal(memory.user, bytes);
+    memory.mayGrow(refusal.isEmpty() ? bytes : 0);
+    return refusal;
+  }
+
+  /** Empties the largest plan caches until the rest are within their bound. */
+  synchronized void trimCaches() {
+    measureChanged();
+    while (sessions.stream().mapToLong(SessionMemory::cached).sum() > CACHES) {
       sessions.stream()
-          .max(Comparator.comparingLong(SessionMemory::cacheBytes))
+          .max(Comparator.comparingLong(SessionMemory::cached))
           .ifPresent(SessionMemory::dropCaches);
     }
   }
 
+  /** Not synchronized: the guard calls this while it pauses requests, which may hold this lock. */
   void dropCaches() {
-    sessions.forEach(SessionMemory::dropCaches);
+    sessions.stream()
+        .filter(memory -> memory.cached() + memory.growth() > SMALL)
+        .forEach(SessionMemory::dropCaches);
   }
 
-  private long keptBytes() {
-    return serverWide.bytes() + sessions.stream().mapToLong(SessionMemory::keptBytes).sum();
+  /**
+   * Runs a full garbage collection, which alone shows which global views and cached frames are
+   * gone. That pauses everybody, so it may take only a fiftieth of the time.
+   */
+  private void findWhatWasDropped() {
+    long began = System.nanoTime();
+    if (began - nextCollection >= 0) {
+      FullCollection.run();
+      long ended = System.nanoTime();
+      nextCollection = ended + REST_PER_PAUSE * (ended - began);
+      measureChanged();
+    }
   }
 
-  private long cacheBytes() {
-    return sessions.stream().mapToLong(SessionMemory::cacheBytes).sum();
+  private void measureChanged() {
+    sessions.removeIf(SessionMemory::isGone);
+    List<SessionMemory> changed = sessions.stream().filter(one -> one.growth() > 0).toList();
+    changed.forEach(SessionMemory::measure);
+  }
+
+  private boolean fits(String user, long bytes) {
+    return held(user) + bytes <= free() - bytes;
+  }
+
+  private long held(String user) {
+    return sessions.stream()
+        .filter(one -> one.user.equals(user))
+        .mapToLong(MemoryBudget::upperBound)
+        .sum();
+  }
+
+  private long free() {
+    return BUDGET - sessions.stream().mapToLong(MemoryBudget::upperBound).sum();
+  }
+
+  private static long upperBound(SessionMemory memory) {
+    return memory.kept() + memory.growth();
+  }
+
+  private String explain(String user, long bytes) {
+    return ("Your sessions keep %s of its heap, and this needs %s more. A user may keep as much as"
+            + " stays free for the others, and %s is free now.")
+        .formatted(
+            MemoryErrors.size(held(user)),
+            MemoryErrors.size(bytes),
+            MemoryErrors.size(Math.max(0, free())));
   }
 }

@@ -35,7 +35,7 @@ final class MemorySetup implements SparkCustomizer {
         .description("Times that the server's heap looked full, and all queries were held")
         .register(metrics);
     Gauge.builder("hearth.memory.kept", budget::totalBytes)
-        .description("The heap that sessions keep between their queries, as an estimate")
+        .description("The heap that sessions keep between their queries, as last measured")
         .baseUnit("bytes")
         .register(metrics);
     return guard;

@@ -1,103 +1,157 @@
 package dev.hearth.memory.setup;
 
 import com.google.common.collect.MapMaker;
-import java.util.Map;
+import dev.hearth.spark.hooks.ObjectGraph;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.connect.proto.Relation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connect.execution.ExecuteResponseObserver;
 import org.apache.spark.sql.connect.service.SessionHolder;
+import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.apache.spark.sql.internal.SessionState;
+import org.jspecify.annotations.Nullable;
+import org.sparkproject.guava.cache.Cache;
+import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
-/** Counts the heap that one session keeps between its requests. */
+/**
+ * The heap that one session keeps, measured by walking its objects. A walk takes time, so between
+ * walks each request adds to an upper bound, and the next walk comes when that bound matters.
+ *
+ * <p>Counting the bytes of requests instead would miss most of it: large local frames arrive as
+ * hashes, SQL scripts make views, and a view keeps the dropped views that it was built on.
+ */
 final class SessionMemory {
-  /** The size of a session that has defined nothing. */
-  private static final long EMPTY = 200 << 10;
+  /** The size of a new session. */
+  static final long EMPTY = 200 << 10;
 
-  private static final long LARGE_SESSION = 16 << 20;
-  private static final long LARGE_ERRORS = 1 << 20;
+  private static final long HEAVY = 16 << 20;
 
   final String user;
-  final DefinitionSizes definitions = new DefinitionSizes();
 
-  /** The bytes in each stream's memory table. Spark keeps a table for a while after its stream. */
-  final Map<Object, Long> memoryTables = new MapMaker().weakKeys().makeMap();
+  /** Its global views and cached frames, which count against its user even after its end. */
+  private final Set<Object> published =
+      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
-  private final SessionHolder holder;
-  private final Map<LogicalPlan, Long> planSizes = new MapMaker().weakKeys().makeMap();
-  private final AtomicLong errorBytes = new AtomicLong();
-  private volatile long keptBytes = EMPTY;
-  private volatile long cacheBytes;
+  private final AtomicLong growth = new AtomicLong();
+  private volatile @Nullable SessionHolder holder;
+  private volatile long kept = EMPTY;
+  private volatile long cached;
 
   SessionMemory(SessionHolder holder) {
     this.user = holder.userId();
     this.holder = holder;
   }
 
-  /** What only the session's user can free, as of the last {@link #recount}. */
-  long keptBytes() {
-    return keptBytes;
+  long kept() {
+    return kept;
   }
 
-  /** The plan cache and the recent errors, as of the last {@link #recountCaches}. */
-  long cacheBytes() {
-    return cacheBytes;
-  }
-
-  synchronized void recount() {
-    long bytes = EMPTY + definitions.bytes();
-    bytes += memoryTables.values().stream().mapToLong(Long::longValue).sum();
-    Map<String, String> confs = holder.session().sessionState().conf().settings();
-    synchronized (confs) {
-      for (Map.Entry<String, String> conf : confs.entrySet()) {
-        bytes += conf.getKey().length() + conf.getValue().length();
-      }
-    }
-    keptBytes = bytes;
-  }
-
-  /** Spark keeps an error for the client to fetch, and an analysis error refers to its plan. */
-  void addError(long requestBytes) {
-    errorBytes.addAndGet(requestBytes);
-  }
-
-  void recountCaches() {
-    holder.errorIdToError().cleanUp();
-    if (holder.errorIdToError().size() == 0) {
-      errorBytes.set(0);
-    }
-    long bytes = errorBytes.get();
-    if (holder.getPlanCache().isDefined()) {
-      for (var entry : holder.getPlanCache().get().asMap().entrySet()) {
-        // The key and the plan each hold a copy of the closures that the client sent.
-        bytes += 2L * entry.getKey().getSerializedSize();
-        bytes += planSizes.computeIfAbsent(entry.getValue(), PlanSize::of);
-      }
-    }
-    cacheBytes = bytes;
-  }
-
-  void dropCaches() {
-    OptionConverters.toJava(holder.getPlanCache()).ifPresent(plans -> plans.invalidateAll());
-    // Small errors stay, because a client may be about to fetch their details.
-    if (errorBytes.get() > LARGE_ERRORS) {
-      holder.errorIdToError().invalidateAll();
-      errorBytes.set(0);
-    }
-    cacheBytes = 0;
+  /** The bytes of the plan cache and of recent errors, which hold plans too. */
+  long cached() {
+    return cached;
   }
 
   /**
-   * Empties a large session that has ended. A pool's thread that was created during one of its
-   * requests keeps a reference to the session for as long as the thread lives.
+   * The most that the session may have grown since the last walk. Zero if it cannot have changed.
    */
-  void release() {
-    dropCaches();
-    if (keptBytes > LARGE_SESSION) {
-      SessionState state = holder.session().sessionState();
-      state.catalog().clearTempTables();
-      state.functionRegistry().clear();
-      state.tableFunctionRegistry().clear();
-      state.conf().settings().values().removeIf(value -> value.length() > EMPTY);
+  long growth() {
+    return growth.get();
+  }
+
+  void mayGrow(long bytes) {
+    growth.addAndGet(Math.max(1, bytes));
+  }
+
+  void publish(Object thing) {
+    published.add(thing);
+  }
+
+  boolean hasPublished() {
+    return published.iterator().hasNext();
+  }
+
+  /** Whether the session has ended and left no global view or cached frame. */
+  boolean isGone() {
+    return holder == null && !hasPublished();
+  }
+
+  void end() {
+    SessionHolder session = holder;
+    if (session != null && kept + cached + growth() > HEAVY) {
+      dropCaches();
+      empty(session.session().sessionState());
     }
+    holder = null;
+    cached = 0;
+    mayGrow(1);
+  }
+
+  void dropCaches() {
+    SessionHolder session = holder;
+    if (session != null) {
+      caches(session).forEach(Cache::invalidateAll);
+    }
+    cached = 0;
+  }
+
+  /** Measures the session, and returns the bytes that keeping this object too would add. */
+  long measureWith(Object thing) {
+    SessionHolder session = holder;
+    growth.set(0);
+    List<Cache<?, ?>> caches = session == null ? List.of() : caches(session);
+    List<?> operations = session == null ? List.of() : operations(session);
+    ObjectGraph graph =
+        new ObjectGraph(
+            one ->
+                one instanceof Cache
+                    ? caches.contains(one)
+                    : SharedObjects.isOutside(one, session));
+    long own = session == null ? 0 : Math.max(EMPTY, graph.add(session));
+    kept = own + graph.add(operations) + graph.add(published.toArray());
+    long added = graph.add(thing);
+    cached =
+        caches.stream().mapToLong(cache -> graph.add(cache.asMap().entrySet().toArray())).sum();
+    // These can disappear without a request of this session, so the next check measures again.
+    if (!operations.isEmpty() || hasPublished()) {
+      mayGrow(1);
+    }
+    return added;
+  }
+
+  void measure() {
+    measureWith(List.of());
+  }
+
+  /**
+   * Frees an ended session's data. The session itself may stay on the heap, since a pooled thread
+   * that was created during one of its requests refers to it.
+   */
+  private static void empty(SessionState state) {
+    state.catalog().clearTempTables();
+    state.functionRegistry().clear();
+    state.tableFunctionRegistry().clear();
+    state.conf().settings().values().removeIf(value -> value.length() > EMPTY);
+  }
+
+  private static List<Cache<?, ?>> caches(SessionHolder session) {
+    Cache<Relation, LogicalPlan> plans =
+        OptionConverters.toJava(session.getPlanCache()).orElse(null);
+    return plans == null
+        ? List.of(session.errorIdToError())
+        : List.of(plans, session.errorIdToError());
+  }
+
+  /** Spark keeps a request and the end of its result for minutes after its client has gone. */
+  private static List<ExecuteResponseObserver<?>> operations(SessionHolder session) {
+    return CollectionConverters.asJava(
+            SparkConnectService$.MODULE$.executionManager().listExecuteHolders())
+        .stream()
+        .filter(operation -> operation.sessionHolder().key().equals(session.key()))
+        .<ExecuteResponseObserver<?>>map(operation -> operation.responseObserver())
+        .toList();
   }
 }

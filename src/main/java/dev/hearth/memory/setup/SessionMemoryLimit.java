@@ -1,9 +1,11 @@
 package dev.hearth.memory.setup;
 
+import dev.hearth.connect.cache.FrameCaching;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.MemoryErrors;
 import dev.hearth.session.RequestScope;
+import dev.hearth.session.SessionOpened;
 import dev.hearth.session.SessionOpening;
 import dev.hearth.session.SessionRefused;
 import dev.hearth.session.Sessions;
@@ -14,22 +16,18 @@ import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.MemoryHooks;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.spark.connect.proto.ConfigRequest;
-import org.apache.spark.sql.connect.service.SessionHolder;
-import org.apache.spark.util.SizeEstimator;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.grpc.Status;
 
 /**
- * Refuses a new session or definition that does not fit the {@link MemoryBudget}, and counts those
- * that do. Queries and drops are never refused.
+ * Refuses new sessions, views, functions and other definitions that exceed the {@link
+ * MemoryBudget}. Reading and dropping always work.
  */
 @Singleton
 public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
-  /** More than a new session takes, so that the last one admitted can still set confs. */
+  /** More than a new session takes, so that the last one in can still set confs and make views. */
   private static final long ROOM_FOR_A_SESSION = 2 << 20;
 
   private final MemoryBudget budget;
@@ -44,7 +42,14 @@ public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
 
   @Override
   public void customize(SparkSetup setup) {
-    setup.hook(MemoryHooks.MEMORY_SINK, this::writeToMemoryTable);
+    setup.hook(MemoryHooks.TEMP_VIEW, call -> keep(call, "view", call.argument(1)));
+    setup.hook(MemoryHooks.MEMORY_SINK, call -> keep(call, "stream's table", call.argument(2)));
+    setup.hook(
+        MemoryHooks.GLOBAL_VIEW,
+        call -> {
+          publish("view", call.argument(1));
+          return call.proceed();
+        });
   }
 
   void admit(@Observes SessionOpening event) {
@@ -58,57 +63,45 @@ public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
     }
   }
 
+  void onOpen(@Observes SessionOpened event) {
+    budget.open(event.session());
+  }
+
+  void onCaching(@Observes FrameCaching event) {
+    publish("cached frame", event.key());
+  }
+
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
-    SessionHolder session = request.session().holder();
-    SessionMemory memory = budget.of(request.session());
-    try {
-      Optional<Definition> definition = Definition.in(request);
-      return definition.isPresent() ? define(definition.get(), session, memory, work) : work.get();
-    } catch (Throwable e) {
-      memory.addError(request.message() == null ? 0 : request.message().getSerializedSize());
-      throw e;
-    } finally {
-      // A Config request drops no definition, and must not wait for the catalog's lock.
-      if (!(request.message() instanceof ConfigRequest)) {
-        memory.definitions.removeDropped(session);
-        budget.serverWide.removeDropped(session);
-      }
-      memory.recount();
-    }
+    // The session keeps what the planner makes of the message, and often the message too.
+    Definition.in(request)
+        .ifPresent(
+            definition ->
+                refuse(
+                    definition.what(),
+                    budget.refusal(request.session().id().userId(), 2 * definition.bytes())));
+    return work.get();
   }
 
-  private @Nullable Object define(
-      Definition definition,
-      SessionHolder session,
-      SessionMemory memory,
-      Supplier<@Nullable Object> work) {
-    DefinitionKind kind = definition.kind();
-    requireRoom(memory, kind.noun, definition.heapBytes());
-    List<?> before = kind.existingIn(session);
-    Object result = work.get();
-    (kind.isServerWide() ? budget.serverWide : memory.definitions).add(definition, session, before);
-    return result;
-  }
-
-  private @Nullable Object writeToMemoryTable(Call call) {
-    boolean replacesRows = call.argument(1);
-    Optional<SessionMemory> owner =
-        snapshots.current().map(Snapshot::session).flatMap(sessions::find).map(budget::of);
-    if (owner.isPresent()) {
-      long bytes = SizeEstimator.estimate(call.argument(2));
-      requireRoom(owner.get(), "stream's table", bytes);
-      owner
-          .get()
-          .memoryTables
-          .merge(call.self(), bytes, (old, add) -> replacesRows ? add : old + add);
-      owner.get().recount();
-    }
+  private @Nullable Object keep(Call call, String what, Object thing) {
+    current().ifPresent(memory -> refuse(what, budget.refusal(memory, thing)));
     return call.proceed();
   }
 
-  private void requireRoom(SessionMemory memory, String what, long bytes) {
-    Optional<String> refusal = budget.refusal(memory.user, bytes);
+  private void publish(String what, Object thing) {
+    current()
+        .ifPresent(
+            memory -> {
+              refuse(what, budget.refusal(memory, thing));
+              memory.publish(thing);
+            });
+  }
+
+  private Optional<SessionMemory> current() {
+    return snapshots.current().map(Snapshot::session).flatMap(sessions::find).map(budget::of);
+  }
+
+  private static void refuse(String what, Optional<String> refusal) {
     if (refusal.isPresent()) {
       throw SparkErrors.rethrow(MemoryErrors.notKept(what, refusal.get()));
     }

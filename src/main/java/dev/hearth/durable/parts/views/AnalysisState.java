@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts.views;
 
+import dev.hearth.common.SessionOwned;
 import dev.hearth.durable.parts.FunctionDefinition;
 import dev.hearth.durable.parts.FunctionSlot;
 import dev.hearth.durable.parts.Namespace;
@@ -24,7 +25,8 @@ record AnalysisState(
     Namespace namespace,
     List<SqlVariable> variables,
     List<FunctionDefinition> functions,
-    List<PythonSource> sources) {
+    List<PythonSource> sources)
+    implements SessionOwned {
 
   /**
    * Captures the SQL confs, the namespace, and each other conf, SQL variable, function and data

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts.views;
 
 import com.google.common.hash.Hashing;
+import dev.hearth.common.SessionOwned;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,7 +26,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * @param digest a hash of each file's path, size and modification time
  * @param newest the latest modification time. Any newer file was added afterwards
  */
-record FileListing(long digest, long newest) {
+record FileListing(long digest, long newest) implements SessionOwned {
   /** For a table that lists its files again for each query. */
   private static final FileListing NONE = new FileListing(0, 0);
 

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts.views;
 
 import com.google.common.hash.Hashing;
+import dev.hearth.common.SessionOwned;
 import dev.hearth.durable.parts.PythonSource;
 import dev.hearth.durable.parts.SqlVariable;
 import java.util.ArrayDeque;
@@ -42,7 +43,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * @param content covers columns, tables, local rows, SQL variables' values and Python code
  * @param shape covers operators and expressions. It is compared only under the same Spark version
  */
-record PlanFingerprint(long content, long shape, String sparkVersion) {
+record PlanFingerprint(long content, long shape, String sparkVersion) implements SessionOwned {
   static PlanFingerprint of(LogicalPlan plan) {
     Sums sums = new Sums();
     sums.contents.add(hash(plan.schema().catalogString()));

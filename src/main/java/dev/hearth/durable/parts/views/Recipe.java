@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts.views;
 
+import dev.hearth.common.SessionOwned;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -22,7 +23,8 @@ record Recipe(
     Map<String, String> views,
     List<Long> seeds,
     List<FileListing> listings,
-    PlanFingerprint fingerprint) {
+    PlanFingerprint fingerprint)
+    implements SessionOwned {
 
   Recipe with(List<FileListing> refreshed) {
     return new Recipe(relation, surroundings, views, seeds, refreshed, fingerprint);

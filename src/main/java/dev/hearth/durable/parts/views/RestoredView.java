@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts.views;
 
 import com.google.common.base.Throwables;
+import dev.hearth.common.SessionOwned;
 import dev.hearth.session.Session;
 import dev.hearth.spark.hooks.Call;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -15,7 +16,7 @@ import scala.Option;
  * may list files, open the metastore or start Python. Until then only a placeholder exists, which
  * stays in Spark's catalog.
  */
-final class RestoredView {
+final class RestoredView implements SessionOwned {
   final Session session;
   final ViewTag note;
   private volatile @Nullable LogicalPlan made;

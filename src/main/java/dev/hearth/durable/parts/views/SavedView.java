@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts.views;
 
+import dev.hearth.common.SessionOwned;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -15,7 +16,7 @@ import java.util.function.Predicate;
  * A view's definition, linked to the definitions of the views that it reads. A view that is
  * replaced or dropped lives on here for as long as a DataFrame view depends on it.
  */
-final class SavedView {
+final class SavedView implements SessionOwned {
   final String id;
   final ViewDefinition definition;
 

@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts.views;
 
+import dev.hearth.common.SessionOwned;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -29,7 +30,8 @@ record ViewDefinition(
     @Nullable String collation,
     String sparkVersion,
     @Nullable String text,
-    @Nullable Recipe recipe) {
+    @Nullable Recipe recipe)
+    implements SessionOwned {
 
   static ViewDefinition of(CatalogTable table, @Nullable Recipe recipe) {
     return new ViewDefinition(

@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts.views;
 
+import dev.hearth.common.SessionOwned;
 import dev.hearth.session.Session;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import scala.jdk.javaapi.OptionConverters;
  * Links a live view to its {@link SavedView}. It is a tag on Spark's own plan node, so it survives
  * a rename, is shared with clones, and counts towards the session's memory.
  */
-final class ViewTag {
+final class ViewTag implements SessionOwned {
   private static final TreeNodeTag<ViewTag> TAG = new TreeNodeTag<>("hearth.saved");
 
   /** Set only for a DataFrame view that was restored after a restart. */

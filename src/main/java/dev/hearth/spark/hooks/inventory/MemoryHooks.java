@@ -7,9 +7,7 @@ import java.util.List;
 import org.apache.spark.scheduler.TaskSetManager;
 import org.apache.spark.sql.connect.service.ExecuteInfo;
 import org.apache.spark.sql.connect.service.ExecuteKey;
-import org.apache.spark.sql.execution.CachedData;
 import org.sparkproject.guava.cache.Cache;
-import scala.collection.immutable.Seq;
 
 /** What keeps one query's need of memory from hurting the others. */
 public final class MemoryHooks {
@@ -68,12 +66,16 @@ public final class MemoryHooks {
           "Cache abandonedTombstones",
           "the plans and closures of up to 10,000 abandoned operations outlive their sessions");
 
-  public static final PrivateField<Seq<CachedData>> CACHED_FRAMES =
-      new PrivateField<>(
-          "org.apache.spark.sql.execution.CacheManager",
-          "IndexedSeq cachedData",
-          "the plans of cached frames, with their closures and local rows, count against no user");
-
+  public static final Hook TEMP_VIEW =
+      new Hook(
+          "org.apache.spark.sql.catalyst.catalog.SessionCatalog",
+          "void createTempView(String, TemporaryViewRelation, boolean)",
+          "views keep local data and functions on the heap without bound");
+  public static final Hook GLOBAL_VIEW =
+      new Hook(
+          TEMP_VIEW.owner(),
+          "void createGlobalTempView(String, TemporaryViewRelation, boolean)",
+          TEMP_VIEW.reason());
   public static final Hook MEMORY_SINK =
       new Hook(
           "org.apache.spark.sql.execution.streaming.sources.MemorySink",
