@@ -1,4 +1,4 @@
-"""The operator passes on a Parquet file's rows, whichever encodings its writer chose."""
+"""Parquet's pages give the rows that were written, whatever the writer chose."""
 
 import random
 from decimal import Decimal
@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 from pyspark.sql import functions as F
-from random_tables import OPERATOR, plan
+from random_tables import OPERATOR, TYPE_CONFS, plan
 
 ROWS = 6000
 
@@ -45,7 +45,9 @@ def random_table(rng):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "seed", [*range(4), *(pytest.param(n, marks=pytest.mark.extended) for n in range(4, 12))]
+)
 def test_a_random_file_is_read_as_it_was_written(connect, tmp_path, seed):
     rng = random.Random(seed)
     table, file = random_table(rng), str(tmp_path / "t.parquet")
@@ -72,6 +74,23 @@ def test_a_random_file_is_read_as_it_was_written(connect, tmp_path, seed):
         assert "Batched: true" in plan(query)
         return query.toArrow().sort_by("id").to_pylist()
 
+    assert read(frame) == rows
+    # The page index lets the reader skip into the middle of the other columns' pages.
+    assert read(frame.where("id BETWEEN 1111 AND 1300 OR id > 5555")) == [
+        *rows[1111:1301],
+        *rows[5556:],
+    ]
     echoed = frame.withColumn("text", F.udf(lambda text: text, "string", useArrow=True)("text"))
     assert OPERATOR in plan(echoed)
     assert read(echoed) == rows
+
+
+def test_geometries_are_read_from_plain_pages(connect, tmp_path):
+    spark = connect(options=TYPE_CONFS)
+    point = "unhex(concat('0101000000', lpad(hex(id), 12, '0'), 'F03F0000000000000040'))"
+    points = spark.range(0, 500, 1, 1).selectExpr("id", f"st_geomfromwkb({point}) AS place")
+    points.write.option("parquet.enable.dictionary", "false").parquet(str(tmp_path / "t"))
+    stored = spark.read.parquet(str(tmp_path / "t"))
+
+    assert "Batched: true" in plan(stored)
+    assert stored.where(f"st_asbinary(place) = {point}").count() == 500

@@ -48,6 +48,11 @@ public final class Bytes {
     return (long) LONGS.get(bytes, index << 3);
   }
 
+  /** The eight bytes from any position on, which counts bytes. */
+  public static long getLongAt(byte[] bytes, int position) {
+    return (long) LONGS.get(bytes, position);
+  }
+
   public static void putLong(byte[] bytes, int index, long value) {
     LONGS.set(bytes, index << 3, value);
   }

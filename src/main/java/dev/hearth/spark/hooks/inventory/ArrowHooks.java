@@ -3,7 +3,9 @@ package dev.hearth.spark.hooks.inventory;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.PrivateField;
 import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Dictionary;
+import org.apache.parquet.column.values.ValuesReader;
 import org.jspecify.annotations.Nullable;
 
 /** What Hearth changes and reads in Spark's Python runners and column vectors. */
@@ -43,6 +45,25 @@ public final class ArrowHooks {
           "org.apache.spark.sql.execution.datasources.parquet.ParquetDictionary",
           "Dictionary dictionary",
           "Spark wraps a dictionary anew for each batch, so its change cannot be told");
+
+  public static final Hook PARQUET_PAGE =
+      new Hook(
+          "org.apache.spark.sql.execution.datasources.parquet.VectorizedColumnReader",
+          "void initDataReader(int, Encoding, ByteBufferInputStream)",
+          "a Parquet scan makes two buffers for each string, and one for every eight ids");
+
+  public static final Hook PLAIN_DICTIONARY =
+      new Hook(
+          "org.apache.parquet.column.Encoding$1",
+          "Dictionary initDictionary(ColumnDescriptor, DictionaryPage)",
+          "a Parquet dictionary of numbers is read a byte at a time");
+
+  public static final PrivateField<ValuesReader> PAGES_READER =
+      new PrivateField<>(PARQUET_PAGE.owner(), "ValuesReader dataColumn", PARQUET_PAGE.reason());
+
+  public static final PrivateField<ColumnDescriptor> PAGES_COLUMN =
+      new PrivateField<>(
+          PARQUET_PAGE.owner(), "ColumnDescriptor descriptor", PARQUET_PAGE.reason());
 
   public static final PrivateField<Integer> STRINGS_LENGTH = stringsNote("int numChars");
   public static final PrivateField<Integer> STRINGS_VALID_BYTES = stringsNote("int numBytesValid");

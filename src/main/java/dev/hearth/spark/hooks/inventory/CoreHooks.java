@@ -16,6 +16,12 @@ public final class CoreHooks {
           "Option clean(Object, boolean, Map)",
           "every job parses the same class files again");
 
+  public static final Hook RESULT_CHUNK =
+      new Hook(
+          "org.apache.spark.util.io.ChunkedByteBuffer$",
+          "int estimateBufferChunkSize(long)",
+          "each task clears a mebibyte for its result, which G1 places outside the young generation");
+
   public static final Hook BIND_ADDRESS =
       new Hook(
           "org.apache.spark.ui.JettyUtils$",
