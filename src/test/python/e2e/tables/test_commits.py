@@ -134,12 +134,22 @@ def test_a_new_table_takes_no_folder_with_files_unless_told_to(spark, database, 
     assert table.read(spark) == [0, 11]
 
 
+def is_renamed(spark, old, new):
+    """SeaweedFS lists an emptied folder for a few more seconds, and Spark refuses its name."""
+    try:
+        spark.sql(f"ALTER TABLE {old} RENAME TO {new}")
+    except PySparkException as error:
+        assert error.getCondition() == "LOCATION_ALREADY_EXISTS" and "s3a:" in str(error), error
+        return False
+    return True
+
+
 def test_two_partitioned_tables_are_swapped(connect, spark, database):
     for name, number in (("live", 1), ("next", 2)):
         rows = spark.sql(f"SELECT {number} id, 'New York' City, 2020 y")
         rows.write.partitionBy("y", "City").saveAsTable(name)
     spark.sql("ALTER TABLE live RENAME TO old")
-    spark.sql("ALTER TABLE next RENAME TO live")
+    eventually(lambda: is_renamed(spark, "next", "live"), 30)
     assert spark.table("old").first().id == 1
     spark.sql("DROP TABLE old")
 
