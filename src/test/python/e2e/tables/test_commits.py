@@ -48,7 +48,7 @@ def test_an_append_beside_a_change_of_its_table(server, connect, spark, table, t
         spark.range(1).write.mode("overwrite").saveAsTable(table.name)
     assert condition(append.result) == "TABLE_CHANGED"
     assert spark.table(table.name).collect() == [(0,)]
-    assert leftovers(server, table) == []
+    eventually(lambda: not leftovers(server, table))
 
 
 def test_two_appends_both_create_the_table(connect, spark, table, tmp_path):

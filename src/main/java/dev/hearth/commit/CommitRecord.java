@@ -104,19 +104,23 @@ final class CommitRecord {
 
   /** Finishes a committed change, or undoes any other. Then the record is deleted. */
   void settle(DurableFiles folders, Supplier<ExternalCatalog> catalog) throws IOException {
-    List<Step> steps = isCommitted() ? content.redo() : content.undo();
-    if (isCommitted() && !steps.isEmpty()) {
-      sync(); // The rename to .redo must be on disk before anything is deleted.
-    }
-    for (Step step : steps) {
-      step.run(folders, catalog);
-    }
+    runSteps(folders, catalog);
     if (isStaged()) {
       Files.deleteIfExists(file);
     } else {
       folders.sync();
       Files.deleteIfExists(file);
       sync();
+    }
+  }
+
+  void runSteps(DurableFiles folders, Supplier<ExternalCatalog> catalog) throws IOException {
+    List<Step> steps = isCommitted() ? content.redo() : content.undo();
+    if (isCommitted() && !steps.isEmpty()) {
+      sync(); // The rename to .redo must be on disk before anything is deleted.
+    }
+    for (Step step : steps) {
+      step.run(folders, catalog);
     }
   }
 

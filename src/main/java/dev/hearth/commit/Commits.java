@@ -10,8 +10,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
 import org.slf4j.Logger;
@@ -24,6 +28,9 @@ public final class Commits {
   /** Storage that does not answer must not keep the server from starting. */
   private static final Duration MAX_RECOVERY_WAIT = Duration.ofSeconds(60);
 
+  private static final Executor AFTER_TASKS_HAVE_STOPPED =
+      CompletableFuture.delayedExecutor(3, TimeUnit.SECONDS);
+
   private final Path folder;
   private final Supplier<ExternalCatalog> catalog;
   private final Supplier<Configuration> hadoop;
@@ -31,9 +38,32 @@ public final class Commits {
   private final Versions versions = new Versions();
 
   /** Undoes its steps when it is closed, or at the next start. */
-  public interface Cleanup extends AutoCloseable {
+  public final class Cleanup implements AutoCloseable {
+    private final CommitRecord record;
+    private final DurableFiles folders;
+    private boolean repeats;
+
+    private Cleanup(CommitRecord record, DurableFiles folders) {
+      this.record = record;
+      this.folders = folders;
+    }
+
+    /**
+     * Keeps the record for a few seconds after closing, and then undoes its steps again. The tasks
+     * of a failed job take a moment to stop, and may create files meanwhile.
+     */
+    public void repeatLater() {
+      repeats = true;
+    }
+
     @Override
-    void close();
+    public void close() {
+      cleanUp(
+          record, repeats ? () -> record.runSteps(folders, catalog) : settling(record, folders));
+      if (repeats) {
+        AFTER_TASKS_HAVE_STOPPED.execute(() -> cleanUp(record, settling(record, folders)));
+      }
+    }
   }
 
   /**
@@ -69,7 +99,7 @@ public final class Commits {
       throws IOException {
     CommitRecord record =
         CommitRecord.write(folder, CommitRecord.STAGED, places, List.of(steps), List.of());
-    return () -> cleanUp(record, folders);
+    return new Cleanup(record, folders);
   }
 
   /** Finishes or undoes what the last run of the server has left. Call it before any other. */
@@ -87,7 +117,7 @@ public final class Commits {
             () -> {
               Thread.currentThread().setContextClassLoader(withOperatorsJars);
               begun.forEach(this::recover);
-              staged.forEach(one -> cleanUp(one, folders()));
+              staged.forEach(one -> cleanUp(one, settling(one, folders())));
             })
         .join(MAX_RECOVERY_WAIT.toMillis());
   }
@@ -134,32 +164,36 @@ public final class Commits {
 
   void settle(CommitRecord record, DurableFiles folders) {
     try {
-      settleDespiteCancel(record, folders);
+      despiteCancel(settling(record, folders));
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       LOG.error("A change to {} is left half done", record.places().get(0), e);
       throw TableErrors.unfinished(record.places().get(0), record.isCommitted(), e);
     }
   }
 
-  private void cleanUp(CommitRecord record, DurableFiles folders) {
+  private IORunnable settling(CommitRecord record, DurableFiles folders) {
+    return () -> record.settle(folders, catalog);
+  }
+
+  private void cleanUp(CommitRecord record, IORunnable work) {
     if (locks.isAbandoned(record.places())) {
       return; // The repair may need what was staged, so that stays until the next start.
     }
     try {
-      settleDespiteCancel(record, folders);
+      despiteCancel(work);
     } catch (Exception e) {
       LOG.warn("A write's hidden files stay until the next start", e);
     }
   }
 
   /** Cancelling a query interrupts its thread, which would fail the file operations here. */
-  private void settleDespiteCancel(CommitRecord record, DurableFiles folders) throws IOException {
+  private static void despiteCancel(IORunnable work) throws IOException {
     boolean interrupted = Thread.interrupted();
     try {
-      record.settle(folders, catalog);
+      work.run();
     } catch (IOException e) {
       interrupted |= Thread.interrupted();
-      record.settle(folders, catalog);
+      work.run();
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();

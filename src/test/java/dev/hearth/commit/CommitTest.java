@@ -45,6 +45,21 @@ class CommitTest {
   }
 
   @Test
+  void whatALateTaskWritesIsRemovedAfterACrash() throws Exception {
+    try (Commits.Cleanup cleanup =
+        commits.cleanUpAfterwards(table, commits.folders(), Step.Delete.of(path("staged")))) {
+      cleanup.repeatLater();
+    }
+    assertThat(data.resolve("staged")).doesNotExist();
+    Files.createFile(data.resolve("staged"));
+
+    start();
+
+    assertThat(data.resolve("staged")).doesNotExist();
+    assertThat(records).isEmptyDirectory();
+  }
+
+  @Test
   void aCommitMakesItsChangeAndDatesIt() throws IOException {
     long before = commits.versions().tick();
     overwrite(() -> {});

@@ -76,6 +76,7 @@ public final class StagingProtocol extends FileCommitProtocol implements Seriali
   @Override
   public String newTaskTempFile(
       TaskAttemptContext task, Option<String> partition, FileNameSpec spec) {
+    requireOpen(task); // Or a task whose job has ended would make the folder again.
     String name =
         String.format(
             Locale.ROOT,

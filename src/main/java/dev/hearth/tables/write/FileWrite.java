@@ -80,11 +80,11 @@ final class FileWrite {
     }
     Path staging = new Path(stagingParent(), DurableFiles.HIDDEN + jobId);
     Path open = new Path(staging, StagingProtocol.OPEN);
-    try (Commits.Cleanup unused =
+    try (Commits.Cleanup cleanup =
         writes.commits.cleanUpAfterwards(
             places, folders, Step.Delete.of(open), Step.Delete.of(staging))) {
       folders.create(open);
-      List<StagedFile> files = stage(rows, staging);
+      List<StagedFile> files = stage(rows, staging, cleanup);
       try (Commit commit = writes.commits.begin(destination.places(files), folders)) {
         if (!destination.wantsRows()) {
           return;
@@ -122,7 +122,8 @@ final class FileWrite {
     return parent;
   }
 
-  private List<StagedFile> stage(SparkPlan rows, Path staging) throws IOException {
+  private List<StagedFile> stage(SparkPlan rows, Path staging, Commits.Cleanup cleanup)
+      throws IOException {
     StagingProtocol protocol = new StagingProtocol(jobId, staging);
     try {
       FileFormatWriter.write(
@@ -139,6 +140,7 @@ final class FileWrite {
           command.options(),
           command.staticPartitions().size());
     } catch (Exception e) {
+      cleanup.repeatLater();
       if (!(e instanceof InterruptedException)) {
         requireKept(staging);
       }
