@@ -74,6 +74,8 @@ def _after(state, operation):
     """The state after the operation has succeeded, or None if it cannot in this one."""
     kind, name, rows = operation.kind, operation.table, operation.rows
     old = state.get(name)
+    if old is None and kind is Kind.DROP:
+        return state  # Spark reports no error if the table vanishes after its own check.
     if old is None:
         creates = kind in (Kind.CREATE, Kind.APPEND_OR_CREATE, Kind.OVERWRITE_OR_CREATE)
         return {**state, name: tuple(sorted(rows))} if creates else None
