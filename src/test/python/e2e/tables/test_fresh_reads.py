@@ -27,6 +27,15 @@ def test_every_way_to_read_sees_anothers_write(connect, spark, table):
         assert [numbers_in(frame) for frame in frames] == [expected] * len(frames)
 
 
+def test_a_frame_that_has_missed_its_table_finds_it_later(connect, spark, database):
+    reused = spark.table("late")
+    assert condition(reused.collect) == "TABLE_OR_VIEW_NOT_FOUND"
+
+    connect("bob").range(2).write.saveAsTable(f"{database}.late")
+
+    assert sorted(reused.collect()) == [(0,), (1,)]
+
+
 def test_cached_rows_follow_the_table(connect, spark, table):
     bob = connect("bob")
     table.save(numbers(bob, 0))

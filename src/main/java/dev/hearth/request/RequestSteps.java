@@ -4,6 +4,7 @@ import dev.hearth.catalog.LeftFolders;
 import dev.hearth.catalog.SessionUser;
 import dev.hearth.connect.DeepPlans;
 import dev.hearth.connect.ServerBugs;
+import dev.hearth.connect.cache.FailedPlans;
 import dev.hearth.connect.cache.PersistedPlans;
 import dev.hearth.connect.config.EarlyBuilds;
 import dev.hearth.delta.DeltaAdvice;
@@ -53,6 +54,7 @@ final class RequestSteps {
           DeepPlans.class, // says that the plan is too deep
           Losses.class, // says that a restart has lost a checkpoint or a model
           ServerBugs.class, // logs what looks like the server's fault
+          FailedPlans.class, // forgets cached plans that did not resolve
 
           // These keep the session's state.
           EarlyBuilds.class, // starts a build when the packages have changed
