@@ -46,3 +46,11 @@ def half_built(server):
     folders = (server.data_dir / "python").glob("environments/*")
     unlabelled = [one for one in folders if not (one / "environment.json").exists()]
     return unlabelled + list((server.data_dir / "python").glob("scratch/*"))
+
+
+def waits_of(server, spark):
+    def get(path):
+        return requests.get(f"{server.admin_url}/api/v1/queries{path}", timeout=20).json()
+
+    running = get(f"?state=running&sessionId={spark.session_id}")["queries"]
+    return [get(f"/{one['queryId']}").get("waitingFor", {}).get("reason") for one in running]

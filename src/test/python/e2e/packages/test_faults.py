@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-import requests
 from harness import eventually
 from package_index import PackageIndex, wheel
 from pyspark.errors import PySparkException
@@ -20,6 +19,7 @@ from packages.steps import (
     in_worker,
     installers,
     version_of,
+    waits_of,
 )
 
 pytestmark = pytest.mark.extended
@@ -147,14 +147,6 @@ def test_an_interrupt_stops_the_build(spark, server, index):
 
     stall.released.set()
     assert version_of(spark, "slow") == "1.0"
-
-
-def waits_of(server, spark):
-    def get(path):
-        return requests.get(f"{server.admin_url}/api/v1/queries{path}", timeout=20).json()
-
-    running = get(f"?state=running&sessionId={spark.session_id}")["queries"]
-    return [get(f"/{one['queryId']}").get("waitingFor", {}).get("reason") for one in running]
 
 
 def test_sessions_share_one_build_that_outlives_the_first_of_them(connect, server, index):

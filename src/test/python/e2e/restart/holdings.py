@@ -10,13 +10,15 @@ import pandas as pd
 import pytest
 from file_probes import clone_of, in_tasks, write, write_jar, write_zip
 from harness import eventually
-from packages.steps import PACKAGES, version_of
+from packages.steps import PACKAGES, version_of, waits_of
 from pyspark import SparkFiles, StorageLevel
 from pyspark.errors import AnalysisException, PySparkException
 from pyspark.ml.feature import StringIndexer
 from pyspark.sql import functions as F
 from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.datasource import DataSource, DataSourceReader
+
+from restart.stories import in_background
 
 
 def rows(frame):
@@ -339,6 +341,24 @@ def packages_keep_their_versions(server, folder):
     assert (version_of(other, "pinned"), version_of(spark, "pinned")) == ("2.0", "1.0")
 
 
+def a_view_is_dropped_while_its_python_waits_for_a_build(server, folder):
+    class Words(DataSource):
+        def schema(self):
+            return "word string"
+
+    spark = server.connect()
+    spark.dataSource.register(Words)
+    spark.read.format("Words").load().createTempView("words")
+    yield
+    server.index.add("awaited")
+    download = server.index.stall("/files/awaited-1.0-py3-none-any.whl")
+    spark.conf.set(PACKAGES, "awaited")
+    dropped = in_background(lambda: spark.catalog.dropTempView("words"))
+    eventually(lambda: "environment" in waits_of(server, spark), 30)
+    download.released.set()
+    assert dropped.result(30)
+
+
 def cached_frames_are_computed_again(server, folder):
     spark = server.connect()
     frame = spark.range(1001).cache()
@@ -397,6 +417,7 @@ ALL = [
     uploads_and_large_frames,
     a_clone_keeps_what_it_inherited,
     packages_keep_their_versions,
+    a_view_is_dropped_while_its_python_waits_for_a_build,
     cached_frames_are_computed_again,
     what_is_lost_says_so,
 ]

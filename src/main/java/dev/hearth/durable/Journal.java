@@ -20,7 +20,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes the changes of one live session to its record in the store. */
+/**
+ * Writes the changes of one live session to its record in the store.
+ *
+ * <p>A save reads the session under this object's lock, so the order of locks is this one first and
+ * then Spark's, such as the catalog's. A thread that holds one of Spark's must not wait for a save.
+ * Nor must any work that such a thread may wait for, such as the build of an environment.
+ */
 final class Journal {
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
 

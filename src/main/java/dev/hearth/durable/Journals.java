@@ -2,6 +2,7 @@ package dev.hearth.durable;
 
 import com.google.common.base.Suppliers;
 import dev.hearth.common.SessionId;
+import dev.hearth.common.Threads;
 import dev.hearth.durable.store.Header;
 import dev.hearth.engine.EngineStopping;
 import dev.hearth.session.Session;
@@ -56,9 +57,17 @@ public final class Journals {
         Status.Code.UNAVAILABLE, "The server is shutting down. Try again shortly.");
   }
 
-  /** Stores a change right away instead of at the end of a request, or rolls it back and throws. */
+  /**
+   * Stores a change right away instead of at the end of a request, or rolls it back and throws. The
+   * caller must keep the order of locks that {@link Journal} describes.
+   */
   public void save(Session session) {
     find(session.id()).ifPresent(journal -> journal.save(journal.refusals()));
+  }
+
+  /** Stores a change that no client waits for, on another thread, and so under any lock. */
+  public void saveSoon(Session session) {
+    find(session.id()).ifPresent(journal -> Threads.start("hearth-save", journal::saveIfPossible));
   }
 
   Optional<Journal> find(SessionId id) {

@@ -20,6 +20,12 @@ public final class Catalogs {
         || StateHooks.PARENT.of(spark).isDefined();
   }
 
+  /** Whether this thread holds the lock of the session's catalog. */
+  static boolean isLockedByThisThread(SparkSession spark) {
+    Object catalog = StateHooks.CATALOG.of(spark.sessionState());
+    return catalog != null && Thread.holdsLock(catalog);
+  }
+
   /** Puts an entry into one of Spark's maps, or removes the name if the entry is null. */
   public static <T> void replace(Map<String, T> entries, String name, @Nullable T entry) {
     if (entry == null) {

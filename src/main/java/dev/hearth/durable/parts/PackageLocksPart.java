@@ -26,8 +26,9 @@ final class PackageLocksPart implements Part<String> {
     this.journals = journals;
   }
 
+  /** The build must not wait for the save: a query may hold the catalog until the build ends. */
   void keep(@Observes LockKept event) {
-    journals.save(event.session());
+    journals.saveSoon(event.session());
   }
 
   @Override

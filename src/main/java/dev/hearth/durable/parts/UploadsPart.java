@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts;
 
+import dev.hearth.common.Threads;
 import dev.hearth.durable.DurableConfig;
 import dev.hearth.durable.Journals;
 import dev.hearth.durable.Part;
@@ -27,6 +28,8 @@ import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.storage.BlockManager;
 import org.apache.spark.storage.CacheId;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import scala.Option;
 
 /**
@@ -35,6 +38,7 @@ import scala.Option;
  */
 @Singleton
 final class UploadsPart implements Part<UploadLinks.Link> {
+  private static final Logger LOG = LoggerFactory.getLogger(UploadsPart.class);
   private static final int VERSION = 1;
   private static final String FRAME = "cache/";
   private static final Pattern KEEPS_ITS_PLACE = Pattern.compile("classes/|jars/|cache/");
@@ -61,9 +65,8 @@ final class UploadsPart implements Part<UploadLinks.Link> {
   }
 
   /**
-   * Links to an artifact that has just arrived. A new one is saved when its call ends. Saving here
-   * could deadlock: for a function's jar this thread holds the catalog's lock, which another
-   * request's save may be waiting for.
+   * Links to an artifact that has just arrived. A new one is saved when its call ends. One that
+   * replaces another is saved now, while a rollback can still use the old file.
    */
   void keep(@Observes ArtifactStored event) throws IOException {
     Session session = sessions.of(event.holder());
@@ -78,12 +81,31 @@ final class UploadsPart implements Part<UploadLinks.Link> {
       return;
     }
     UploadLinks.Link replaced = links.add(event.name(), event.file());
-    if (replaced != null) {
-      try {
-        journals.save(session); // Now, while a rollback can still use the old file.
-      } finally {
-        links.release(event.name(), replaced);
-      }
+    if (replaced == null) {
+      return;
+    }
+    if (Catalogs.isLockedByThisThread(session.holder().session())) {
+      // Spark loads a function's files under the catalog's lock, where a save could deadlock.
+      Threads.start(
+          "hearth-save",
+          () -> {
+            try {
+              saveReplacement(session, event.name(), replaced);
+            } catch (Exception e) {
+              LOG.debug("Could not store a function's file for {}", session.id(), e);
+            }
+          });
+    } else {
+      saveReplacement(session, event.name(), replaced);
+    }
+  }
+
+  private void saveReplacement(Session session, String name, UploadLinks.Link replaced)
+      throws IOException {
+    try {
+      journals.save(session);
+    } finally {
+      linksOf(session).release(name, replaced);
     }
   }
 
