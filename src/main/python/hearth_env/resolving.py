@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from hearth_env import BuildError, interpreters, server_packages
 from hearth_env.uv import Uv
+from hearth_env.versions import release
 
 # What workers import. They are resolved with every set, so that a set cannot break them.
 _WORKERS = {"numpy", "pandas", "pyarrow", "grpcio", "grpcio-status", "zstandard"}
@@ -83,8 +84,8 @@ def _asks_for(requirement: dict[str, Any], pin: str, source: str) -> bool:
     name = re.split("[ =]", pin)[0]
     if requirement["wheel"]:
         return bool(requirement["wheel"] == source)
-    exact = re.fullmatch(r"==[\w.+!]+", requirement["versions"] or "")
-    is_another = requirement["marker"] and exact and name + exact[0] != pin
+    exact = re.fullmatch(r"==[\w.+!-]+", requirement["versions"] or "")
+    is_another = requirement["marker"] and exact and release(exact[0]) != release(pin)
     return requirement["name"] == name and not is_another
 
 

@@ -71,6 +71,7 @@ def assert_clean(server):
         ("foreign", "no wheels with a matching"),
         ("unbuilt", "no usable wheels"),
         ("base==2.0 --hash=sha256:" + "0" * 64, "Hash mismatch"),
+        ('base==2 ; python_version > "3" --hash=sha256:' + "0" * 64, "Hash mismatch"),
     ],
 )
 def test_a_set_that_cannot_be_installed_fails_only_python(spark, server, packages, reason):
