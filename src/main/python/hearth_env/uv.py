@@ -1,6 +1,7 @@
 """Runs uv, with the store's cache and the operator's rules."""
 
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -14,6 +15,13 @@ from hearth_env import BuildError, indexes
 UV = "uv==0.13.15"
 
 _MAX_REASON = 6000
+
+_WANTS_A_BUILD = re.compile("--no-build|no usable wheels|[Bb]uilding .*source.* is disabled")
+_WITHOUT_A_WHEEL = (
+    "Only wheels are installed. If no other version has one, make it with `pip wheel`, send it "
+    "with spark.addArtifacts(path, file=True) and name the file, or have the operator turn on "
+    "hearth.packages.allow-source-builds."
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,14 @@ class Uv:
         rules = [] if self.source_builds else ["--no-build"]
         if indexes.NO_INDEX in self.variables and "--no-index" not in arguments:
             rules.append("--no-index")
-        self.run("pip", command, "--quiet", "--python", python, *rules, *arguments, **more)
+        try:
+            self.run("pip", command, "--quiet", "--python", python, *rules, *arguments, **more)
+        except BuildError as error:
+            if self.source_builds or not _WANTS_A_BUILD.search(str(error)):
+                raise
+            # uv's hint names an option that a session cannot give.
+            reason = re.sub(r"\s*hint: .*--no-build.*", "", str(error))
+            raise BuildError(f"{reason}\n{_WITHOUT_A_WHEEL}") from None
 
     def _program(self) -> Path:
         """An executor's interpreter, or one that the operator chose, may have come without uv."""

@@ -88,6 +88,13 @@ def test_a_set_that_cannot_be_installed_fails_only_python(spark, server, package
     assert version_of(spark, "base") == "1.0"
 
 
+def test_a_package_without_a_wheel_is_refused_with_both_remedies(spark):
+    spark.conf.set(PACKAGES, "unbuilt")
+    failure = str(failure_of(spark))
+    assert "addArtifacts" in failure and "hearth.packages.allow-source-builds" in failure
+    assert "--no-build" not in failure
+
+
 def test_an_index_that_is_down_is_named_without_its_password(spark, server, index):
     digest = index.add("later")
     index.down = True
