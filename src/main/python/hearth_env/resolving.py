@@ -7,15 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from hearth_env import BuildError, interpreters, server_packages
+from hearth_env import BuildError, interpreters, pyspark_needs, server_packages
 from hearth_env.uv import Uv
 from hearth_env.versions import release
-
-# What workers import. They are resolved with every set, so that a set cannot break them.
-_WORKERS = {"numpy", "pandas", "pyarrow", "grpcio", "grpcio-status", "zstandard"}
-
-# The oldest that PySpark runs with.
-_SUPPORTED = ["numpy>=1.21", "pandas>=2.2.0", "pyarrow>=18.0.0"]
 
 
 def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> list[str]:
@@ -33,14 +27,14 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
         (folder / name).write_text("".join(f"{line}\n" for line in lines))
         return folder / name
 
-    def compile_with(names: set[str], *options: str) -> list[str]:
+    def compile_with(names: set[str], limits: list[str], *options: str) -> list[str]:
         # uv prefers the versions in an existing output file, so seed it with the server's.
         output = write("lock.txt", (f"{name}=={one.version}" for name, one in own.items()))
         uv.pip(
             "compile",
             python,
             write("set.txt", [*(_line(one, folder) for one in requirements), *sorted(names)]),
-            *("--constraints", write("pyspark.txt", _SUPPORTED)),
+            *("--constraints", write("pyspark.txt", limits)),
             *("--excludes", write("excluded.txt", wanted["excluded"])),
             *("--output-file", output, "--no-header", "--no-annotate"),
             *options,
@@ -48,7 +42,7 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
         )
         return re.findall(r"^\w.*", output.read_text(), re.MULTILINE)
 
-    needed = _WORKERS & own.keys()
+    needed = pyspark_needs.IMPORTED & own.keys()
     decided = needed | {one["name"] for one in requirements}
     # The server's compiled packages must be installed anew for another Python. They are pinned,
     # since by name alone an index might return an unrelated package or another build.
@@ -58,25 +52,40 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
         if name not in decided and not one.runs_on(version)
     }
 
-    def choose() -> list[str]:
+    def choose(limits: list[str]) -> list[str]:
         # Uploaded wheels that need only the server's packages work without an index.
         if not compiled and all(one["wheel"] or one["name"] in own for one in requirements):
             with contextlib.suppress(BuildError):
-                return compile_with(needed, "--no-index")
+                return compile_with(needed, limits, "--no-index")
         try:
-            return compile_with(needed | compiled)
+            return compile_with(needed | compiled, limits)
         except BuildError as error:
             # One of the server's packages may not exist for this version of Python.
-            if not compiled or "No solution found" not in str(error):
+            if not compiled or not _is_conflict(error):
                 raise
-            return compile_with(needed)
+            return compile_with(needed, limits)
+
+    try:
+        pins = choose(pyspark_needs.LIMITS)
+    except BuildError as error:
+        if not _is_conflict(error) or not any(name in str(error) for name in pyspark_needs.OLDEST):
+            raise
+        # uv words PySpark's limits as the user's own, and stops at the first that is not met.
+        unlimited = []
+        with contextlib.suppress(BuildError):
+            unlimited = compile_with(set(), [])
+        raise BuildError(f"{pyspark_needs.too_old(unlimited)}\n{error}") from None
 
     lines = []
-    for pin in choose():
+    for pin in pins:
         source = next((one for one in uploaded if unquote(pin).endswith(f"/wheels/{one}")), pin)
         hashes = {h for one in requirements if _asks_for(one, pin, source) for h in one["hashes"]}
         lines.append(" --hash=".join([source, *sorted(hashes)]))
     return lines
+
+
+def _is_conflict(error: BuildError) -> bool:
+    return "No solution found" in str(error)
 
 
 def _asks_for(requirement: dict[str, Any], pin: str, source: str) -> bool:

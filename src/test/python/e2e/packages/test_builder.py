@@ -1,13 +1,16 @@
 """The builder by itself, for the settings and machines that no server of the tests has."""
 
+import importlib.metadata
 import os
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
+import pyspark
 import pytest
 from harness import ROOT
-from hearth_env import BuildError, indexes, interpreters, server_packages
+from hearth_env import BuildError, indexes, interpreters, pyspark_needs, server_packages
 from hearth_env.uv import UV, Uv
 from package_index import PackageIndex
 
@@ -29,6 +32,14 @@ def bare(monkeypatch, tmp_path):
 
 def test_the_uv_that_is_fetched_is_the_one_that_is_shipped():
     assert UV in (ROOT / "requirements.txt").read_text().split()
+
+
+def test_the_oldest_versions_are_those_of_the_pyspark_that_is_shipped():
+    oldest = dict(pyspark_needs.OLDEST)
+    generated = Path(pyspark.__file__).with_name("sql") / "connect/proto/base_pb2.py"
+    assert f"Protobuf Python Version: {oldest.pop('protobuf')}\n" in generated.read_text()
+    declared = {line.partition(";")[0] for line in importlib.metadata.requires("pyspark")}
+    assert {f"{name}>={version}" for name, version in oldest.items()} <= declared
 
 
 def test_pips_settings_reach_uv_but_the_operators_indexes_replace_the_machines(bare, tmp_path):

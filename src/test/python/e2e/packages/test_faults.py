@@ -88,6 +88,16 @@ def test_a_set_that_cannot_be_installed_fails_only_python(spark, server, package
     assert version_of(spark, "base") == "1.0"
 
 
+def test_every_package_that_is_too_old_for_pyspark_is_named_at_once(spark, index):
+    index.add("pandas", "2.1.2")
+    index.add("protobuf", "5.29.5")
+    index.add("tracker", requires=["protobuf<6"])
+    spark.conf.set(PACKAGES, "pandas==2.1.2 tracker")
+    failure = str(failure_of(spark))
+    assert "PySpark needs pandas 2.2.0 or newer, and this set leads to 2.1.2" in failure
+    assert "PySpark needs protobuf 6.33.5 or newer, and this set leads to 5.29.5" in failure
+
+
 def test_a_package_without_a_wheel_is_refused_with_both_remedies(spark):
     spark.conf.set(PACKAGES, "unbuilt")
     failure = str(failure_of(spark))
