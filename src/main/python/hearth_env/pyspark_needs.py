@@ -10,6 +10,14 @@ IMPORTED = {"numpy", "pandas", "pyarrow", "grpcio", "grpcio-status", "zstandard"
 OLDEST = {"numpy": "1.21", "pandas": "2.2.0", "pyarrow": "18.0.0", "protobuf": "6.33.5"}
 LIMITS = [f"{name}>={version}" for name, version in OLDEST.items()]
 
+# Later releases fail to import under NumPy 1, and do not declare that.
+ARROW_FOR_NUMPY_1 = "pyarrow<26"
+
+
+def arrow_is_too_new(pins: list[str]) -> bool:
+    major = {pin.partition("==")[0]: release(pin)[:1] for pin in pins}
+    return major.get("numpy") == (1,) and major.get("pyarrow", ()) >= (26,)
+
 
 def too_old(pins: list[str]) -> str:
     """Says which pins are too old. They are what a set resolves to without the limits."""

@@ -75,6 +75,14 @@ def resolve(uv: Uv, folder: Path, wanted: dict[str, Any], allow_urls: bool) -> l
         with contextlib.suppress(BuildError):
             unlimited = compile_with(set(), [])
         raise BuildError(f"{pyspark_needs.too_old(unlimited)}\n{error}") from None
+    if pyspark_needs.arrow_is_too_new(pins):
+        try:
+            pins = choose([*pyspark_needs.LIMITS, pyspark_needs.ARROW_FOR_NUMPY_1])
+        except BuildError as error:
+            raise BuildError(
+                f"This set leads to NumPy 1, which works only with "
+                f"{pyspark_needs.ARROW_FOR_NUMPY_1}. Allow that, or NumPy 2.\n{error}"
+            ) from None
 
     lines = []
     for pin in pins:

@@ -70,8 +70,8 @@ def test_an_environment_is_listed_and_can_be_deleted_once_unused(connect, server
 
 @pytest.mark.extended
 def test_a_session_may_have_another_numpy_but_none_that_pyspark_cannot_use(spark):
-    spark.conf.set(PACKAGES, "numpy==2.1.3")
-    assert version_of(spark, "numpy", "__version__") == "2.1.3"
+    spark.conf.set(PACKAGES, "numpy==1.26.4")
+    assert version_of(spark, "numpy", "__version__") == "1.26.4"
     assert spark.range(3).mapInPandas(lambda frames: frames, "id long").count() == 3
     spark.conf.set(PACKAGES, "pyarrow==17.0.0")
     with pytest.raises(PySparkException, match="pyarrow>=18"):
