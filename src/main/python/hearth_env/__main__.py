@@ -37,7 +37,7 @@ def _run(command: str, request: dict[str, Any], variables: dict[str, str]) -> di
     folder = Path(request["folder"])
     if command == "resolve":
         return {"packages": resolving.resolve(uv, folder, request["set"], request["allowUrls"])}
-    return {"sizeBytes": installing.install(uv, folder, request["lock"])}
+    return {"sizeBytes": installing.install(uv, folder, request["lock"], request["workers"])}
 
 
 def _die_with_the_input() -> None:

@@ -5,11 +5,11 @@ import stat
 from pathlib import Path
 from typing import Any
 
-from hearth_env import interpreters, server_packages
+from hearth_env import interpreters, server_packages, trial
 from hearth_env.uv import Uv
 
 
-def install(uv: Uv, folder: Path, lock: dict[str, Any]) -> int:
+def install(uv: Uv, folder: Path, lock: dict[str, Any], workers: dict[str, Any]) -> int:
     """Returns the environment's size in bytes."""
     version, venv = lock["python"], folder / "venv"
     own = server_packages.read(uv.root).items()
@@ -32,12 +32,17 @@ def install(uv: Uv, folder: Path, lock: dict[str, Any]) -> int:
             *("--requirements", folder / "lock.txt", "--no-deps"),
             *("--link-mode", "hardlink", "--no-compile-bytecode"),
         )
+    packages = venv / f"lib/python{version}/site-packages"
+    needs_trial = trial.is_needed(packages)
     # A .pth file adds the server's packages. Its "~" sorts last, so the session's packages win.
     behind = "".join(f"; site.addsitedir({path!a})" for path in server_packages.folders())
     # Container images often turn bytecode off, and each new worker would recompile its imports.
     start = f"import site, sys; sys.dont_write_bytecode = False{behind}\n"
-    (venv / f"lib/python{version}/site-packages/~server.pth").write_text(start)
-    return _seal(venv) + sum(wheel.stat().st_size for wheel in folder.glob("wheels/*"))
+    (packages / "~server.pth").write_text(start)
+    size = _seal(venv) + sum(wheel.stat().st_size for wheel in folder.glob("wheels/*"))
+    if needs_trial:
+        trial.run(uv.root, venv, workers)
+    return size
 
 
 def _seal(venv: Path) -> int:

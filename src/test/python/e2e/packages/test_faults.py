@@ -98,6 +98,27 @@ def test_every_package_that_is_too_old_for_pyspark_is_named_at_once(spark, index
     assert "PySpark needs protobuf 6.33.5 or newer, and this set leads to 5.29.5" in failure
 
 
+@pytest.mark.parametrize(
+    ("version", "source", "reason"),
+    [
+        (
+            "0.90",
+            "import os; raise ImportError(f\"I see {os.environ.get('PIP_EXTRA_INDEX_URL')}\")",
+            "zstandard fails with ImportError: I see None",
+        ),
+        ("0.91", "import os; os._exit(0)", "ended with status 0. It was importing pyspark"),
+    ],
+)
+def test_a_set_in_which_no_worker_starts_is_refused(spark, server, index, version, source, reason):
+    index.add("zstandard", version, source=source)
+    spark.conf.set(PACKAGES, f"zstandard=={version}")
+    failure = failure_of(spark)
+    assert failure.getCondition() == "PYTHON_ENVIRONMENT_UNAVAILABLE"
+    assert reason in str(failure) and f"this set has zstandard {version} for" in str(failure)
+    assert environment_of(server, spark)["state"] == "FAILED"
+    assert_clean(server)
+
+
 def test_a_package_without_a_wheel_is_refused_with_both_remedies(spark):
     spark.conf.set(PACKAGES, "unbuilt")
     failure = str(failure_of(spark))

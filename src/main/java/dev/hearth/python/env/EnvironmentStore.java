@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import dev.hearth.common.Threads;
+import dev.hearth.secrecy.PrivateVariables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.apache.spark.package$;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -105,7 +107,13 @@ public final class EnvironmentStore {
     Path folder = newFolder("environments", lock.id());
     try {
       copyWheels(lock.wheels(), wheels, folder);
-      JsonNode answer = tool.run("install", Map.of("folder", folder.toString(), "lock", lock));
+      Map<String, Object> workers =
+          Map.of(
+              "engine", package$.MODULE$.SPARK_VERSION(),
+              "variables", PrivateVariables.removedFrom(System.getenv()));
+      JsonNode answer =
+          tool.run(
+              "install", Map.of("folder", folder.toString(), "lock", lock, "workers", workers));
       long size = answer.get("sizeBytes").asLong();
       cap.makeRoomFor(folder, size);
       built = Optional.of(installed.add(lock, folder, size));
