@@ -32,6 +32,8 @@ def test_an_environment_is_shown_from_its_build_to_its_removal(console, connect,
     assert held["sessions"] == [{"userId": "ada", "sessionId": ada.session_id}]
 
     other.conf.unset(PACKAGES)
+    ada.conf.set(PACKAGES, "unsent-1.0-py3-none-any.whl")
+    expect(python.get_by_label("Why it failed")).to_contain_text("no upload named unsent")
     ada.conf.set(PACKAGES, "no-such-package")
     expect(python.get_by_label("Why it failed")).to_contain_text("no-such-package")
     button(listing, f"Remove {held['id']}").click()

@@ -39,6 +39,8 @@ def test_an_uploaded_wheel_is_known_by_its_content(spark, server, tmp_path):
     spark.conf.set(PACKAGES, f"dist/{first.name}")
     with pytest.raises(PySparkException, match="no upload named mine-1.0.*file=True"):
         version_of(spark, "mine")
+    failed = environment_of(server, spark)
+    assert (failed["state"], "no upload named" in failed["error"]) == ("FAILED", True)
 
     spark.addArtifacts(str(first), file=True)
     assert version_of(spark, "mine", "BUILD") == "1"

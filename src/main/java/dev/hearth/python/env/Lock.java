@@ -36,7 +36,8 @@ public record Lock(String python, List<String> packages, Map<String, String> whe
         .toList();
   }
 
-  static String idOf(Object... parts) {
+  /** An id of the same form for any other content. */
+  public static String idOf(Object... parts) {
     return Hashing.sha256()
         .hashString(List.of(parts).toString(), UTF_8)
         .toString()

@@ -111,6 +111,10 @@ final class EnvironmentBuild implements AutoCloseable {
       }
     } catch (Throwable e) {
       failure = e instanceof IOException ? e.getMessage() : "" + Throwables.getRootCause(e);
+      if (id.isEmpty()) {
+        // Such as for a wheel that was not uploaded. Without an id the failure would not be listed.
+        id = Lock.idOf(choice.digest());
+      }
       result.completeExceptionally(e);
     }
   }
