@@ -10,8 +10,9 @@ from harness import ROOT, eventually
 from package_index import PackageIndex
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
+from restart.servers import Restartable
 
-from packages.steps import PACKAGES, environments, half_built, installers, version_of
+from packages.steps import PACKAGES, environment_of, environments, half_built, installers, version_of
 
 pytestmark = pytest.mark.extended
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
@@ -77,6 +78,39 @@ def test_a_finished_environment_survives_a_kill_and_a_half_built_one_does_not(
     index.down = False
     spark.conf.set(PACKAGES, "cut")
     assert version_of(spark, "cut") == "1.0"
+
+
+def test_a_stored_session_holds_its_environment(tmp_path, index):
+    def use(spark, name):
+        spark.conf.set(PACKAGES, name)
+        assert version_of(spark, name) == "1.0"
+        return f"/python-environments/{environment_of(server, spark)['id']}"
+
+    for name in ("earlier", "quiet", "closed", "next"):
+        index.add(name, padding=0 if name == "earlier" else 4 << 20)
+    variables = {"HEARTH_PACKAGES_INDEXES": index.url, "UV_HTTP_RETRIES": 0}
+    server = Restartable(tmp_path, "--conf", "hearth.packages.max-disk=11M", env=variables)
+    try:
+        ada, bob = server.connect("ada"), server.connect("bob")
+        earlier, quiet, closed = use(ada, "earlier"), use(ada, "quiet"), use(bob, "closed")
+        server.restart()
+
+        assert environment_of(server, ada)["sessions"][0]["userId"] == "ada"
+        statuses = [server.admin("DELETE", one).status_code for one in (earlier, quiet, closed)]
+        assert statuses == [204, 409, 409]
+        eve = server.connect("eve")
+        with pytest.raises(PySparkException, match="hearth.packages.max-disk"):
+            use(eve, "next")
+        server.admin("DELETE", f"/sessions/{bob.session_id}", user="bob")
+        use(eve, "next")
+        assert server.admin("DELETE", closed).status_code == 404
+
+        index.down = True
+        assert version_of(ada, "quiet") == "1.0"
+        ada.conf.unset(PACKAGES)
+        eventually(lambda: not environment_of(server, ada))
+    finally:
+        server.close()
 
 
 def test_a_full_disk_fails_the_build_and_leaves_room_for_the_next(

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * first use, and expires the idle ones.
  */
 @Singleton
-final class DormantSessions implements StoredSessions {
+public final class DormantSessions implements StoredSessions {
   /** One such session. Code that restores, changes or removes its record holds this monitor. */
   private static final class DormantSession {
     final Header header;
@@ -108,6 +108,14 @@ final class DormantSessions implements StoredSessions {
         .map(
             header ->
                 new SessionState(id, header.started(), header.accessed(), shown(header), true));
+  }
+
+  /** A session's entries of one kind, or none if it is not one of these. */
+  public List<StoredEntry> entries(SessionId id, PartKind kind) throws IOException {
+    DormantSession stored = dormant.get(id);
+    return stored == null
+        ? List.of()
+        : StoredRecord.read(storage.store(), stored.header).entries(kind.storedName());
   }
 
   @Override

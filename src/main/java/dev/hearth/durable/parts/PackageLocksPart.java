@@ -1,10 +1,11 @@
 package dev.hearth.durable.parts;
 
+import com.google.common.base.Splitter;
 import dev.hearth.durable.Journals;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
-import dev.hearth.python.setup.LockKept;
+import dev.hearth.python.setup.LocksChanged;
 import dev.hearth.python.setup.SessionEnvironments;
 import dev.hearth.session.Session;
 import jakarta.enterprise.event.Observes;
@@ -13,11 +14,16 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The exact versions that a session's packages were resolved to. */
+/** The exact versions that a session's packages were resolved to, and the environments it holds. */
 @Singleton
 final class PackageLocksPart implements Part<String> {
+  private static final String LOCKS = "all";
+  private static final String HELD = "held";
+
   private final SessionEnvironments environments;
   private final Journals journals;
 
@@ -27,8 +33,25 @@ final class PackageLocksPart implements Part<String> {
   }
 
   /** The build must not wait for the save: a query may hold the catalog until the build ends. */
-  void keep(@Observes LockKept event) {
+  void keep(@Observes LocksChanged event) {
     journals.saveSoon(event.session());
+  }
+
+  /** Records of earlier releases do not say which locks are in use, so there all of them count. */
+  static Set<String> heldIn(List<StoredEntry> stored) throws IOException {
+    Optional<String> held = textOf(HELD, stored);
+    return held.isPresent()
+        ? Set.copyOf(Splitter.on(' ').omitEmptyStrings().splitToList(held.get()))
+        : SessionEnvironments.idsIn(textOf(LOCKS, stored).orElse(""));
+  }
+
+  private static Optional<String> textOf(String name, List<StoredEntry> stored) throws IOException {
+    for (StoredEntry entry : stored) {
+      if (entry.name().equals(name)) {
+        return Optional.of(StoredJson.read(entry, String.class));
+      }
+    }
+    return Optional.empty();
   }
 
   @Override
@@ -39,7 +62,7 @@ final class PackageLocksPart implements Part<String> {
   @Override
   public Map<String, String> entries(Session session) {
     String locks = environments.saved(session);
-    return locks.isEmpty() ? Map.of() : Map.of("all", locks);
+    return locks.isEmpty() ? Map.of() : Map.of(LOCKS, locks, HELD, String.join(" ", environments.held(session)));
   }
 
   @Override
@@ -50,9 +73,8 @@ final class PackageLocksPart implements Part<String> {
 
   @Override
   public void restore(Session session, List<StoredEntry> stored) throws IOException {
-    String locks = StoredJson.read(stored.get(0), String.class);
     try {
-      environments.restore(session, locks);
+      environments.restore(session, textOf(LOCKS, stored).orElse(""), heldIn(stored));
     } catch (IllegalArgumentException e) {
       Losses.tellOnce(
           session, "the versions of this session's packages", "They will be resolved again.");

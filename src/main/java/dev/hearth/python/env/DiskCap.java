@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 
@@ -51,7 +52,8 @@ final class DiskCap {
       return;
     }
     synchronized (evicting) {
-      if (FolderTrees.size(lasting(folder, one -> installed.isHeld(one.id()))) > maxBytes) {
+      Set<String> inUse = installed.inUse();
+      if (FolderTrees.size(lasting(folder, one -> inUse.contains(one.id()))) > maxBytes) {
         throw new BuildFailure(
             ("It takes %s, and with the environments in use that is over the %s of"
                     + " hearth.packages.max-disk. Ask for less, or have the operator raise the cap.")

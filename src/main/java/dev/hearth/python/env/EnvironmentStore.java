@@ -31,14 +31,15 @@ public final class EnvironmentStore {
   private final SharedWork<InstalledEnvironments.Built> builds = new SharedWork<>();
 
   /** Runs the interpreter once, to learn which packages it has. */
-  public EnvironmentStore(String python, Path folder, PackageSettings settings)
+  public EnvironmentStore(
+      String python, Path folder, PackageSettings settings, InstalledEnvironments.Reserved reserved)
       throws IOException, InterruptedException {
     root = Files.createDirectories(folder).toRealPath();
     FolderTrees.delete(root.resolve("scratch"));
     tool = new BuildTool(python, root, settings);
     installed =
         new InstalledEnvironments(
-            root.resolve("environments"), tool.run("survey", Map.of()).get("base").asText());
+            root.resolve("environments"), tool.run("survey", Map.of()).get("base").asText(), reserved);
     cap = new DiskCap(root, installed, settings.maxDiskBytes());
     tidySoon();
   }

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
@@ -126,7 +127,7 @@ public final class ExecutorEnvironments implements PythonEnvironments {
       if (claimed == null) {
         claimed = claimIn(folder == null ? defaultFolder() : Path.of(folder));
       }
-      store = new EnvironmentStore(python, claimed, settings);
+      store = new EnvironmentStore(python, claimed, settings, Set::of);
     }
     return store;
   }

@@ -12,9 +12,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The finished environments in one folder, with a count of their users. A subfolder counts as
@@ -32,13 +34,20 @@ public final class InstalledEnvironments {
   /** {@code base} is a hash of the server's own packages, which the environment builds on. */
   record Label(int version, String base, Lock lock, long sizeBytes) {}
 
+  /** Names the environments that must stay although nothing in this JVM has held them yet. */
+  public interface Reserved {
+    Set<String> ids() throws IOException;
+  }
+
   private final String base;
+  private final Reserved reserved;
   private final Map<String, Built> built = new HashMap<>();
   private final Multiset<String> holds = HashMultiset.create();
 
   /** Deletes unfinished environments, and those built before the server's own packages changed. */
-  InstalledEnvironments(Path folder, String base) throws IOException {
+  InstalledEnvironments(Path folder, String base, Reserved reserved) throws IOException {
     this.base = base;
+    this.reserved = reserved;
     for (Path one : FolderTrees.children(folder)) {
       Optional<Built> found = read(one);
       if (found.isEmpty() || built.putIfAbsent(found.get().id(), found.get()) != null) {
@@ -56,12 +65,20 @@ public final class InstalledEnvironments {
     return Optional.ofNullable(built.get(id)).filter(one -> isRunnable(one.folder()));
   }
 
-  public synchronized boolean isHeld(String id) {
-    return holds.contains(id);
+  /** The ids that are held or reserved. A reservation ends only after its session's hold began. */
+  public Set<String> inUse() throws IOException {
+    Set<String> ids = new HashSet<>(reserved.ids());
+    synchronized (this) {
+      ids.addAll(holds);
+    }
+    return ids;
   }
 
-  /** Removes the environment unless it is held, and says whether it is gone. */
+  /** Removes the environment unless it is in use, and says whether it is gone. */
   public boolean remove(String id) throws IOException {
+    if (reserved.ids().contains(id)) {
+      return false;
+    }
     Built gone;
     synchronized (this) {
       gone = built.get(id);

@@ -23,15 +23,21 @@ public final class DriverStore {
 
   private final String python;
   private final Provider<WorkerPython> own;
+  private final Provider<Reservations> reservations;
   private final Path folder;
   private final PackageSettings settings;
   private @Nullable Opened opened;
 
-  DriverStore(ServerConfig server, PackagesConfig config, Provider<WorkerPython> own) {
+  DriverStore(
+      ServerConfig server,
+      PackagesConfig config,
+      Provider<WorkerPython> own,
+      Provider<Reservations> reservations) {
     python = server.python();
     // A Provider, because Quarkus creates the gRPC services, and so this bean, before the data
     // folder exists. WorkerPython needs that folder.
     this.own = own;
+    this.reservations = reservations;
     folder = server.dataDir().resolve("python");
     settings =
         new PackageSettings(
@@ -66,7 +72,7 @@ public final class DriverStore {
 
   synchronized Opened open() throws IOException, InterruptedException {
     if (opened == null) {
-      EnvironmentStore store = new EnvironmentStore(python, folder, settings);
+      EnvironmentStore store = new EnvironmentStore(python, folder, settings, reservations.get());
       opened = new Opened(store, new Resolver(store));
     }
     return opened;

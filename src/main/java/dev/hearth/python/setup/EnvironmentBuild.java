@@ -44,6 +44,17 @@ final class EnvironmentBuild implements AutoCloseable {
     }
   }
 
+  /** Runs the step once the environment is held or has failed, but not if the build is stopped. */
+  void whenEnded(Runnable step) {
+    var unused =
+        result.whenComplete(
+            (held, error) -> {
+              if (!result.isCancelled()) {
+                step.run();
+              }
+            });
+  }
+
   boolean isDone() {
     return result.isDone();
   }

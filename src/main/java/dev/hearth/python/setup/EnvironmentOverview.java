@@ -1,5 +1,6 @@
 package dev.hearth.python.setup;
 
+import com.google.common.collect.SetMultimap;
 import dev.hearth.common.SessionId;
 import dev.hearth.python.env.EnvironmentStore;
 import dev.hearth.python.env.InstalledEnvironments;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +44,14 @@ public final class EnvironmentOverview {
   private final DriverStore driverStore;
   private final Sessions sessions;
   private final SessionEnvironments environments;
+  private final Reservations reservations;
 
   EnvironmentOverview(
-      DriverStore driverStore, Sessions sessions, SessionEnvironments environments) {
+      DriverStore driverStore,
+      Sessions sessions,
+      SessionEnvironments environments,
+      Reservations reservations) {
+    this.reservations = reservations;
     this.driverStore = driverStore;
     this.sessions = sessions;
     this.environments = environments;
@@ -55,9 +62,14 @@ public final class EnvironmentOverview {
     Map<String, Row> rows = new TreeMap<>();
     Optional<InstalledEnvironments> installed =
         driverStore.existing().map(EnvironmentStore::installed);
-    for (InstalledEnvironments.Built built :
-        installed.map(InstalledEnvironments::all).orElse(List.of())) {
-      rows.put(built.id(), rowOf(built, installed.get().isHeld(built.id())));
+    if (installed.isPresent()) {
+      Set<String> inUse = installed.get().inUse();
+      SetMultimap<String, SessionId> reserved = reservations.byEnvironment();
+      for (InstalledEnvironments.Built built : installed.get().all()) {
+        Row row = rowOf(built, inUse.contains(built.id()));
+        row.sessions().addAll(reserved.get(built.id()));
+        rows.put(built.id(), row);
+      }
     }
     for (Session session : sessions.all()) {
       for (EnvironmentBuild preparation : environments.preparationsOf(session).all()) {

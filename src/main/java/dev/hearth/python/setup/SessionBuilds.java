@@ -11,20 +11,42 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A session's builds: the one for its current packages, and those that its queries still await. */
 final class SessionBuilds implements AutoCloseable {
   private final DriverStore driverStore;
-  private final SessionLocks kept;
+  private final SessionLocks kept = new SessionLocks();
+  private final Runnable onChange;
   private final Map<PythonChoice, EnvironmentBuild> byChoice = new HashMap<>();
   private final Multiset<PythonChoice> waiting = HashMultiset.create();
   private @Nullable PythonChoice present;
   private boolean closed;
 
-  SessionBuilds(DriverStore driverStore, SessionLocks kept) {
+  /** The environments that it held before a restart, until a build of its own has ended. */
+  private volatile Set<String> inherited = Set.of();
+
+  SessionBuilds(DriverStore driverStore, Runnable onChange) {
     this.driverStore = driverStore;
-    this.kept = kept;
+    this.onChange = onChange;
+  }
+
+  Set<String> inherited() {
+    return inherited;
+  }
+
+  void inherit(Set<String> ids) {
+    inherited = ids;
+  }
+
+  /** The ids of the environments that the session would need after a restart, sorted. */
+  Set<String> held() {
+    Set<String> ids = new TreeSet<>(inherited);
+    all().stream().filter(one -> one.isDone() && !one.hasFailed()).forEach(one -> ids.add(one.id()));
+    ids.remove("");
+    return ids;
   }
 
   SessionLocks kept() {
@@ -45,9 +67,12 @@ final class SessionBuilds implements AutoCloseable {
       List.copyOf(byChoice.keySet()).stream()
           .filter(old -> !old.equals(choice))
           .forEach(this::drop);
-      if (!choice.packages().isBlank()) {
+      if (choice.packages().isBlank()) {
+        inherited = Set.of();
+      } else {
         byChoice.computeIfAbsent(choice, this::begin);
       }
+      onChange.run();
     }
   }
 
@@ -95,7 +120,13 @@ final class SessionBuilds implements AutoCloseable {
   }
 
   private EnvironmentBuild begin(PythonChoice choice) {
-    return new EnvironmentBuild(choice, driverStore, kept);
+    EnvironmentBuild build = new EnvironmentBuild(choice, driverStore, kept);
+    build.whenEnded(
+        () -> {
+          inherited = Set.of();
+          onChange.run();
+        });
+    return build;
   }
 
   private void drop(PythonChoice choice) {

@@ -22,6 +22,7 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
 
 /** Gives each session the environment that it asks for, and tells executors which that is. */
 @Singleton
@@ -30,12 +31,12 @@ public final class SessionEnvironments implements DriverEnvironments {
 
   private final DriverStore driverStore;
   private final Sessions sessions;
-  private final Event<LockKept> kept;
+  private final Event<LocksChanged> changed;
 
-  SessionEnvironments(DriverStore driverStore, Sessions sessions, Event<LockKept> kept) {
+  SessionEnvironments(DriverStore driverStore, Sessions sessions, Event<LocksChanged> changed) {
     this.driverStore = driverStore;
     this.sessions = sessions;
-    this.kept = kept;
+    this.changed = changed;
   }
 
   /** Begins to build what the session now asks for, and does not wait. */
@@ -83,17 +84,31 @@ public final class SessionEnvironments implements DriverEnvironments {
     return preparationsOf(session).kept().saved();
   }
 
-  /** Takes what {@link #saved} gave, or throws IllegalArgumentException. It builds nothing. */
-  public void restore(Session session, String saved) {
+  /** The ids of the environments that the session holds, sorted. */
+  public Set<String> held(Session session) {
+    return preparationsOf(session).held();
+  }
+
+  /**
+   * Takes what {@link #saved} and {@link #held} gave, or throws IllegalArgumentException. It builds
+   * nothing.
+   */
+  public void restore(Session session, String saved, Set<String> held) {
     preparationsOf(session).kept().restore(saved);
+    preparationsOf(session).inherit(held);
+  }
+
+  /** The environment of each lock that {@link #saved} gave, or an IllegalArgumentException. */
+  public static Set<String> idsIn(String saved) {
+    SessionLocks locks = new SessionLocks();
+    locks.restore(saved);
+    return locks.ids();
   }
 
   SessionBuilds preparationsOf(Session session) {
     return session.resource(
         SessionBuilds.class,
-        () ->
-            new SessionBuilds(
-                driverStore, new SessionLocks(() -> kept.fire(new LockKept(session)))));
+        () -> new SessionBuilds(driverStore, () -> changed.fire(new LocksChanged(session))));
   }
 
   private SessionBuilds preparationsOf(SessionId id) throws IOException {

@@ -7,8 +7,10 @@ import dev.hearth.common.JsonBinding;
 import dev.hearth.python.env.Lock;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /**
  * The lock of each set of requirements that a session has used. The session keeps those versions
@@ -20,20 +22,17 @@ final class SessionLocks {
   record SavedLocks(int version, Map<String, Lock> locks) {}
 
   private final Map<String, Lock> bySet = new ConcurrentHashMap<>();
-  private final Runnable onChange;
-
-  SessionLocks(Runnable onChange) {
-    this.onChange = onChange;
-  }
 
   Optional<Lock> find(String set) {
     return Optional.ofNullable(bySet.get(set));
   }
 
   void keep(String set, Lock lock) {
-    if (bySet.putIfAbsent(set, lock) == null) {
-      onChange.run();
-    }
+    bySet.putIfAbsent(set, lock);
+  }
+
+  Set<String> ids() {
+    return bySet.values().stream().map(Lock::id).collect(Collectors.toUnmodifiableSet());
   }
 
   String saved() {
