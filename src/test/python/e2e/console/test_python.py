@@ -22,8 +22,12 @@ def test_an_environment_is_shown_from_its_build_to_its_removal(console, connect,
     for spark in ada, other:
         spark.conf.set(PACKAGES, "ranker")
     expect(figure(python, "State")).to_have_text("Building")
+    asked = rows(listing, "Python environments").locator(".packages").get_by_role("listitem")
+    expect(asked).to_have_text(["ranker"])
     download.released.set()
     expect(figure(python, "State")).to_have_text("Ready", timeout=60_000)
+    expect(python.get_by_role("listitem")).to_have_text(["ranker"])
+    python.get_by_text("resolved packages").click()
     expect(python.get_by_role("listitem")).to_contain_text(["ranker==1.5"])
     ready = rows(listing, "Python environments").filter(has_text="ranker==1.5")
     expect(ready).to_contain_text("mallory")
@@ -36,6 +40,8 @@ def test_an_environment_is_shown_from_its_build_to_its_removal(console, connect,
     expect(python.get_by_label("Why it failed")).to_contain_text("no upload named unsent")
     ada.conf.set(PACKAGES, "no-such-package")
     expect(python.get_by_label("Why it failed")).to_contain_text("no-such-package")
+    for line in "no-such-package", "ranker":
+        expect(asked.filter(has_text=line)).to_have_text([line])
     button(listing, f"Remove {held['id']}").click()
     confirm(listing, "Remove")
     expect(notice(listing)).to_have_text("The environment is removed.")

@@ -28,7 +28,7 @@ public class PythonAdministration {
   public PythonEnvironmentsView list() {
     return new PythonEnvironmentsView(
         onDisk(overview::rows).stream()
-            .map(row -> PythonEnvironmentView.of(row, row.sessions()))
+            .map(row -> PythonEnvironmentView.of(row, row.requested(), row.sessions()))
             .toList(),
         overview.maxDiskBytes());
   }
@@ -41,7 +41,7 @@ public class PythonAdministration {
     SessionId session = sessions.read(id).id();
     return onDisk(overview::rows).stream()
         .filter(row -> row.sessions().contains(session))
-        .map(row -> PythonEnvironmentView.of(row, List.of(session)))
+        .map(row -> PythonEnvironmentView.of(row, overview.requestedBy(session, row.id()).orElse(row.requested()), List.of(session)))
         .toList();
   }
 

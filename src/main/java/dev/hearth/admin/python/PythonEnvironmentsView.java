@@ -13,6 +13,8 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
   /**
    * One environment.
    *
+   * @param requested the lines that asked for it. Empty if only the version of Python differs from
+   *     the server's, or an earlier release built it
    * @param packages empty until the set has been resolved
    * @param error only if it has failed
    * @param sizeBytes counts the files that it shares with others
@@ -21,6 +23,7 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
       requiredProperties = {
         "id",
         "python",
+        "requested",
         "packages",
         "state",
         "sizeBytes",
@@ -31,6 +34,7 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
   public record PythonEnvironmentView(
       String id,
       String python,
+      List<String> requested,
       List<String> packages,
       EnvironmentOverview.Stage state,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String error,
@@ -38,10 +42,12 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
       Instant lastUsedAt,
       boolean inUse,
       List<EnvironmentUser> sessions) {
-    static PythonEnvironmentView of(EnvironmentOverview.Row row, List<SessionId> sessions) {
+    static PythonEnvironmentView of(
+        EnvironmentOverview.Row row, List<String> requested, List<SessionId> sessions) {
       return new PythonEnvironmentView(
           row.id(),
           row.python(),
+          requested,
           row.packages(),
           row.stage(),
           row.error(),

@@ -56,6 +56,7 @@ public class PythonGrpcService
         PythonEnvironment.newBuilder()
             .setId(view.id())
             .setPython(view.python())
+            .addAllRequested(view.requested())
             .addAllPackages(view.packages())
             .setState(PythonEnvironment.State.valueOf("STATE_" + view.state()))
             .setSizeBytes(view.sizeBytes())

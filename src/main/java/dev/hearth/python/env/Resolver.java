@@ -48,16 +48,20 @@ public final class Resolver {
     }
   }
 
+  public static List<Requirement> requirementsOf(PythonChoice choice, PackageSettings settings)
+      throws IOException {
+    try {
+      return PackageList.parse(choice.packages(), settings.allowUrls());
+    } catch (IllegalArgumentException e) {
+      throw new IOException(PythonChoice.PACKAGES + " is not valid. " + e.getMessage(), e);
+    }
+  }
+
   /** Empty if the server's own interpreter is all that the choice needs. */
   public static Optional<PackageSet> setOf(
       PythonChoice choice, String ownVersion, PackageSettings settings) throws IOException {
     String version = Objects.requireNonNullElse(choice.version(), ownVersion);
-    List<Requirement> requirements;
-    try {
-      requirements = PackageList.parse(choice.packages(), settings.allowUrls());
-    } catch (IllegalArgumentException e) {
-      throw new IOException(PythonChoice.PACKAGES + " is not valid. " + e.getMessage(), e);
-    }
+    List<Requirement> requirements = requirementsOf(choice, settings);
     if (!version.equals(ownVersion) && !(settings.enabled() && VERSIONS.contains(version))) {
       throw new IOException(
           "The client runs Python %s and the server %s. %s"

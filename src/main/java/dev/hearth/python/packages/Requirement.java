@@ -1,5 +1,6 @@
 package dev.hearth.python.packages;
 
+import dev.hearth.secrecy.UrlCredentials;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,5 +24,12 @@ public record Requirement(
     List<String> hashes) {
   public Requirement {
     hashes = List.copyOf(hashes);
+  }
+
+  /** As a line without hashes and URL credentials, for the admin API. */
+  public String shown() {
+    String source = url == null ? versions : " @ " + UrlCredentials.hiddenIn(url);
+    return (wheel == null ? name + extras + source : wheel)
+        + (marker.isEmpty() ? "" : " ; " + marker);
   }
 }

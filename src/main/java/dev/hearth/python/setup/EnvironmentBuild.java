@@ -5,10 +5,13 @@ import dev.hearth.common.Threads;
 import dev.hearth.python.env.EnvironmentStore;
 import dev.hearth.python.env.HeldEnvironment;
 import dev.hearth.python.env.Lock;
+import dev.hearth.python.env.RequestedLines;
 import dev.hearth.python.env.Resolver;
+import dev.hearth.python.packages.Requirement;
 import dev.hearth.session.snapshot.PythonChoice;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -25,6 +28,7 @@ final class EnvironmentBuild implements AutoCloseable {
   private final String python;
   private final Thread thread;
   private volatile String id = "";
+  private volatile List<String> requested = List.of();
   private volatile @Nullable Lock lock;
   private volatile @Nullable String failure;
 
@@ -72,6 +76,11 @@ final class EnvironmentBuild implements AutoCloseable {
     return python;
   }
 
+  /** The lines that the session gave. */
+  List<String> requested() {
+    return requested;
+  }
+
   Instant began() {
     return began;
   }
@@ -95,6 +104,10 @@ final class EnvironmentBuild implements AutoCloseable {
 
   private void run(PythonChoice choice, DriverStore driverStore, SessionLocks kept) {
     try {
+      requested =
+          Resolver.requirementsOf(choice, driverStore.settings()).stream()
+              .map(Requirement::shown)
+              .toList();
       Optional<Resolver.PackageSet> set =
           Resolver.setOf(choice, driverStore.version(), driverStore.settings());
       if (set.isEmpty()) {
@@ -114,6 +127,7 @@ final class EnvironmentBuild implements AutoCloseable {
       boolean handedOver = false;
       try {
         kept.keep(key, resolved);
+        opened.store().installed().find(id).ifPresent(one -> RequestedLines.keep(one, requested));
         handedOver = result.complete(Optional.of(held));
       } finally {
         if (!handedOver) {

@@ -5,6 +5,7 @@ import dev.hearth.common.SessionId;
 import dev.hearth.python.env.EnvironmentStore;
 import dev.hearth.python.env.InstalledEnvironments;
 import dev.hearth.python.env.Lock;
+import dev.hearth.python.env.RequestedLines;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
 import jakarta.inject.Singleton;
@@ -33,6 +34,7 @@ public final class EnvironmentOverview {
   public record Row(
       String id,
       String python,
+      List<String> requested,
       List<String> packages,
       Stage stage,
       @Nullable String error,
@@ -86,6 +88,18 @@ public final class EnvironmentOverview {
     return rows.values().stream().sorted(Comparator.comparing(Row::lastUsed).reversed()).toList();
   }
 
+  /**
+   * The lines with which a live session asked for an environment. Other lines can lead to the same
+   * one, and a row shows the first.
+   */
+  public Optional<List<String>> requestedBy(SessionId session, String id) {
+    return sessions.find(session).stream()
+        .flatMap(live -> environments.preparationsOf(live).all().stream())
+        .filter(preparation -> preparation.id().equals(id))
+        .map(EnvironmentBuild::requested)
+        .findFirst();
+  }
+
   /** Returns false if the environment is in use. */
   public boolean remove(String id) throws IOException, InterruptedException {
     return driverStore.open().store().installed().remove(id);
@@ -99,6 +113,7 @@ public final class EnvironmentOverview {
     return new Row(
         built.id(),
         built.lock().python(),
+        RequestedLines.of(built),
         built.lock().shown(),
         Stage.READY,
         null,
@@ -114,6 +129,7 @@ public final class EnvironmentOverview {
     return new Row(
         id,
         preparation.python(),
+        preparation.requested(),
         lock == null ? List.of() : lock.shown(),
         error == null ? Stage.BUILDING : Stage.FAILED,
         error,

@@ -17,7 +17,7 @@ export const PACKAGES_EXAMPLE = html`<code>spark.conf.set("spark.hearth.python.p
 export const environmentState = ({ state }) =>
   html`<${Badge} kind=${KINDS[state.toLowerCase()]}>${capitalized(state)}<//>`;
 
-export const BuildError = ({ error }) =>
+const BuildError = ({ error }) =>
   error &&
   html`<div class="failure"><${Listing} label="Why it failed" text=${error} wraps /></div>`;
 
@@ -31,7 +31,7 @@ function Some({ items, most, show, noun, style }) {
     ${rest.length > 0 && html`<details><summary>${count(rest.length, `more ${noun}`)}</summary>${list(rest)}</details>`}`;
 }
 
-export const Packages = ({ packages, most }) =>
+const Packages = ({ packages, most }) =>
   html`<${Some} items=${packages} most=${most} show=${readable} noun="package" style="packages" />`;
 
 function holders({ sessions, inUse }) {
@@ -40,12 +40,20 @@ function holders({ sessions, inUse }) {
   return html`<${Some} items=${sessions} most=${MOST_SESSIONS} show=${show} noun="session" style="bare" />`;
 }
 
-function contents(environment) {
-  const { packages, error, state } = environment;
-  if (error) return html`<${BuildError} error=${error} />`;
-  if (packages.length) return html`<${Packages} packages=${packages} most=${4} />`;
-  return absent(state.toLowerCase() === "building" ? "being resolved" : "none");
+/** What was asked for, and behind a disclosure all that it was resolved to. */
+export function Contents({ environment, most }) {
+  const { requested, packages, error } = environment;
+  const resolved = html`<details>
+    <summary>${count(packages.length, "resolved package")}</summary>
+    <${Packages} packages=${packages} most=${packages.length} />
+  </details>`;
+  return html`
+    <${Packages} packages=${requested} most=${most} />
+    ${packages.length > 0 && resolved}
+    <${BuildError} error=${error} />`;
 }
+
+const contents = (environment) => html`<${Contents} environment=${environment} most=${4} />`;
 
 function removal({ id, sizeBytes, inUse }) {
   const question = {

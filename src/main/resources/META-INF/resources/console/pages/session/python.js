@@ -4,7 +4,7 @@ import { html } from "../../core/preact.js";
 import { Empty, Loaded } from "../../parts/states.js";
 import { Figures, Section } from "../../parts/widgets.js";
 import { bytes, number } from "../../text/format.js";
-import { BuildError, environmentState, PACKAGES_EXAMPLE, Packages } from "../python.js";
+import { Contents, environmentState, PACKAGES_EXAMPLE } from "../python.js";
 
 export function SessionPython({ path, user, stored }) {
   const poll = usePoll(() => get(`${path}/python`, { user }));
@@ -30,6 +30,5 @@ function Environment({ environment }) {
       Size: bytes(sizeBytes),
       Id: html`<span class="mono id">${id}</span>`,
     }} />
-    <${BuildError} ...${environment} />
-    <${Packages} packages=${packages} most=${40} />`;
+    <${Contents} environment=${environment} most=${40} />`;
 }
