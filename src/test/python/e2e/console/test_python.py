@@ -10,7 +10,7 @@ PACKAGES = "spark.hearth.python.packages"
 
 @pytest.mark.extended
 def test_an_environment_is_shown_from_its_build_to_its_removal(console, connect, index, api):
-    index.add("ranker", "1.5")
+    index.add("ranker", "1.5", padding=3 << 20)
     download = index.stall("/files/ranker-1.5-py3-none-any.whl")
     ada, other = connect("ada"), connect("mallory")
     listing = console("python")
@@ -43,6 +43,9 @@ def test_an_environment_is_shown_from_its_build_to_its_removal(console, connect,
     for line in "no-such-package", "ranker":
         expect(asked.filter(has_text=line)).to_have_text([line])
     button(listing, f"Remove {held['id']}").click()
+    # The wheel's 3 MiB stay in the cache, and so in the total.
+    expect(listing.get_by_role("dialog")).to_contain_text(re.compile(r"frees [\d.]+ KiB. .*shared"))
     confirm(listing, "Remove")
     expect(notice(listing)).to_have_text("The environment is removed.")
     expect(rows(listing, "Python environments")).to_have_text([re.compile("Failed.*ada")])
+    expect(figure(listing, "Disk")).to_have_text(re.compile(r"^[345](\.\d)? MiB of"))

@@ -221,6 +221,31 @@ def test_a_session_keeps_its_versions_after_a_release(connect, server, index, ad
     assert [version_of(session, "moving") for session in (early, late)] == ["1.0", "2.0"]
 
 
+def test_the_list_says_what_a_removal_frees_and_what_the_store_takes(spark, server, index, admin):
+    def on_disk():
+        files = [one.lstat() for one in server.data_dir.glob("python/**/*") if not one.is_dir()]
+        return sum({one.st_ino: one.st_size for one in files}.values())
+
+    def listed():
+        return admin("GET", "/python-environments").json()
+
+    index.add("common", padding=MEGABYTE)
+    ids = []
+    for packages in ("common", "common base"):
+        spark.conf.set(PACKAGES, packages)
+        eventually(lambda: environment_of(server, spark).get("state") == "READY")
+        ids.append(environment_of(server, spark)["id"])
+    assert_clean(server)
+    eventually(lambda: abs(listed()["usedDiskBytes"] - on_disk()) < 1000)
+
+    before = on_disk()
+    (first,) = (one for one in listed()["environments"] if one["id"] == ids[0])
+    assert first["requested"] == ["common"]
+    assert admin("DELETE", f"/python-environments/{ids[0]}").status_code == 204
+    assert first["freedBytes"] == pytest.approx(before - on_disk(), abs=1000)
+    assert first["freedBytes"] < MEGABYTE < first["sizeBytes"]
+
+
 def test_the_cap_evicts_the_least_recently_used_that_nobody_holds(connect, server, index):
     def build(spark, name):
         spark.conf.set(PACKAGES, name)

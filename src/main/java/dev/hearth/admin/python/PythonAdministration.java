@@ -6,6 +6,7 @@ import dev.hearth.admin.python.PythonEnvironmentsView.PythonEnvironmentView;
 import dev.hearth.admin.sessions.SessionAdministration;
 import dev.hearth.common.SessionId;
 import dev.hearth.errors.CallStatus;
+import dev.hearth.python.env.DiskUse;
 import dev.hearth.python.setup.EnvironmentOverview;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -26,10 +27,13 @@ public class PythonAdministration {
   }
 
   public PythonEnvironmentsView list() {
+    List<EnvironmentOverview.Row> rows = onDisk(overview::rows);
+    DiskUse.Measured disk = onDisk(overview::diskUse);
     return new PythonEnvironmentsView(
-        onDisk(overview::rows).stream()
-            .map(row -> PythonEnvironmentView.of(row, row.requested(), row.sessions()))
+        rows.stream()
+            .map(row -> PythonEnvironmentView.of(row, row.requested(), disk.freedBytes().get(row.id()), row.sessions()))
             .toList(),
+        disk.totalBytes(),
         overview.maxDiskBytes());
   }
 
@@ -41,7 +45,7 @@ public class PythonAdministration {
     SessionId session = sessions.read(id).id();
     return onDisk(overview::rows).stream()
         .filter(row -> row.sessions().contains(session))
-        .map(row -> PythonEnvironmentView.of(row, overview.requestedBy(session, row.id()).orElse(row.requested()), List.of(session)))
+        .map(row -> PythonEnvironmentView.of(row, overview.requestedBy(session, row.id()).orElse(row.requested()), null, List.of(session)))
         .toList();
   }
 

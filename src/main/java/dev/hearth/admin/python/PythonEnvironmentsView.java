@@ -8,8 +8,13 @@ import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** The server's environments, the latest used first, and the cap on their disk. */
-public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, long maxDiskBytes) {
+/**
+ * The server's environments, the latest used first, and the cap on their disk.
+ *
+ * @param usedDiskBytes what counts against the cap: environments, interpreters and cached wheels
+ */
+public record PythonEnvironmentsView(
+    List<PythonEnvironmentView> environments, long usedDiskBytes, long maxDiskBytes) {
   /**
    * One environment.
    *
@@ -18,6 +23,7 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
    * @param packages empty until the set has been resolved
    * @param error only if it has failed
    * @param sizeBytes counts the files that it shares with others
+   * @param freedBytes what removing it frees. Only for a ready one, in the server's list
    */
   @Schema(
       requiredProperties = {
@@ -39,11 +45,12 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
       EnvironmentOverview.Stage state,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String error,
       long sizeBytes,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long freedBytes,
       Instant lastUsedAt,
       boolean inUse,
       List<EnvironmentUser> sessions) {
     static PythonEnvironmentView of(
-        EnvironmentOverview.Row row, List<String> requested, List<SessionId> sessions) {
+        EnvironmentOverview.Row row, List<String> requested, @Nullable Long freedBytes, List<SessionId> sessions) {
       return new PythonEnvironmentView(
           row.id(),
           row.python(),
@@ -52,6 +59,7 @@ public record PythonEnvironmentsView(List<PythonEnvironmentView> environments, l
           row.stage(),
           row.error(),
           row.sizeBytes(),
+          freedBytes,
           row.lastUsed(),
           row.inUse(),
           sessions.stream().map(EnvironmentUser::of).toList());

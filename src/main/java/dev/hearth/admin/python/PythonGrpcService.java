@@ -63,6 +63,7 @@ public class PythonGrpcService
             .setLastUsedAt(Timestamps.fromMillis(view.lastUsedAt().toEpochMilli()))
             .setInUse(view.inUse());
     Optional.ofNullable(view.error()).ifPresent(message::setError);
+    Optional.ofNullable(view.freedBytes()).ifPresent(message::setFreedBytes);
     for (EnvironmentUser user : view.sessions()) {
       message.addSessionsBuilder().setUserId(user.userId()).setSessionId(user.sessionId());
     }
@@ -72,6 +73,7 @@ public class PythonGrpcService
   private static ListPythonEnvironmentsResponse response(PythonEnvironmentsView view) {
     return ListPythonEnvironmentsResponse.newBuilder()
         .addAllEnvironments(view.environments().stream().map(PythonGrpcService::message).toList())
+        .setUsedDiskBytes(view.usedDiskBytes())
         .setMaxDiskBytes(view.maxDiskBytes())
         .build();
   }

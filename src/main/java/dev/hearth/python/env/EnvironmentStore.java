@@ -28,6 +28,7 @@ public final class EnvironmentStore {
   private final BuildTool tool;
   private final InstalledEnvironments installed;
   private final DiskCap cap;
+  private final DiskUse diskUse;
   private final SharedWork<InstalledEnvironments.Built> builds = new SharedWork<>();
 
   /** Runs the interpreter once, to learn which packages it has. */
@@ -41,11 +42,16 @@ public final class EnvironmentStore {
         new InstalledEnvironments(
             root.resolve("environments"), tool.run("survey", Map.of()).get("base").asText(), reserved);
     cap = new DiskCap(root, installed, settings.maxDiskBytes());
+    diskUse = new DiskUse(root, installed);
     tidySoon();
   }
 
   public InstalledEnvironments installed() {
     return installed;
+  }
+
+  public DiskUse diskUse() {
+    return diskUse;
   }
 
   /** Returns the environment, and builds it first if needed. Concurrent callers share one build. */

@@ -3,6 +3,7 @@ package dev.hearth.python.env;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
@@ -45,6 +46,26 @@ final class FolderTrees {
             }
           });
     }
+    return bytes.get();
+  }
+
+  /** The size of the files that have no other hard link, which deleting the tree frees. */
+  static long unsharedSize(Path tree) throws IOException {
+    AtomicLong bytes = new AtomicLong();
+    Files.walkFileTree(
+        tree,
+        new Lenient() {
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            try {
+              Object links = Files.getAttribute(file, "unix:nlink", LinkOption.NOFOLLOW_LINKS);
+              bytes.addAndGet(links.equals(1) ? attributes.size() : 0);
+              return FileVisitResult.CONTINUE;
+            } catch (IOException gone) {
+              return visitFileFailed(file, gone);
+            }
+          }
+        });
     return bytes.get();
   }
 

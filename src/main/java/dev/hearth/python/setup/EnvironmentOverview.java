@@ -2,6 +2,7 @@ package dev.hearth.python.setup;
 
 import com.google.common.collect.SetMultimap;
 import dev.hearth.common.SessionId;
+import dev.hearth.python.env.DiskUse;
 import dev.hearth.python.env.EnvironmentStore;
 import dev.hearth.python.env.InstalledEnvironments;
 import dev.hearth.python.env.Lock;
@@ -103,6 +104,11 @@ public final class EnvironmentOverview {
   /** Returns false if the environment is in use. */
   public boolean remove(String id) throws IOException, InterruptedException {
     return driverStore.open().store().installed().remove(id);
+  }
+
+  public DiskUse.Measured diskUse() throws IOException, InterruptedException {
+    Optional<EnvironmentStore> store = driverStore.existing();
+    return store.isPresent() ? store.get().diskUse().measure() : new DiskUse.Measured(0, Map.of());
   }
 
   public long maxDiskBytes() {

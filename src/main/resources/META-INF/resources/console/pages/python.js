@@ -55,10 +55,14 @@ export function Contents({ environment, most }) {
 
 const contents = (environment) => html`<${Contents} environment=${environment} most=${4} />`;
 
-function removal({ id, sizeBytes, inUse }) {
+function removal({ id, sizeBytes, freedBytes = 0, inUse }) {
+  const shared =
+    freedBytes < sizeBytes
+      ? " Its other files are shared with other environments or the cached wheels."
+      : "";
   const question = {
     title: "Remove this environment?",
-    body: `That frees ${bytes(sizeBytes)}. It is built again if a session asks for the same packages.`,
+    body: `That frees ${bytes(freedBytes)}.${shared} It is built again if a session asks for the same packages.`,
     verb: "Remove",
     async action() {
       await call("DELETE", `python-environments/${encodeURIComponent(id)}`);
@@ -88,18 +92,17 @@ export function PythonPage() {
     { title: "Held by", kind: "name whole", cell: holders },
     isAdmin && { title: "Actions", kind: "action", cell: removal },
   ];
-  function show({ environments, maxDiskBytes }) {
+  function show({ environments, usedDiskBytes, maxDiskBytes }) {
     if (!environments.length) {
       return html`<${Empty} title="No environments">
         One is built when a session asks for packages, as with ${PACKAGES_EXAMPLE}.
       <//>`;
     }
-    const used = environments.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
     return html`
       <${Figures} figures=${{
         Environments: number(environments.length),
         "In use": number(environments.filter(({ inUse }) => inUse).length),
-        Disk: `${bytes(used)} of ${bytes(Number(maxDiskBytes))}`,
+        Disk: `${bytes(usedDiskBytes)} of ${bytes(Number(maxDiskBytes))}`,
       }} />
       <${Table} label="Python environments" columns=${columns} rows=${environments} rowKey=${({ id }) => id} />`;
   }
