@@ -31,13 +31,15 @@ public final class Streams implements SparkCustomizer, RunningWork {
 
   private final SnapshotRegistry snapshots;
   private final StreamScope scope;
+  private final StreamViews views;
   private final Map<StreamExecution, Optional<SessionId>> running = new ConcurrentHashMap<>();
   private final Set<StreamExecution> inBatch = ConcurrentHashMap.newKeySet();
   private final Set<StreamExecution> stopping = ConcurrentHashMap.newKeySet();
   private volatile boolean draining;
 
-  Streams(SnapshotRegistry snapshots, StreamScope scope) {
+  Streams(SnapshotRegistry snapshots, StreamScope scope, StreamViews views) {
     this.scope = scope;
+    this.views = views;
     this.snapshots = snapshots;
   }
 
@@ -92,7 +94,8 @@ public final class Streams implements SparkCustomizer, RunningWork {
     try {
       return owner.isEmpty()
           ? call.proceed()
-          : scope.aroundStream(call.self(), owner.get(), call::proceed);
+          : views.whileRunning(
+              owner.get(), () -> scope.aroundStream(call.self(), owner.get(), call::proceed));
     } finally {
       running.remove(call.<StreamExecution>self());
       lease.ifPresent(SnapshotRegistry.Lease::close);

@@ -4,6 +4,7 @@ import dev.hearth.catalog.LeftFolders;
 import dev.hearth.catalog.SessionUser;
 import dev.hearth.connect.DeepPlans;
 import dev.hearth.connect.ServerBugs;
+import dev.hearth.connect.StreamViews;
 import dev.hearth.connect.cache.FailedPlans;
 import dev.hearth.connect.cache.PersistedPlans;
 import dev.hearth.connect.config.EarlyBuilds;
@@ -46,6 +47,7 @@ final class RequestSteps {
           RequestQueries.class, // records the request and its error in the history
           ClientActivity.class, // pauses the warm-up queries
           SessionUser.class, // tells Spark who the user is
+          StreamViews.class, // gives a foreachBatch function its stream's temporary views
 
           // These only look at the errors that come back.
           ReplacedFiles.class, // says that a table changed under the query

@@ -1,5 +1,6 @@
 package dev.hearth.connect.cache;
 
+import dev.hearth.connect.StreamViews;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.Session;
@@ -22,7 +23,8 @@ import scala.Function1;
 /**
  * Keys a session's plan cache on the relation and the request's snapshot, because a UDTF's analyze
  * and a data source's schema run Python during planning. Spark's cache takes only a relation as its
- * key, so the key is a copy of it that carries the spec's digest as an unknown field.
+ * key, so the key is a copy of it that carries the spec's digest as an unknown field. A foreachBatch
+ * function's keys also name its stream, which has its own temporary views.
  */
 @Singleton
 final class PlanCache implements SparkCustomizer {
@@ -88,6 +90,7 @@ final class PlanCache implements SparkCustomizer {
     UnknownFieldSet.Field digest =
         UnknownFieldSet.Field.newBuilder()
             .addLengthDelimited(ByteString.copyFromUtf8(spec.digest()))
+            .addLengthDelimited(ByteString.copyFromUtf8(StreamViews.servedStream().orElse("")))
             .build();
     return relation.toBuilder()
         .mergeUnknownFields(UnknownFieldSet.newBuilder().addField(DIGEST_FIELD, digest).build())

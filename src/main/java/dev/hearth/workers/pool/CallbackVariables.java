@@ -2,6 +2,7 @@ package dev.hearth.workers.pool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hearth.common.CurrentQuery;
 import dev.hearth.common.SessionId;
 import dev.hearth.secrecy.PrivateVariables;
 import dev.hearth.session.snapshot.Snapshot;
@@ -9,6 +10,7 @@ import dev.hearth.workers.BaseVariables;
 import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,17 @@ public final class CallbackVariables {
 
   private static final String URL_VARIABLE = "SPARK_CONNECT_LOCAL_URL";
 
+  /** PySpark puts the URL's user agent, and then a space, in front of each call's client type. */
+  private static final String AGENT = "hearth-worker-of-";
+
   private CallbackVariables() {}
+
+  /** The query id of the request that started the calling worker. Empty for any other client. */
+  public static Optional<String> requestThatStarted(String clientType) {
+    return clientType.startsWith(AGENT)
+        ? Optional.of(clientType.substring(AGENT.length()).split(" ", 2)[0])
+        : Optional.empty();
+  }
 
   /**
    * Returns a copy of Spark's variables. For a worker that calls back, it has the session's URL and
@@ -41,6 +53,8 @@ public final class CallbackVariables {
         URL_VARIABLE,
         "%s;user_id=%s;%s=%s"
             .formatted(url.substring(0, url.indexOf(';')), user, Snapshot.HEADER, snapshot.id()));
+    CurrentQuery.id()
+        .ifPresent(id -> variables.merge(URL_VARIABLE, ";user_agent=" + AGENT + id, String::concat));
     variables.put(PrivateVariables.CONNECT_TOKEN, credentials.apply(snapshot.session()));
     bypassProxy(variables, snapshot.spec().variables(), base);
     return variables;

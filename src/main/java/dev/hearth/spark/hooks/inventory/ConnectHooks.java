@@ -47,5 +47,11 @@ public final class ConnectHooks {
           "boolean executeOneBatch(MicroBatchExecutionContext, SparkSession, boolean)",
           "a drain stops streams in mid-batch");
 
+  public static final Hook TEMP_VIEWS =
+      new Hook(
+          "org.apache.spark.sql.catalyst.catalog.SessionCatalog",
+          "HashMap tempViews()",
+          "two streams' foreachBatch functions that give their batches one name read each other's");
+
   private ConnectHooks() {}
 }
