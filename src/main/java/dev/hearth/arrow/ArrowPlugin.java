@@ -1,5 +1,6 @@
 package dev.hearth.arrow;
 
+import dev.hearth.arrow.parquet.BinaryDecimals;
 import dev.hearth.arrow.parquet.NumberDictionaries;
 import dev.hearth.arrow.parquet.Pages;
 import dev.hearth.spark.hooks.Handler;
@@ -20,6 +21,7 @@ public final class ArrowPlugin extends HookPlugin {
     return Map.of(
         ArrowHooks.PARQUET_PAGE, Pages::open,
         ArrowHooks.PLAIN_DICTIONARY, NumberDictionaries::read,
+        ArrowHooks.PARQUET_UPDATER, BinaryDecimals::updater,
         ArrowHooks.COMPRESS, EmptyBuffers::compress,
         ArrowHooks.OPEN_WRITER, RunnerHandlers::open,
         ArrowHooks.SLICE_OUTPUT, RunnerHandlers::nextSlice);

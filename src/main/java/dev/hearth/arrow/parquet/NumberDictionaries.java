@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Dictionary;
 import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.schema.PrimitiveType;
 
 /** Reads a dictionary of longs or doubles in one copy. Each row group may have a megabyte of it. */
 public final class NumberDictionaries {
@@ -16,9 +17,11 @@ public final class NumberDictionaries {
   /** Runs in place of {@link ArrowHooks#PLAIN_DICTIONARY}. */
   public static Dictionary read(Call call) throws IOException {
     DictionaryPage page = call.argument(1);
-    return switch (call.<ColumnDescriptor>argument(0).getPrimitiveType().getPrimitiveTypeName()) {
+    PrimitiveType type = call.<ColumnDescriptor>argument(0).getPrimitiveType();
+    return switch (type.getPrimitiveTypeName()) {
       case INT64 -> new Longs(page);
       case DOUBLE -> new Doubles(page);
+      case BINARY -> BinaryDecimals.dictionary(call.proceed(), type);
       default -> call.proceed();
     };
   }

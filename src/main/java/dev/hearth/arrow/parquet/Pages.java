@@ -6,11 +6,15 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.Encoding;
+import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.spark.sql.execution.datasources.parquet.VectorizedPlainValuesReader;
 import org.jspecify.annotations.Nullable;
 
-/** Gives Spark's reader a cheaper stream for the two kinds of page that it is slowest at. */
+/**
+ * Gives Spark's reader a cheaper stream for the two kinds of page that it is slowest at, and a
+ * plain page for the kind that it cannot read.
+ */
 public final class Pages {
   private Pages() {}
 
@@ -31,11 +35,18 @@ public final class Pages {
     if (encoding == Encoding.PLAIN && holdsStrings(call.self())) {
       return call.proceedWith(rows, encoding, new ReusedSlices(in.slice(in.available())));
     }
+    if (encoding == Encoding.BYTE_STREAM_SPLIT) {
+      ByteBuffer plain = SplitBytes.join(in.slice(in.available()), typeOf(call.self()));
+      return call.proceedWith(rows, Encoding.PLAIN, ByteBufferInputStream.wrap(plain));
+    }
     return call.proceed();
   }
 
   private static boolean holdsStrings(Object reader) {
-    return ArrowHooks.PAGES_COLUMN.of(reader).getPrimitiveType().getPrimitiveTypeName()
-        == PrimitiveTypeName.BINARY;
+    return typeOf(reader).getPrimitiveTypeName() == PrimitiveTypeName.BINARY;
+  }
+
+  private static PrimitiveType typeOf(Object reader) {
+    return ArrowHooks.PAGES_COLUMN.of(reader).getPrimitiveType();
   }
 }

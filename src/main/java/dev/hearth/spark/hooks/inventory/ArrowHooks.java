@@ -50,13 +50,19 @@ public final class ArrowHooks {
       new Hook(
           "org.apache.spark.sql.execution.datasources.parquet.VectorizedColumnReader",
           "void initDataReader(int, Encoding, ByteBufferInputStream)",
-          "a Parquet scan makes two buffers for each string, and one for every eight ids");
+          "a Parquet scan makes two buffers for each string, and one for every eight ids, and refuses BYTE_STREAM_SPLIT");
 
   public static final Hook PLAIN_DICTIONARY =
       new Hook(
           "org.apache.parquet.column.Encoding$1",
           "Dictionary initDictionary(ColumnDescriptor, DictionaryPage)",
-          "a Parquet dictionary of numbers is read a byte at a time");
+          "a Parquet dictionary of numbers is read a byte at a time, and one of decimals as byte arrays may fail");
+
+  public static final Hook PARQUET_UPDATER =
+      new Hook(
+          "org.apache.spark.sql.execution.datasources.parquet.ParquetVectorUpdaterFactory",
+          "ParquetVectorUpdater getUpdater(ColumnDescriptor, DataType)",
+          "a scan of small decimals that are stored as byte arrays throws a NullPointerException");
 
   public static final PrivateField<ValuesReader> PAGES_READER =
       new PrivateField<>(PARQUET_PAGE.owner(), "ValuesReader dataColumn", PARQUET_PAGE.reason());
