@@ -23,6 +23,7 @@ public final class ArrowPlugin extends HookPlugin {
         ArrowHooks.PLAIN_DICTIONARY, NumberDictionaries::read,
         ArrowHooks.PARQUET_UPDATER, BinaryDecimals::updater,
         ArrowHooks.COMPRESS, EmptyBuffers::compress,
+        ArrowHooks.READ_RANGES, VectoredReads::count,
         ArrowHooks.OPEN_WRITER, RunnerHandlers::open,
         ArrowHooks.SLICE_OUTPUT, RunnerHandlers::nextSlice);
   }

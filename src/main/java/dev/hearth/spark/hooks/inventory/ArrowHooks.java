@@ -28,6 +28,12 @@ public final class ArrowHooks {
           "ArrowBuf compress(BufferAllocator, ArrowBuf)",
           "under the lz4 codec PyArrow cannot read a batch that has an empty buffer");
 
+  public static final Hook READ_RANGES =
+      new Hook(
+          "org.apache.hadoop.fs.FSDataInputStream",
+          "void readVectored(List, IntFunction)",
+          "a scan of Parquet or ORC counts only the footers as its input");
+
   public static final PrivateField<Object> WRITERS_RUNNER =
       new PrivateField<>(
           "org.apache.spark.api.python.BasePythonRunner$Writer",
