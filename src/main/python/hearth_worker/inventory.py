@@ -65,24 +65,9 @@ class Member(enum.Enum):
         "@staticmethod (dataType, *, none_on_identity=False, binary_as_bytes=True)",
         _MOVED_HOUR,
     )
-    COLUMN_TO_PANDAS = (
-        "sql.conversion:ArrowArrayToPandasConversion.convert",
-        "@classmethod (cls, arr, spark_type, *, ser_name=None, timezone=None, "
-        "struct_in_pandas='dict', ndarray_as_list=False, prefer_int_ext_dtype=False, "
-        "df_for_struct=False)",
-        _MOVED_HOUR,
-    )
     PREFERS_NUMPY = (
         "sql.conversion:ArrowArrayToPandasConversion._prefer_convert_numpy",
         "@classmethod (cls, spark_type, df_for_struct)",
-        _MOVED_HOUR,
-    )
-    BATCH_FROM_PANDAS = (
-        "sql.conversion:PandasToArrowConversion.convert",
-        "@classmethod (cls, data, schema, *, timezone=None, safecheck=True, arrow_cast=False, "
-        "prefers_large_types=False, assign_cols_by_name=False, "
-        "int_to_decimal_coercion_enabled=False, ignore_unexpected_complex_type_values=False, "
-        "is_legacy=False)",
         _MOVED_HOUR,
     )
     CONVERTER_TO_PANDAS = (
@@ -174,13 +159,6 @@ class Member(enum.Enum):
     )
     SAFE_CASTS = ("worker:RunnerConf.safecheck", "@property (self)", _NO_PLAIN_UDF)
     PLAIN_UDF = ("util:PythonEvalType.SQL_ARROW_BATCHED_UDF", "101", _NO_PLAIN_UDF)
-    PANDAS_UDF = ("util:PythonEvalType.SQL_SCALAR_PANDAS_UDF", "200", _MOVED_HOUR)
-    GROUPED_MAP = ("util:PythonEvalType.SQL_GROUPED_MAP_PANDAS_UDF", "201", _MOVED_HOUR)
-    COGROUPED_MAP = ("util:PythonEvalType.SQL_COGROUPED_MAP_PANDAS_UDF", "206", _MOVED_HOUR)
-    AGGREGATE = ("util:PythonEvalType.SQL_GROUPED_AGG_PANDAS_UDF", "202", _MOVED_HOUR)
-    AGGREGATE_ITER = ("util:PythonEvalType.SQL_GROUPED_AGG_PANDAS_ITER_UDF", "217", _MOVED_HOUR)
-    TABLE_FUNCTION = ("util:PythonEvalType.SQL_ARROW_TABLE_UDF", "301", _MOVED_HOUR)
-    WINDOW = ("util:PythonEvalType.SQL_WINDOW_AGG_PANDAS_UDF", "203", _MOVED_HOUR)
 
     def __init__(self, place: str, signature: str, without: str) -> None:
         self.module, _, self.qualified_name = place.partition(":")

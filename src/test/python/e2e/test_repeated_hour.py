@@ -1,4 +1,4 @@
-"""A timestamp in the hour that is repeated when clocks go back keeps its instant in Python."""
+"""A timestamp in the hour that repeats when clocks go back keeps its instant, or is refused."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from probes import PREFIX
-from pyspark.errors import PythonException
+from pyspark.errors import PythonException, StreamingQueryException
 from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
 from pyspark.sql.datasource import DataSource, DataSourceReader
@@ -18,6 +18,8 @@ SECONDS = [FIRST - 3600, FIRST, SECOND, None, SECOND + 60, FIRST + 60, SECOND + 
 NESTED = """named_struct(
     'a', array(t, null, t + INTERVAL 1 HOUR), 'm', map('k', t),
     'k', map(nvl(t, timestamp_seconds(0)), id), 's', named_struct('t', t, 'text', 'x'))"""
+REFUSAL = f"2024-11-03 01:3.* occurs twice in {ZONE}"
+PANDAS = ["pandas", "iterator", "map", "grouped", "cogrouped", "aggregate", "window"]
 LEGACY = "spark.sql.legacy.execution.{}.pandas.conversion.enabled"
 
 
@@ -129,9 +131,22 @@ def families():
     }
 
 
-@pytest.mark.parametrize("family", families())
-def test_each_family_returns_what_it_was_given(frame, family):
+@pytest.mark.parametrize("family", [one for one in families() if one not in PANDAS])
+def test_each_family_without_pandas_returns_what_it_was_given(frame, family):
     assert instants(families()[family](frame)) == instants(frame)
+
+
+def assert_refuses_only_the_repeated_hour(frame, family):
+    with pytest.raises(PythonException, match=REFUSAL):
+        families()[family](frame).collect()
+    # The first row's array holds a time in the repeated hour.
+    others = frame.where("id IN (0, 3, 6)")
+    assert instants(families()[family](others)) == instants(others)
+
+
+@pytest.mark.parametrize("family", PANDAS)
+def test_each_pandas_family_refuses_an_ambiguous_result(frame, family):
+    assert_refuses_only_the_repeated_hour(frame, family)
 
 
 @pytest.mark.extended
@@ -139,40 +154,18 @@ def test_each_family_returns_what_it_was_given(frame, family):
     ("family", "kind"), [("optimized", "pythonUDF"), ("optimized_udtf", "pythonUDTF")]
 )
 def test_under_the_legacy_pandas_conversion(legacy, family, kind):
-    frame = moments(legacy(kind))
-    assert instants(families()[family](frame)) == instants(frame)
+    assert_refuses_only_the_repeated_hour(moments(legacy(kind)), family)
 
 
 @pytest.mark.extended
-def test_a_legacy_table_function_that_answers_late(legacy):
-    frame = moments(legacy("pythonUDTF"))
-    frame.sparkSession.conf.set("spark.sql.shuffle.partitions", 1)
-
+def test_a_time_that_a_legacy_table_function_computes_is_refused(legacy):
     @F.udtf(returnType="t timestamp", useArrow=True)
-    class Previous:
-        kept = None
-
+    class Later:
         def eval(self, row):
-            if self.kept is not None:
-                yield (self.kept,)
-            self.kept = row["t"]
+            yield (row["t"] + pd.Timedelta(hours=1),)
 
-    @F.udtf(returnType="t timestamp", useArrow=True)
-    class Last:
-        def eval(self, row):
-            self.kept = row["t"]
-
-        def terminate(self):
-            yield (self.kept,)
-
-    def rows(*ids):
-        return frame.where(F.col("id").isin(*ids)).select("id", "t").asTable()
-
-    moment = F.col("t")
-    assert seconds(Previous(rows(1, 4)), moment) == [FIRST]
-    assert seconds(Last(rows(1, 4).partitionBy("id")), moment) == [FIRST, SECOND + 60]
-    with pytest.raises(PythonException, match="nothing tells which is meant"):
-        Last(rows(1, 2).partitionBy("id")).collect()
+    with pytest.raises(PythonException, match=REFUSAL):
+        Later(moments(legacy("pythonUDTF")).where("id = 0").select("t").asTable()).collect()
 
 
 @pytest.mark.parametrize("use_arrow", [False, True])
@@ -184,57 +177,35 @@ def test_a_function_sees_and_can_choose_the_pass(frame, use_arrow):
     assert seconds(both, other("t")) == [SECOND, FIRST]
 
 
-def test_a_pandas_result_follows_its_row(frame):
-    hour = F.pandas_udf(lambda moments: moments.dt.floor("h"), "timestamp")
-    assert seconds(frame, hour("t")) == [one and one - one % 3600 for one in SECONDS]
+def test_a_value_that_replaces_one_of_the_same_local_time_is_refused(frame):
+    following = F.pandas_udf(lambda moments: moments.shift(-1), "timestamp")
+    with pytest.raises(PythonException, match=REFUSAL):
+        seconds(frame.where("id IN (1, 2)"), following("t"))
 
 
-def test_each_of_two_results_follows_its_own_argument(frame):
-    hour = F.pandas_udf(lambda moments: moments.dt.floor("h"), "timestamp")
-    trip = frame.where("id = 1").withColumn("end", F.expr("t + INTERVAL 70 MINUTES"))
-    row = trip.select(hour("t").cast("long"), hour("end").cast("long")).first()
-    assert tuple(row) == (FIRST - 1800, SECOND - 1800)
+def test_a_nested_timestamp_keeps_its_instant_unless_it_is_computed(frame):
+    both = frame.where("id = 1").selectExpr("array(t, t + INTERVAL 1 HOUR) AS a")
+
+    def first_after(change):
+        changed = F.pandas_udf(lambda arrays: arrays.map(change), "array<timestamp>")
+        return seconds(both, changed("a")[0])
+
+    assert first_after(lambda array: array[::-1]) == [SECOND]
+    with pytest.raises(PythonException, match=REFUSAL):
+        first_after(lambda array: [array[0] + pd.Timedelta(minutes=1)])
 
 
-def test_a_value_from_another_row_keeps_its_pass(frame):
-    filled = F.pandas_udf(lambda moments: moments.ffill(), "timestamp")
-    assert seconds(frame.where("id IN (1, 3)"), filled("t")) == [FIRST, FIRST]
-
-
-def test_an_unbounded_windows_result_is_traced_by_its_value(frame):
-    def last(values: pd.Series) -> object:
-        return values.iloc[-1]
-
-    rows = Window.partitionBy(F.col("id") % 1).orderBy("id")
-    whole = rows.rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing)
-    latest = F.pandas_udf(last, "timestamp")("t").over(whole)
-    assert seconds(frame.where("id IN (1, 4)"), latest) == [SECOND + 60] * 2
-
-
-def test_one_group_does_not_decide_the_next_ones_pass(frame):
-    def least(values: pd.Series) -> object:
-        return values.min()
-
-    groups = frame.where("id IN (1, 2, 6)").coalesce(1).groupBy(F.col("id") > 1)
-    leasts = groups.agg(F.pandas_udf(least, "timestamp")("t").alias("t"))
-    assert sorted(seconds(leasts, F.col("t"))) == [FIRST, SECOND]
-
-
-@pytest.mark.parametrize("move", ["distinct", "next"])
-def test_a_pandas_result_that_cannot_be_traced_is_refused(frame, move):
-    def moved(rows):
-        values = rows.t.dropna().unique()[::-1] if move == "distinct" else rows.t.shift(-1)
-        return pd.DataFrame({move: values})
-
-    with pytest.raises(PythonException, match="nothing tells which is meant"):
-        frame.groupBy().applyInPandas(moved, f"`{move}` timestamp").collect()
+@pytest.mark.parametrize(("first", "chosen"), [(True, FIRST), (False, SECOND)])
+def test_a_pandas_function_chooses_by_giving_a_zone(frame, first, chosen):
+    placed = F.pandas_udf(lambda times: times.dt.tz_localize(ZONE, ambiguous=first), "timestamp")
+    assert seconds(frame.where("id IN (1, 2)"), placed("t")) == [chosen, chosen]
 
 
 @pytest.mark.parametrize("kind", ["pickle", "optimized", "pandas"])
 def test_a_map_never_loses_a_key(frame, kind):
     maps = F.expr("array(map(t, 1, t + INTERVAL 1 HOUR, 2))")
     with pytest.raises(PythonException, match="a dict would lose one"):
-        families()[kind](frame.where("id = 1").withColumn("n", maps)).collect()
+        families()[kind](frame.where("id = 1").withColumn("n", maps)).select("n").collect()
 
 
 @pytest.mark.extended
@@ -254,6 +225,7 @@ def test_a_data_source_and_a_stateful_function(spark, tmp_path):
 
     spark.dataSource.register(Moments)
     spark.read.format("Moments").load().write.parquet(str(tmp_path / "t"))
+    assert sorted(seconds(spark.read.parquet(str(tmp_path / "t")), F.col("t"))) == [FIRST, SECOND]
     stream = spark.readStream.schema("t timestamp").parquet(str(tmp_path / "t"))
     passed = (
         stream.withColumn("key", F.lit(0))
@@ -264,5 +236,5 @@ def test_a_data_source_and_a_stateful_function(spark, tmp_path):
         )
     )
     writer = passed.writeStream.outputMode("update").format("memory").queryName("moments")
-    assert writer.trigger(availableNow=True).start().awaitTermination(60)
-    assert sorted(seconds(spark.table("moments"), F.col("t"))) == [FIRST, SECOND]
+    with pytest.raises(StreamingQueryException, match=REFUSAL):
+        writer.trigger(availableNow=True).start().awaitTermination(60)
