@@ -77,6 +77,14 @@ def test_every_kind_of_request_is_cancelled_at_the_time_quota(connect, user, set
     assert spark.range(3).count() == 3
 
 
+def test_a_client_that_sends_a_streams_header_keeps_its_time_quota(connect, user, set_quota, gate):
+    spark = connect(f"{user};x-hearth-snapshot=x")
+    query = in_background(gate.run_query, spark)
+    gate.wait_for(1)
+    set_quota(maxQuerySeconds=1)
+    assert_exceeded(query.exception(15), "maxQuerySeconds", 1)
+
+
 @pytest.mark.extended
 def test_a_stream_its_batches_and_the_wait_for_it_have_no_time_quota(
     connect, user, set_quota, gate, tmp_path

@@ -16,7 +16,8 @@ public final class CallOrigins implements ServerInterceptor {
   /**
    * The gRPC call that brought a request.
    *
-   * @param fromStream whether a stream's function made it, and not a client
+   * @param fromStream whether a stream's function made it. The clients' listener removes the header
+   *     that says so
    */
   record Origin(Context context, boolean fromStream) {
     /** gRPC also cancels the context of a call that ends normally, but without a cause. */

@@ -128,6 +128,7 @@ final class ConnectListener {
     // Spark adds it only to a server that is still being built.
     interceptors.add(new RequestDecompressionInterceptor());
     interceptors.addAll(configuredInterceptors());
+    interceptors.add(new WorkerHeaders());
     // The last interceptor runs first, so nothing is decompressed or logged before the token check.
     interceptors.add(new IdentityInterceptor(gate, Attempt.Port.CONNECT));
     interceptors.add(new UnreadableRequests());
