@@ -160,7 +160,7 @@ def test_a_provider_without_groups_that_is_down_at_the_start_and_later(start_ser
     assert status("viewer", email_verified=False) == 401
     assert status(hd="elsewhere.example") == 401
     assert status(email_verified=True, at_hash="h") == 200
-    assert (status(method="DELETE"), status("admin", method="DELETE")) == (403, 200)
+    assert (status(method="DELETE"), status("admin", method="DELETE")) == (403, 403)
 
     provider.available = False
     assert eventually(lambda: "hearth-oidc-keys failed" in server.output(), 20)

@@ -72,6 +72,10 @@ BAD_STARTS = {
     "no-such-file cannot be used": {"HEARTH_AUTH_TOKENS_FILE": "no-such-file"},
     "hearth.auth.oidc.audience": {"HEARTH_AUTH_OIDC_URL": "http://127.0.0.1:1"},
     "hearth.auth.oidc.url": {"QUARKUS_OIDC_AUTH_SERVER_URL": "http://127.0.0.1:1"},
+    "groups give roles?": {
+        "HEARTH_AUTH_OIDC_URL": "http://127.0.0.1:1",
+        "HEARTH_AUTH_OIDC_AUDIENCE": "hearth",
+    },
     "needs both": {"HEARTH_TLS_KEY": "server.log"},
     "not a PEM": {"HEARTH_TLS_CERTIFICATE": "server.log", "HEARTH_TLS_KEY": "server.log"},
     "one shared token": {"SPARK_CONNECT_AUTHENTICATE_TOKEN": "s3cret"},

@@ -46,7 +46,7 @@ public interface AuthConfig {
     /** What the provider puts before a role's name: with "hearth-", "hearth-admin" is admin. */
     Optional<String> rolePrefix();
 
-    /** The groups that give each role. With any of these, a role's name counts only by a prefix. */
+    /** The groups that give each role. A role's own name counts only behind the prefix. */
     Groups groups();
 
     /** The roles that every accepted token has, whatever its groups. */

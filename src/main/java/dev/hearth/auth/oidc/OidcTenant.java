@@ -44,6 +44,12 @@ class OidcTenant {
                     new StartFailure(
                         "Without an audience, a token made for any service would be accepted."
                             + " Set hearth.auth.oidc.audience."));
+    if (new RoleMap(settings).isEmpty()) {
+      throw new StartFailure(
+          "Which of the provider's groups give roles? List them in hearth.auth.oidc.groups.user,"
+              + " .gateway, .viewer and .admin, or set hearth.auth.oidc.role-prefix. To give"
+              + " everybody a role, set hearth.auth.oidc.default-roles.");
+    }
     oidc.create(
         new OidcTenantConfigBuilder(defaults)
             .enableTenant()

@@ -10,22 +10,26 @@ import java.util.Set;
 /** Turns a provider's groups into roles. */
 final class RoleMap {
   private final AuthConfig.Oidc settings;
-  private final boolean namesCount;
 
   RoleMap(AuthConfig.Oidc settings) {
     this.settings = settings;
-    // Once groups are listed, an unrelated group that happens to be called "admin" grants nothing.
-    this.namesCount =
-        settings.rolePrefix().isPresent()
-            || Arrays.stream(Role.values()).allMatch(role -> listedFor(role).isEmpty());
+  }
+
+  /** Whether the settings give no token any role. */
+  boolean isEmpty() {
+    return settings.rolePrefix().isEmpty()
+        && settings.defaultRoles().isEmpty()
+        && Arrays.stream(Role.values()).allMatch(role -> listedFor(role).isEmpty());
   }
 
   Set<Role> rolesOf(Set<String> groups) {
     Set<Role> roles = EnumSet.noneOf(Role.class);
     settings.defaultRoles().ifPresent(roles::addAll);
     for (Role role : Role.values()) {
-      boolean named = groups.contains(settings.rolePrefix().orElse("") + role.label());
-      if ((namesCount && named) || listedFor(role).stream().anyMatch(groups::contains)) {
+      // Without a prefix, an unrelated group that happens to be called "admin" grants nothing.
+      boolean named =
+          settings.rolePrefix().map(prefix -> groups.contains(prefix + role.label())).orElse(false);
+      if (named || listedFor(role).stream().anyMatch(groups::contains)) {
         roles.add(role);
       }
     }

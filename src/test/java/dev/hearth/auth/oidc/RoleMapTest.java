@@ -23,9 +23,9 @@ class RoleMapTest {
   }
 
   @Test
-  void withNoSettingAGroupGivesTheRoleOfItsName() {
-    assertThat(roles(Map.of(), "admin", "staff")).containsExactly(Role.ADMIN);
-    assertThat(roles(Map.of())).isEmpty();
+  void aGroupGivesTheRoleOfItsNameOnlyIfItIsListed() {
+    assertThat(roles(Map.of(), "admin", "staff")).isEmpty();
+    assertThat(roles(Map.of("groups.admin", "admin"), "admin")).containsExactly(Role.ADMIN);
   }
 
   @Test
@@ -55,6 +55,6 @@ class RoleMapTest {
     var defaults = Map.of("default-roles", "user, viewer");
 
     assertThat(roles(defaults)).containsExactly(Role.USER, Role.VIEWER);
-    assertThat(roles(defaults, "admin")).containsExactly(Role.USER, Role.VIEWER, Role.ADMIN);
+    assertThat(roles(defaults, "admin")).containsExactly(Role.USER, Role.VIEWER);
   }
 }
