@@ -24,6 +24,17 @@ public final class MemoryErrors {
             + ".");
   }
 
+  /** The error for a task that would run again, had it not called a function. */
+  public static SparkException notRepeated(String heapConf) {
+    return error(
+        "Memory ran short during a task of this query, perhaps because of another query. The task"
+            + " was not run again, because it had called a Python function, whose side effects"
+            + " would happen twice. Run the query again if that is safe, with more partitions if"
+            + " it fails again. An operator can raise "
+            + heapConf
+            + ".");
+  }
+
   public static SparkException inDriver() {
     return error(
         ("The plan, a broadcast or the result of this query needs more memory than is free in the"

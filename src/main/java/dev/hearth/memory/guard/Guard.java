@@ -21,7 +21,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The JVM cannot tell how much memory a thread holds. So the guard stops the tasks of the
  * likeliest {@link Suspect}, and measures how much that frees. If it is much, their query fails. If
- * it is little, the tasks run again and their user sees no error.
+ * it is little, the tasks run again and their user sees no error. Tasks that have called a function
+ * never run again, so they are stopped last.
  */
 public final class Guard implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
@@ -135,8 +136,11 @@ public final class Guard implements AutoCloseable {
       reading =
           next.get().isTasks()
               ? stopAndMeasure(next.get(), before, suspects.size())
-              // A request cannot run again, so one wrong guess must not be followed by another.
-              : fail(next.get()).filter(after -> before.live() - after.live() >= Heap.NOTABLE);
+              : fail(next.get());
+      if (!next.get().canRunAgain()) {
+        // This guess has cost a query, so a wrong one must not be followed by another.
+        reading = reading.filter(after -> before.live() - after.live() >= Heap.NOTABLE);
+      }
     }
   }
 

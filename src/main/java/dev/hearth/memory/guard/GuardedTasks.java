@@ -64,13 +64,18 @@ final class GuardedTasks implements ExecutorPlugin {
   }
 
   private Optional<Verdict> judge(Work work, TaskFailedReason reason) {
+    return blame(work, reason)
+        .map(found -> found == Verdict.GUILTY || work.canRunAgain() ? found : Verdict.UNREPEATABLE);
+  }
+
+  private Optional<Verdict> blame(Work work, TaskFailedReason reason) {
     if (work.isStopped()) {
       return Optional.of(work.verdict.join());
     }
     // A subclass means off-heap or Spark-managed memory, whose users the guard does not measure.
     return MemoryErrors.shortageIn(reason)
-        .filter(error -> error.getClass() == OutOfMemoryError.class && !workload().hasRival(work))
-        .map(error -> Verdict.GUILTY);
+        .map(error -> error.getClass() == OutOfMemoryError.class && !workload().hasRival(work))
+        .map(alone -> alone ? Verdict.GUILTY : Verdict.UNCLEAR);
   }
 
   private void report(long taskId, Verdict verdict) {

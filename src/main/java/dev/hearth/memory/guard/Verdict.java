@@ -7,7 +7,9 @@ package dev.hearth.memory.guard;
 public enum Verdict {
   GUILTY(1),
   UNCLEAR(3),
-  INNOCENT(10);
+  INNOCENT(10),
+  /** Not found guilty, but it has called a function, whose side effects must not happen twice. */
+  UNREPEATABLE(1);
 
   private final int attempts;
 

@@ -1,6 +1,7 @@
 package dev.hearth.memory.guard;
 
 import com.sun.management.ThreadMXBean;
+import dev.hearth.spark.FunctionCalls;
 import java.lang.management.ManagementFactory;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -80,6 +81,11 @@ public final class Work {
 
   int attempt() {
     return task == null ? 0 : task.attemptNumber();
+  }
+
+  /** Whether it is a task that has had no effect which a second run would repeat. */
+  boolean canRunAgain() {
+    return task != null && !FunctionCalls.madeBy(task);
   }
 
   public boolean isStopped() {

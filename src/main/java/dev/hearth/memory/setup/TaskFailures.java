@@ -71,7 +71,11 @@ final class TaskFailures implements SparkCustomizer {
     int earlier =
         history.computeIfAbsent(tasks, any -> ConcurrentHashMultiset.create()).add(judged, 1);
     if (!verdict.get().allowsRetryAfter(earlier + 1)) {
-      abort(tasks, MemoryErrors.inTask(heapConf));
+      abort(
+          tasks,
+          verdict.get() == Verdict.UNREPEATABLE
+              ? MemoryErrors.notRepeated(heapConf)
+              : MemoryErrors.inTask(heapConf));
     }
     return call.proceedWith(taskId, TaskState.KILLED(), killed());
   }

@@ -5,6 +5,7 @@ import dev.hearth.common.Wait;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.UploadList;
 import dev.hearth.session.snapshot.WorkerSpec;
+import dev.hearth.spark.FunctionCalls;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.Handler;
 import dev.hearth.spark.hooks.Hook;
@@ -138,6 +139,7 @@ public final class WorkerHandlers {
         worker = OutsideMonitor.call(SparkEnv.get(), () -> pool.start(request, task));
       }
     }
+    FunctionCalls.note(task);
     pool.output().noteUse(worker.process().pid(), request.streaming());
     return new Tuple2<PythonWorker, Option<ProcessHandle>>(worker, Option.apply(worker.process()));
   }
