@@ -66,6 +66,11 @@ public final class CacheTrimmer implements RequestScope {
     }
   }
 
+  /** Has the sessions measured in the background. */
+  void trimSoon() {
+    trimmer.runSoon();
+  }
+
   @PreDestroy
   void close() {
     trimmer.close();

@@ -10,6 +10,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 
 /**
  * Shares a part of the heap among users, for what their sessions keep between queries. A user may
@@ -22,12 +25,13 @@ final class MemoryBudget {
   private static final long BUDGET = HEAP / 3;
   private static final long CACHES = HEAP / 16;
 
-  /** Caches below this are not worth dropping. */
+  /** Less than this is not worth dropping a cache for, nor measuring other users' sessions. */
   private static final long SMALL = 1 << 20;
 
   private static final int REST_PER_PAUSE = 50;
 
   private final Set<SessionMemory> sessions = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean hasRefused = new AtomicBoolean();
   private long nextCollection = System.nanoTime();
 
   SessionMemory of(Session session) {
@@ -51,36 +55,55 @@ final class MemoryBudget {
     return sessions.stream().mapToLong(memory -> memory.kept() + memory.cached()).sum();
   }
 
-  /** The reason to refuse the user this many more bytes, as a sentence. Empty if they fit. */
-  Optional<String> refusal(String user, long bytes) {
-    if (fits(user, bytes)) {
+  /**
+   * The reason to refuse the user this many more bytes, by the last measurements. It never waits.
+   */
+  Optional<String> refusalAtOnce(String user, long bytes) {
+    if (fits(user, bytes, SessionMemory::kept)) {
       return Optional.empty();
     }
-    synchronized (this) {
-      measureChanged();
-      if (!fits(user, bytes) && sessions.stream().anyMatch(SessionMemory::hasPublished)) {
-        findWhatWasDropped();
-      }
-      return fits(user, bytes) ? Optional.empty() : Optional.of(explain(user, bytes));
+    hasRefused.set(true);
+    return Optional.of(explain(user, bytes, SessionMemory::kept));
+  }
+
+  /**
+   * The reason to refuse the user this many more bytes, as a sentence. Empty if they fit. Other
+   * users' sessions are measured only for a large amount, or before a refusal.
+   */
+  Optional<String> refusal(String user, long bytes) {
+    if (surelyFits(user, bytes)) {
+      return Optional.empty();
     }
+    measureChanged(one -> one.user.equals(user));
+    if (bytes <= SMALL && fits(user, bytes, SessionMemory::kept)) {
+      return Optional.empty();
+    }
+    measureChanged(one -> !one.user.equals(user));
+    if (!surelyFits(user, bytes)) {
+      findWhatWasDropped();
+    }
+    return surelyFits(user, bytes)
+        ? Optional.empty()
+        : Optional.of(explain(user, bytes, MemoryBudget::upperBound));
   }
 
   /** The reason to refuse an object. Parts that the session already keeps do not count again. */
   Optional<String> refusal(SessionMemory memory, Object thing) {
     long bytes = new ObjectGraph(one -> SharedObjects.isOutside(one, null)).add(thing);
-    if (!fits(memory.user, bytes)) {
-      synchronized (this) {
-        bytes = memory.measureWith(thing);
-      }
+    if (!surelyFits(memory.user, bytes)) {
+      bytes = memory.measureWith(thing);
     }
     Optional<String> refusal = refusal(memory.user, bytes);
     memory.mayGrow(refusal.isEmpty() ? bytes : 0);
     return refusal;
   }
 
-  /** Empties the largest plan caches until the rest are within their bound. */
-  synchronized void trimCaches() {
-    measureChanged();
+  /** Measures what has changed, and empties the largest plan caches until the rest fit. */
+  void trimCaches() {
+    measureChanged(any -> true);
+    if (hasRefused.getAndSet(false)) {
+      findWhatWasDropped();
+    }
     while (sessions.stream().mapToLong(SessionMemory::cached).sum() > CACHES) {
       sessions.stream()
           .max(Comparator.comparingLong(SessionMemory::cached))
@@ -88,58 +111,65 @@ final class MemoryBudget {
     }
   }
 
-  /** Not synchronized: the guard calls this while it pauses requests, which may hold this lock. */
+  /** Takes no lock: the guard calls this while it pauses requests, which may hold one. */
   void dropCaches() {
     sessions.stream()
         .filter(memory -> memory.cached() + memory.growth() > SMALL)
         .forEach(SessionMemory::dropCaches);
   }
 
-  /**
-   * Runs a full garbage collection, which alone shows which global views and cached frames are
-   * gone. That pauses everybody, so it may take only a fiftieth of the time.
-   */
+  /** Only a full garbage collection shows which global views and cached frames are gone. */
   private void findWhatWasDropped() {
-    long began = System.nanoTime();
-    if (began - nextCollection >= 0) {
-      FullCollection.run();
-      long ended = System.nanoTime();
-      nextCollection = ended + REST_PER_PAUSE * (ended - began);
-      measureChanged();
+    if (sessions.stream().anyMatch(SessionMemory::hasPublished) && collectIfDue()) {
+      measureChanged(any -> true);
     }
   }
 
-  private void measureChanged() {
+  /** A collection pauses everybody, so it may take only a fiftieth of the time. */
+  private synchronized boolean collectIfDue() {
+    long began = System.nanoTime();
+    if (began - nextCollection < 0) {
+      return false;
+    }
+    FullCollection.run();
+    long ended = System.nanoTime();
+    nextCollection = ended + REST_PER_PAUSE * (ended - began);
+    return true;
+  }
+
+  private void measureChanged(Predicate<SessionMemory> chosen) {
     sessions.removeIf(SessionMemory::isGone);
-    List<SessionMemory> changed = sessions.stream().filter(one -> one.growth() > 0).toList();
+    List<SessionMemory> changed =
+        sessions.stream().filter(one -> one.growth() > 0).filter(chosen).toList();
     changed.forEach(SessionMemory::measure);
   }
 
-  private boolean fits(String user, long bytes) {
-    return held(user) + bytes <= free() - bytes;
+  private boolean surelyFits(String user, long bytes) {
+    return fits(user, bytes, MemoryBudget::upperBound);
   }
 
-  private long held(String user) {
-    return sessions.stream()
-        .filter(one -> one.user.equals(user))
-        .mapToLong(MemoryBudget::upperBound)
-        .sum();
+  private boolean fits(String user, long bytes, ToLongFunction<SessionMemory> size) {
+    return held(user, size) + bytes <= free(size) - bytes;
   }
 
-  private long free() {
-    return BUDGET - sessions.stream().mapToLong(MemoryBudget::upperBound).sum();
+  private long held(String user, ToLongFunction<SessionMemory> size) {
+    return sessions.stream().filter(one -> one.user.equals(user)).mapToLong(size).sum();
+  }
+
+  private long free(ToLongFunction<SessionMemory> size) {
+    return BUDGET - sessions.stream().mapToLong(size).sum();
   }
 
   private static long upperBound(SessionMemory memory) {
     return memory.kept() + memory.growth();
   }
 
-  private String explain(String user, long bytes) {
+  private String explain(String user, long bytes, ToLongFunction<SessionMemory> size) {
     return ("Your sessions keep %s of its heap, and this needs %s more. A user may keep as much as"
             + " stays free for the others, and %s is free now.")
         .formatted(
-            MemoryErrors.size(held(user)),
+            MemoryErrors.size(held(user, size)),
             MemoryErrors.size(bytes),
-            MemoryErrors.size(Math.max(0, free())));
+            MemoryErrors.size(Math.max(0, free(size))));
   }
 }

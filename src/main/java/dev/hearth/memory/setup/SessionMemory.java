@@ -99,9 +99,9 @@ final class SessionMemory {
   }
 
   /** Measures the session, and returns the bytes that keeping this object too would add. */
-  long measureWith(Object thing) {
+  synchronized long measureWith(Object thing) {
+    long grown = growth.get();
     SessionHolder session = holder;
-    growth.set(0);
     List<Cache<?, ?>> caches = session == null ? List.of() : caches(session);
     List<?> operations = session == null ? List.of() : operations(session);
     ObjectGraph graph =
@@ -115,6 +115,7 @@ final class SessionMemory {
     long added = graph.add(thing);
     cached =
         caches.stream().mapToLong(cache -> graph.add(cache.asMap().entrySet().toArray())).sum();
+    growth.addAndGet(-grown);
     // These can disappear without a request of this session, so the next check measures again.
     if (!operations.isEmpty() || hasPublished()) {
       mayGrow(1);
@@ -122,8 +123,11 @@ final class SessionMemory {
     return added;
   }
 
-  void measure() {
-    measureWith(List.of());
+  /** Measures the session, unless another thread has just done so. */
+  synchronized void measure() {
+    if (growth() > 0) {
+      measureWith(List.of());
+    }
   }
 
   /**

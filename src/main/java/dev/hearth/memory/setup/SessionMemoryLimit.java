@@ -31,10 +31,13 @@ public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
   private static final long ROOM_FOR_A_SESSION = 2 << 20;
 
   private final MemoryBudget budget;
+  private final CacheTrimmer trimmer;
   private final Sessions sessions;
   private final SnapshotRegistry snapshots;
 
-  SessionMemoryLimit(MemoryBudget budget, Sessions sessions, SnapshotRegistry snapshots) {
+  SessionMemoryLimit(
+      MemoryBudget budget, CacheTrimmer trimmer, Sessions sessions, SnapshotRegistry snapshots) {
+    this.trimmer = trimmer;
     this.budget = budget;
     this.sessions = sessions;
     this.snapshots = snapshots;
@@ -52,13 +55,15 @@ public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
         });
   }
 
+  /** Sessions open one at a time, so measuring any here would hold up everybody's. */
   void admit(@Observes SessionOpening event) {
-    Optional<String> refusal = budget.refusal(event.session().userId(), ROOM_FOR_A_SESSION);
+    Optional<String> refusal = budget.refusalAtOnce(event.session().userId(), ROOM_FOR_A_SESSION);
     if (refusal.isPresent()) {
+      trimmer.trimSoon();
       throw new SessionRefused(
           Status.Code.RESOURCE_EXHAUSTED,
           ("The server has no memory for another session. %s Close the sessions that you no longer"
-                  + " use. An operator can raise spark.driver.memory.")
+                  + " use, and try again. An operator can raise spark.driver.memory.")
               .formatted(refusal.get()));
     }
   }
