@@ -30,10 +30,10 @@ class Authority:
         usage = x509.KeyUsage(False, False, False, False, False, True, True, False, False)
         file.write_bytes(self._sign(self.name, self.key, [is_authority, usage]).public_bytes(PEM))
 
-    def issue(self, kind="rsa", key_format=serialization.PrivateFormat.PKCS8):
+    def issue(self, kind="rsa", key_format=serialization.PrivateFormat.PKCS8, name=None):
         """A new certificate's serial number, its PEM text, and its key's."""
         key = new_key(kind)
-        names = x509.SubjectAlternativeName([x509.DNSName("localhost")])
+        names = x509.SubjectAlternativeName([name or x509.DNSName("localhost")])
         certificate = self._sign(x509.Name.from_rfc4514_string("CN=localhost"), key, [names])
         key_text = key.private_bytes(PEM, key_format, serialization.NoEncryption())
         return certificate.serial_number, certificate.public_bytes(PEM), key_text

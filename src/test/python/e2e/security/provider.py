@@ -20,7 +20,8 @@ class Provider:
     LOGIN_USER = "notebook"
     LOGIN_TOKEN_SECONDS = 3
 
-    def __init__(self):
+    def __init__(self, tls=None):
+        """With an SSLContext as `tls`, it speaks HTTPS."""
         self.keys = {"first": new_key("rsa")}
         self.available = True
         self._grant = None
@@ -46,7 +47,9 @@ class Provider:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def token(self, user, *groups, key_id="first", key=None, algorithm="RS256", **changed):
