@@ -4,6 +4,7 @@ import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.files.executor.ArchiveCopies;
 import dev.hearth.files.executor.FilesPlugin;
+import dev.hearth.files.executor.TaskOutputs;
 import dev.hearth.quotas.Quotas;
 import dev.hearth.spark.hooks.inventory.FileHooks;
 import jakarta.inject.Singleton;
@@ -38,5 +39,6 @@ final class FilesSetup implements SparkCustomizer {
     setup.hook(FileHooks.ALL_JARS, added::jars);
     setup.hook(FileHooks.ALL_ARCHIVES, added::archives);
     setup.hook(FileHooks.UNPACK, ArchiveCopies::unpack);
+    setup.hook(FileHooks.LOCAL_OUTPUT, TaskOutputs::open);
   }
 }

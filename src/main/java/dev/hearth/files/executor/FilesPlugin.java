@@ -11,13 +11,17 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkFiles;
+import org.apache.spark.TaskFailedReason;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.api.plugin.SparkPlugin;
 import org.jspecify.annotations.Nullable;
 
-/** Lets each remote executor ask the driver which sessions have ended, and remove their files. */
+/**
+ * Frees executors' disks. A remote one asks the driver which sessions have ended, and removes their
+ * files. Each closes what its failed tasks have left open.
+ */
 public final class FilesPlugin implements SparkPlugin {
   @Override
   public DriverPlugin driverPlugin() {
@@ -45,13 +49,29 @@ public final class FilesPlugin implements SparkPlugin {
     public void init(PluginContext context, Map<String, String> unused) {
       // Under a local master the server's own sweep covers the executor.
       if (!HookPlugin.isDriver(context)) {
-        Hooks.install(Map.of(FileHooks.UNPACK, ArchiveCopies::unpack));
+        Hooks.install(
+            Map.of(FileHooks.UNPACK, ArchiveCopies::unpack, FileHooks.LOCAL_OUTPUT, TaskOutputs::open));
         sweeper =
             new Repeater(
                 "hearth-session-files",
                 SessionFolders.SWEEP_PAUSE,
                 () -> folders.sweep(sessions -> askDriver(context, sessions)));
       }
+    }
+
+    @Override
+    public void onTaskStart() {
+      TaskOutputs.begin();
+    }
+
+    @Override
+    public void onTaskSucceeded() {
+      TaskOutputs.forget();
+    }
+
+    @Override
+    public void onTaskFailed(TaskFailedReason reason) {
+      TaskOutputs.closeAll();
     }
 
     /** A standalone worker keeps a finished executor's folder for a week. */

@@ -75,6 +75,12 @@ public final class FileHooks {
           "void unpack(File, File)",
           "a copy of each archive stays until the JVM exits");
 
+  public static final Hook LOCAL_OUTPUT =
+      new Hook(
+          "org.apache.hadoop.fs.RawLocalFileSystem",
+          "OutputStream createOutputStreamWithMode(Path, boolean, FsPermission)",
+          "a write that has filled the disk keeps it full until a garbage collection");
+
   public static final PrivateField<Dispatcher> DISPATCHER =
       new PrivateField<>(
           "org.apache.spark.rpc.netty.NettyRpcEnv",
