@@ -71,3 +71,12 @@ def test_a_drop_frees_a_full_disk(server, connect, spark, disk, drop):
     spark.range(2, 3).write.insertInto("small")
     assert sorted(row.id for row in spark.table("small").collect()) == [0, 1, 2]
     assert not spark.catalog.tableExists("large")
+
+
+def test_on_a_full_disk_a_scan_works_and_a_shuffle_says_why_it_fails(spark, disk):
+    spark.range(0, 4, 1, 2).write.saveAsTable("scanned")
+    fill(disk)
+
+    assert len(spark.sql("SELECT * FROM scanned").collect()) == 4
+    with pytest.raises(PySparkException, match="No space left"):
+        spark.sql("SELECT count(*) FROM scanned").collect()
