@@ -23,7 +23,7 @@ final class Database implements AutoCloseable {
           "journal_mode = WAL",
           "synchronous = FULL",
           "wal_autocheckpoint = 128",
-          "journal_size_limit = 1048576",
+          "journal_size_limit = " + WriteAheadLog.TRIMMED_BYTES,
           "secure_delete = ON",
           "temp_store = MEMORY",
           "foreign_keys = ON");
@@ -53,6 +53,7 @@ final class Database implements AutoCloseable {
   }
 
   private final Connection connection;
+  private final boolean isNew;
 
   Database(Path file) throws IOException {
     try {
@@ -61,14 +62,20 @@ final class Database implements AutoCloseable {
       throw failure(e);
     }
     try {
-      prepare(file);
+      isNew = prepare(file) == 0;
     } catch (IOException | StartFailure e) {
       close();
       throw e;
     }
   }
 
-  private void prepare(Path file) throws IOException {
+  /** Whether the file was missing or held no tables when it was opened. */
+  boolean isNew() {
+    return isNew;
+  }
+
+  /** Returns the format version that the file had. */
+  private int prepare(Path file) throws IOException {
     // Keeps the WAL index in memory instead of a mapped file, which a full disk or a network volume
     // would break.
     run("PRAGMA locking_mode = EXCLUSIVE");
@@ -92,6 +99,7 @@ final class Database implements AutoCloseable {
             }
           });
     }
+    return version;
   }
 
   synchronized void transaction(Steps steps) throws IOException {

@@ -15,11 +15,14 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.FileUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The store's folder, locked by one server at a time. Any failure here stops the server's start.
  */
 public final class StoreFolder implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(StoreFolder.class);
   private static final String KEY_CHECK = "key check";
 
   private final Path path;
@@ -49,7 +52,7 @@ public final class StoreFolder implements AutoCloseable {
   /** Opens the store. Unless the operator names a key file, the key is generated in this folder. */
   public SessionStore open(Optional<Path> keyFile) {
     try {
-      Database database = new Database(path.resolve("sessions.db"));
+      Database database = openDatabase();
       try {
         StoreKey key = unlock(database, keyFile);
         return new SessionStore(
@@ -78,6 +81,26 @@ public final class StoreFolder implements AutoCloseable {
   @Override
   public void close() throws IOException {
     lock.close();
+  }
+
+  /** SQLite takes an emptied or shortened file for a sound one, so this says what was lost. */
+  private Database openDatabase() throws IOException {
+    Path file = path.resolve("sessions.db");
+    Path log = path.resolve("sessions.db-wal");
+    if (WriteAheadLog.isCutShort(log)) {
+      LOG.warn(
+          "{} is cut short. A crash or a full disk does that without harm. Otherwise the sessions'"
+              + " latest changes are lost, and removed variables may be back: stop the server and"
+              + " delete {} to end the sessions.",
+          log,
+          path);
+    }
+    boolean usedBefore = Files.exists(file) || Files.exists(path.resolve("values"));
+    Database database = new Database(file);
+    if (usedBefore && database.isNew()) {
+      LOG.warn("{} was empty or missing, so any sessions that it held are lost.", file);
+    }
+    return database;
   }
 
   private StoreKey unlock(Database database, Optional<Path> keyFile) throws IOException {
