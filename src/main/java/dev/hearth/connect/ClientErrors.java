@@ -25,7 +25,7 @@ final class ClientErrors implements SparkCustomizer {
 
   @Override
   public void customize(SparkSetup setup) {
-    setup.hook(ConnectHooks.CLIENT_ERROR, this::status);
+    setup.hook(ConnectHooks.CLIENT_ERROR, call -> ErrorSize.limit(status(call)));
   }
 
   private Status status(Call call) {
