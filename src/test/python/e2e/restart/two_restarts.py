@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from file_probes import write, write_jar
+from probes import PREFIX
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 
@@ -102,6 +103,30 @@ def a_loss_waits_until_it_is_told(server, folder):
     assert spark.range(1).count() == 1
 
 
+def values_that_were_cleared_stay_masked(server, folder):
+    spark = server.connect()
+    values = {name: f"Zx8-{name}-secret" for name in ("UNSET", "REPLACED", "CLEARED")}
+    for name, value in values.items():
+        spark.conf.set(PREFIX + name, value)
+    spark.sql(f"CREATE TEMP VIEW v AS SELECT '{' '.join(values.values())}' AS held")
+    spark.conf.unset(PREFIX + "UNSET")
+    spark.conf.set(PREFIX + "REPLACED", "by another")
+    clone = spark.cloneSession()
+    server.sessions.append(clone)
+    yield
+    # The session is not restored yet.
+    path = f"/sessions/{spark.session_id}/environment/CLEARED"
+    assert server.admin("DELETE", path, user="ada").ok
+    for _ in range(2):
+        for session in (spark, clone):
+            assert condition_of(session.sql("SELECT raise_error(held) FROM v").collect)
+            failed = server.admin("GET", "/queries", sessionId=session.session_id, state="failed")
+            (query,) = failed.json()["queries"]
+            assert "******** ******** ********" in query["error"]
+            assert "Zx8" not in server.admin("GET", f"/queries/{query['queryId']}").text
+        yield
+
+
 JVM_CLIENT = """
 import org.apache.spark.sql.connect.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
@@ -147,5 +172,6 @@ ALL = [
     a_view_of_a_restored_view,
     a_jar_that_is_sent_again_keeps_its_place,
     a_loss_waits_until_it_is_told,
+    values_that_were_cleared_stay_masked,
     a_jvm_clients_function_and_view,
 ]

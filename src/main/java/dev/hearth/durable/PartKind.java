@@ -6,6 +6,7 @@ package dev.hearth.durable;
  */
 public enum PartKind {
   CONF("conf"),
+  MASKED_VALUE("masked-value"),
   UNTOLD_LOSS("untold-loss"),
   UPLOAD("upload"),
   ADDED_URL("added-url"),

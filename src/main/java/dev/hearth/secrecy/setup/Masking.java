@@ -4,6 +4,9 @@ import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.secrecy.Mask;
 import dev.hearth.session.Session;
+import dev.hearth.session.SessionOpened;
+import dev.hearth.session.Sessions;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -24,6 +27,14 @@ public final class Masking implements SparkCustomizer {
   public void customize(SparkSetup setup) {
     visible = Mask.visibleNames(visibleNames);
     setup.set(Mask.VISIBLE_NAMES, visibleNames);
+    setup.intercept(CloneSource.class);
+  }
+
+  /** A clone gets its source's views and functions, and so the earlier values that they hold. */
+  void inherit(@Observes SessionOpened event, Sessions sessions) {
+    CloneSource.current()
+        .flatMap(sessions::find)
+        .ifPresent(source -> of(source).byId().forEach(of(event.session())::restore));
   }
 
   public boolean isVisible(String name) {

@@ -4,10 +4,12 @@ import dev.hearth.common.Stopwatch;
 import dev.hearth.secrecy.Mask;
 import dev.hearth.variables.Variables;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +21,11 @@ public final class SessionSecrets implements AutoCloseable {
   private static final int EARLIER_VALUES = 256;
 
   private final Predicate<String> visibleName;
-  private final Set<String> earlier = new LinkedHashSet<>();
-  private List<String> current = List.of();
+
+  /** Each value, the oldest first, with a random id under which it can be stored. */
+  private final Map<String, String> ids = new LinkedHashMap<>();
+
+  private @Nullable Set<String> current;
   private @Nullable Mask mask;
   private @Nullable Stopwatch closed;
 
@@ -29,28 +34,40 @@ public final class SessionSecrets implements AutoCloseable {
   }
 
   public synchronized void learn(Variables environment) {
-    List<String> values = Mask.secretsIn(environment, visibleName);
+    Set<String> values = Set.copyOf(Mask.secretsIn(environment, visibleName));
     if (values.equals(current)) {
       return;
     }
-    earlier.addAll(current);
-    current = values;
-    current.forEach(earlier::remove);
-    earlier.removeIf(value -> value.length() > EARLIER_CHARACTERS);
-    long characters = earlier.stream().mapToLong(String::length).sum();
-    var oldest = earlier.iterator();
-    while (characters > EARLIER_CHARACTERS || earlier.size() > EARLIER_VALUES) {
-      characters -= oldest.next().length();
-      oldest.remove();
+    // A value's age counts from when it was last set.
+    for (String value : Objects.requireNonNullElse(current, Set.<String>of())) {
+      ids.put(value, Objects.requireNonNullElseGet(ids.remove(value), SessionSecrets::newId));
     }
+    values.forEach(value -> ids.computeIfAbsent(value, unknown -> newId()));
+    current = values;
+    dropOldest(values);
+    mask = null;
+  }
+
+  /** A copy of all the values, by id and the oldest first. */
+  public synchronized Map<String, String> byId() {
+    Map<String, String> values = new LinkedHashMap<>();
+    ids.forEach((value, id) -> values.put(id, value));
+    return values;
+  }
+
+  /** Puts a value of {@link #byId} back, or with null removes the one that has the id. */
+  public synchronized void restore(String id, @Nullable String value) {
+    ids.values().remove(id);
+    if (value != null) {
+      ids.put(value, id);
+    }
+    current = null;
     mask = null;
   }
 
   public synchronized Mask mask() {
     if (mask == null) {
-      List<String> all = new ArrayList<>(current);
-      all.addAll(earlier);
-      mask = Mask.of(all);
+      mask = Mask.of(ids.keySet());
     }
     return mask;
   }
@@ -63,5 +80,19 @@ public final class SessionSecrets implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = Stopwatch.start();
+  }
+
+  private void dropOldest(Set<String> spared) {
+    ids.keySet().removeIf(value -> value.length() > EARLIER_CHARACTERS && !spared.contains(value));
+    List<String> earlier = ids.keySet().stream().filter(value -> !spared.contains(value)).toList();
+    long characters = earlier.stream().mapToLong(String::length).sum();
+    for (int at = 0; characters > EARLIER_CHARACTERS || earlier.size() - at > EARLIER_VALUES; at++) {
+      characters -= earlier.get(at).length();
+      ids.remove(earlier.get(at));
+    }
+  }
+
+  private static String newId() {
+    return UUID.randomUUID().toString();
   }
 }
