@@ -3,6 +3,7 @@ package dev.hearth.auth.gate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hearth.auth.AccessDeniedException;
+import dev.hearth.auth.Caller;
 import dev.hearth.auth.Permission;
 import dev.hearth.spark.Bridge;
 import jakarta.servlet.FilterChain;
@@ -38,8 +39,9 @@ public final class SparkUiFilter extends HttpFilter {
             request::getHeader);
     Optional<String> token =
         attempt.bearerToken().or(() -> attempt.credential("Basic").map(SparkUiFilter::password));
+    Caller caller;
     try {
-      gatekeeper.admit(attempt, token, permission(request)).await().indefinitely();
+      caller = gatekeeper.admit(attempt, token, permission(request)).await().indefinitely();
     } catch (AccessDeniedException denied) {
       response.setStatus(denied.denial().httpStatus());
       if (response.getStatus() == HttpServletResponse.SC_UNAUTHORIZED) {
@@ -49,14 +51,18 @@ public final class SparkUiFilter extends HttpFilter {
       response.getWriter().println(denied.getMessage());
       return;
     }
-    chain.doFilter(request, response);
+    boolean asItIs = caller.may(Permission.CHANGE) || request.getContextPath().equals("/static");
+    chain.doFilter(request, asItIs ? response : new ViewersResponse(response));
   }
 
   /**
    * Decided by path, not by method: Spark's kill links use GET, and its tables load rows by POST.
+   * The driver's log is read in pieces, in which printed lines cannot be told from the rest.
    */
   private static Permission permission(HttpServletRequest request) {
-    return request.getContextPath().endsWith("/kill") ? Permission.CHANGE : Permission.READ;
+    return request.getContextPath().matches(".*/kill|/logs?(/json)?")
+        ? Permission.CHANGE
+        : Permission.READ;
   }
 
   private static String password(String basicCredential) {

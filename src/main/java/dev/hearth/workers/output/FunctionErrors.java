@@ -1,5 +1,7 @@
 package dev.hearth.workers.output;
 
+import static dev.hearth.secrecy.QuotedOutput.HEADING;
+
 import dev.hearth.common.Stopwatch;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.util.Set;
@@ -18,7 +20,6 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** Ends a Python function's error with the last lines that its worker printed. */
 public final class FunctionErrors {
-  private static final String HEADING = "The Python worker's last output:";
   private static final String CRASH = "Python worker exited unexpectedly";
 
   /** The error conditions in which Spark wraps a traceback from a planning or streaming worker. */
