@@ -119,6 +119,23 @@ def test_an_error_ends_with_its_workers_last_lines(spark, admin):
         assert message.rstrip().endswith(f"step 99\nwith {HIDDEN}")
 
 
+@pytest.mark.parametrize("padding", [0, 10_000])
+def test_a_long_error_keeps_its_exception_between_frames_and_printed_lines(spark, admin, padding):
+    def fail():
+        import pandas as pd
+
+        for number in range(25):
+            print("x" * 200, number)
+        return pd.DataFrame({"a": [1]}).groupby("a").apply(lambda rows: rows["lost" + "y" * padding])
+
+    with pytest.raises(PythonException):
+        in_worker(spark, fail)
+
+    recorded = await_query(admin, spark, state="failed")["error"]
+    assert re.search(f"(?s)Traceback.*\nKeyError: 'lost.*{LAST}.*x 24$", recorded)
+    assert len(recorded) <= 4_000
+
+
 def test_a_silent_functions_error_quotes_no_earlier_query(spark):
     in_worker(spark, lambda: print("from an earlier query") or time.sleep(0.1))
     with pytest.raises(PythonException) as caught:
@@ -164,7 +181,7 @@ def test_a_batch_functions_error_has_its_last_lines(spark, admin):
 
     assert "in batch 0" in texts_of(admin, spark)
     failed = await_query(admin, spark, lambda q: q["kind"] == "stream", state="failed")
-    assert "no batch" in failed["error"]
+    assert "no batch" in failed["error"] and "Logical Plan" not in failed["error"]
 
 
 def test_a_query_says_that_it_waits_for_a_worker(spark, admin, tmp_path):

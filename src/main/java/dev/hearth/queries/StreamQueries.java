@@ -63,7 +63,8 @@ final class StreamQueries implements StreamScope {
     } finally {
       queryIds.remove(stream);
       if (stream.exception().isDefined()) {
-        String error = String.valueOf(stream.exception().get().getMessage());
+        // getMessage() ends with the stream's offsets and plan, which would push the cause out.
+        String error = stream.exception().get().message();
         SQLConf conf = stream.sparkSession().sessionState().conf();
         history.end(query, State.FAILED, RequestText.redactError(error, conf));
       } else {
