@@ -230,3 +230,18 @@ def test_a_stream_is_one_query_until_it_is_cancelled(spark, admin):
     cancel(admin, query)
     assert stream.awaitTermination(20)
     assert eventually(lambda: detail(admin, query)["state"] == "cancelled", 10)
+
+
+def test_the_end_of_a_session_cancels_its_work_and_is_the_reason(spark, admin, gate):
+    source = spark.readStream.format("rate-micro-batch").option("rowsPerBatch", 1).load()
+    source.writeStream.format("noop").trigger(processingTime="1 hour").start()
+    stream = await_query(admin, spark, waits_for("data"))
+    running = in_background(gate.frame(spark).collect)
+    gate.wait_for(1)
+    execution = await_query(admin, spark, lambda q: q["kind"] == "execution", state="running")
+
+    admin("DELETE", f"/sessions/{spark.session_id}", params={"user": "ada"})
+    assert running.exception(20)
+    assert eventually(lambda: not queries_of(admin, spark, state="running"), 20)
+    for ended in (detail(admin, stream), detail(admin, execution)):
+        assert ended["state"] == "cancelled" and ended["error"].startswith("Its session ended")

@@ -8,11 +8,12 @@ import dev.hearth.secrecy.setup.Masking;
 import dev.hearth.secrecy.setup.SessionSecrets;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
+import dev.hearth.session.Sessions;
 import jakarta.inject.Singleton;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
-import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
@@ -28,12 +29,18 @@ import org.sparkproject.connect.protobuf.Message;
  */
 @Singleton
 public final class RequestQueries implements RequestScope {
+  static final String SESSION_ENDED =
+      "Its session ended: it was closed, or it expired because its client had been idle for"
+          + " spark.connect.session.manager.defaultSessionTimeout.";
+
   private final QueryHistory history;
   private final Masking masking;
+  private final Sessions sessions;
 
-  RequestQueries(QueryHistory history, Masking masking) {
+  RequestQueries(QueryHistory history, Masking masking, Sessions sessions) {
     this.history = history;
     this.masking = masking;
+    this.sessions = sessions;
   }
 
   @Override
@@ -66,11 +73,13 @@ public final class RequestQueries implements RequestScope {
         new QueryAttribution(session.holder().session().sparkContext(), query)) {
       answer = work.get();
     } catch (Throwable e) {
-      if (isInterrupt(e)) {
+      if (!sessions.find(session.id()).equals(Optional.of(session))) {
+        history.end(query, State.CANCELLED, SESSION_ENDED);
+      } else if (isInterrupt(e)) {
         history.end(query, State.CANCELLED, null);
       } else {
-        boolean stopped = query.wasCancelled() || secrets.closedBefore(Duration.ZERO);
-        history.end(query, stopped ? State.CANCELLED : State.FAILED, message(e, session));
+        State outcome = query.wasCancelled() ? State.CANCELLED : State.FAILED;
+        history.end(query, outcome, message(e, session));
       }
       throw e;
     }

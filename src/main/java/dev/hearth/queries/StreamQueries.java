@@ -62,7 +62,9 @@ final class StreamQueries implements StreamScope {
       return work.get();
     } finally {
       queryIds.remove(stream);
-      if (stream.exception().isDefined()) {
+      if (!sessions.find(owner).equals(session)) {
+        history.end(query, State.CANCELLED, RequestQueries.SESSION_ENDED);
+      } else if (stream.exception().isDefined()) {
         // getMessage() ends with the stream's offsets and plan, which would push the cause out.
         String error = stream.exception().get().message();
         SQLConf conf = stream.sparkSession().sessionState().conf();
