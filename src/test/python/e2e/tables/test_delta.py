@@ -117,6 +117,22 @@ def test_deltas_commands_bear_their_users_name(server, connect, tmp_path):
     ]
 
 
+def test_whoever_writes_the_maker_stays_the_owner(connect):
+    cy, dan = connect("cy"), connect("dan")
+    cy.sql("CREATE DATABASE cys")
+    assert dict(dan.sql("DESCRIBE DATABASE cys").collect())["Owner"] == "cy"
+    cy.range(1).write.format("parquet").saveAsTable("cys.t")
+    for write in (
+        lambda: dan.range(2).write.mode("overwrite").saveAsTable("cys.t"),
+        lambda: dan.range(3).write.mode("overwrite").saveAsTable("cys.t"),
+        lambda: dan.sql("CREATE OR REPLACE TABLE cys.t AS SELECT 'a' AS name"),
+        lambda: dan.sql("RESTORE TABLE cys.t TO VERSION AS OF 0"),
+    ):
+        write()
+        facts = cy.sql("DESCRIBE EXTENDED cys.t").collect()
+        assert [row.data_type for row in facts if row.col_name == "Owner"] == ["cy"]
+
+
 @contextlib.contextmanager
 def only_session(server):
     spark = SparkSession.builder.remote(server.connect_url).create()

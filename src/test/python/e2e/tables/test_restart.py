@@ -69,9 +69,12 @@ def test_answers_are_those_of_the_release_through_three_kills(start, tmp_path):
         actual += answers(spark, data, statements)
         kill(server)
 
-    # In a new metastore, Hive gives the default database to `public`.
-    owner = """DESCRIBE DATABASE EXTENDED default: ["+('Owner', 'public')", "-('Owner', 'root')"]"""
-    assert released_tables.differences(actual) == owner
+    # In a new metastore, Hive gives the default database to `public`. The release gave every
+    # database to the server's account.
+    assert released_tables.differences(actual).splitlines() == [
+        f"""DESCRIBE DATABASE EXTENDED {name}: ["+('Owner', '{owner}')", "-('Owner', 'root')"]"""
+        for name, owner in {"default": "public", "shop": "ada"}.items()
+    ]
     assert os.listdir(server.log.parent) == ["server.log"], "written outside the data folder"
 
 

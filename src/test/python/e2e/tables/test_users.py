@@ -61,6 +61,13 @@ def test_a_table_belongs_to_its_maker(connect, name):
         assert [row.data_type for row in facts if row.col_name == "Owner"] == ["bob"]
 
 
+def test_a_database_belongs_to_its_maker_whoever_alters_it(connect, name):
+    bob = connect("bob")
+    bob.sql(f"CREATE DATABASE IF NOT EXISTS {name}")
+    bob.sql(f"ALTER DATABASE {name} SET DBPROPERTIES (a = 'b')")
+    assert dict(bob.sql(f"DESCRIBE DATABASE {name}").collect())["Owner"] == "ada"
+
+
 def test_a_stream_runs_and_is_audited_as_its_user(server, connect, tmp_path):
     spark, out = connect("streamer"), str(tmp_path / "out")
     (tmp_path / "in").mkdir()

@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
+import org.apache.spark.sql.catalyst.CurrentUserContext;
 import org.apache.spark.sql.catalyst.analysis.NoSuchDatabaseException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.catalog.CatalogDatabase;
@@ -25,6 +26,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogStatistics;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.catalyst.util.StringUtils;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.hive.HiveExternalCatalog;
 import org.apache.spark.sql.hive.client.HiveClient;
 import org.apache.spark.sql.internal.StaticSQLConf;
@@ -107,9 +109,17 @@ abstract class CachingCatalog extends HiveExternalCatalog {
         : StringUtils.filterPattern(seq(List.of(DEFAULT)), pattern);
   }
 
+  /** Spark would give the database to the server's account. */
   @Override
   public void createDatabase(CatalogDatabase db, boolean ignoreIfExists) {
-    metastore.run(() -> super.createDatabase(db, ignoreIfExists));
+    CatalogDatabase owned =
+        db.copy(
+            db.name(),
+            db.description(),
+            db.locationUri(),
+            db.properties()
+                .updated(SupportsNamespaces.PROP_OWNER, CurrentUserContext.getCurrentUser()));
+    metastore.run(() -> super.createDatabase(owned, ignoreIfExists));
   }
 
   /** Spark's own method warns that Hive can change nothing but the properties. */

@@ -92,7 +92,10 @@ public final class HearthCatalog extends PartitionCatalog implements CatalogEdit
     tableChanges.rename(db, from, to);
   }
 
-  /** Spark reads a definition, changes it and stores all of it, with its format and its folder. */
+  /**
+   * Spark reads a definition, changes it and stores all of it, with its format and its folder. An
+   * overwrite of a Delta table stores a new one, which names the writer as the owner.
+   */
   @Override
   public void alterTable(CatalogTable table) {
     String name = table.identifier().table();
@@ -100,10 +103,11 @@ public final class HearthCatalog extends PartitionCatalog implements CatalogEdit
         table.database(),
         name,
         () -> {
-          if (table.createTime() < getTable(table.database(), name).createTime()) {
+          CatalogTable stored = getTable(table.database(), name);
+          if (table.createTime() < stored.createTime()) {
             throw TableErrors.changed(table.identifier(), "it was replaced, and is not altered.");
           }
-          super.alterTable(table);
+          super.alterTable(new TableCopy(table).owner(stored.owner()).build());
         });
   }
 
