@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An immutable view of a query, with secrets masked. Its cost covers only the tasks that have
  * ended.
+ *
+ * @param tasksUndone those that it had submitted and not done when it failed or was cancelled
  */
 public record QueryFacts(
     String id,
@@ -17,6 +19,7 @@ public record QueryFacts(
     Instant startTime,
     long durationMillis,
     Cost cost,
+    long tasksUndone,
     @Nullable String error) {
 
   /** What a session has asked for. */

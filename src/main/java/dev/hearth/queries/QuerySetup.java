@@ -75,6 +75,8 @@ final class QuerySetup implements SparkCustomizer {
             query -> {
               history.list(query);
               events.expect(tasks.stageId(), query);
+              // A further attempt repeats tasks that are counted already.
+              query.addTasks(tasks.stageAttemptId() == 0 ? tasks.tasks().length : 0);
             });
     return call.proceed();
   }

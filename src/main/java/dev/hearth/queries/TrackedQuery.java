@@ -27,6 +27,7 @@ public final class TrackedQuery {
   private boolean cancelled;
   private State state = State.RUNNING;
   private long durationMillis;
+  private long tasksSubmitted;
   private Cost cost = Cost.NOTHING;
 
   /**
@@ -63,7 +64,9 @@ public final class TrackedQuery {
   public synchronized QueryFacts facts(boolean withOutput) {
     long millis = state == State.RUNNING ? age.elapsed().toMillis() : durationMillis;
     String error = texts.error(withOutput);
-    return new QueryFacts(id, session, kind, state, text(), startTime, millis, cost, error);
+    boolean cutShort = state == State.FAILED || state == State.CANCELLED;
+    long undone = cutShort ? Math.max(0, tasksSubmitted - cost.tasksDone()) : 0;
+    return new QueryFacts(id, session, kind, state, text(), startTime, millis, cost, undone, error);
   }
 
   /**
@@ -148,6 +151,10 @@ public final class TrackedQuery {
 
   synchronized boolean wasCancelled() {
     return cancelled;
+  }
+
+  synchronized void addTasks(int submitted) {
+    tasksSubmitted += submitted;
   }
 
   synchronized void add(Cost more) {

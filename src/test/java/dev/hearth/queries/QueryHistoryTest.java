@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class QueryHistoryTest {
   private final UsageByUser usage = new UsageByUser();
@@ -44,6 +46,18 @@ class QueryHistoryTest {
         .endsWith("end")
         .hasSizeLessThan(4_001);
     assertThat(usage.entries().get(0).queries()).isEqualTo(1_006);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FAILED, 6", "CANCELLED, 6", "FINISHED, 0"})
+  void aQueryThatIsCutShortKeepsTheCountOfItsUndoneTasks(State outcome, long undone) {
+    TrackedQuery query = begin(Kind.EXECUTION, "ten tasks");
+    query.addTasks(10);
+    history.charge(query, new Cost(3, 0, 0, 0));
+    history.end(query, outcome, null);
+    history.charge(query, new Cost(1, 0, 0, 0));
+
+    assertThat(query.facts(true).tasksUndone()).isEqualTo(undone);
   }
 
   @Test
