@@ -88,6 +88,22 @@ def test_sql_is_shown_as_sent_with_its_error_and_outlives_its_session(connect, a
     assert cancel(admin, failed).json()["state"] == "failed"
 
 
+def test_a_statement_is_one_query_and_a_clients_errands_are_none(connect, admin, user):
+    spark = connect(user)
+    statements = ["SELECT 1", "VALUES (1)", "SET a = b", "SHOW VIEWS", "BEGIN SELECT 1; END"]
+    for statement in statements:
+        spark.sql(statement).collect()
+        spark.sql(statement).show()
+    spark.sql("SELECT 'never read'")
+    spark.client._cleanup_ml_cache()  # As when a script exits.
+
+    assert eventually(lambda: not queries_of(admin, spark, state="running"), 10)
+    texts = [query["text"] for query in reversed(queries_of(admin, spark))]
+    assert texts == [statement for statement in statements for _ in range(2)]
+    (usage,) = [one for one in admin("GET", "/usage").json()["users"] if one["userId"] == user]
+    assert usage["queries"] == 2 * len(statements)
+
+
 def test_sparks_redaction_covers_the_statement_that_an_error_quotes(spark, admin):
     spark.conf.set("spark.sql.redaction.string.regex", r"pw-\w+")
     with pytest.raises(PySparkException, match="pw-hunter"):
@@ -99,7 +115,7 @@ def test_sparks_redaction_covers_the_statement_that_an_error_quotes(spark, admin
 
 def test_pages_and_grpc_give_the_same_rows(server, spark, admin):
     for number in range(5):
-        spark.sql(f"SELECT {number}")
+        spark.sql(f"SELECT {number}").collect()
     expected = [f"SELECT {number}" for number in reversed(range(5))]
 
     def all_pages(read):

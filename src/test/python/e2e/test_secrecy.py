@@ -169,7 +169,7 @@ def test_the_history_masks_the_values_that_a_query_holds_unless_they_are_visible
     spark.sql(f"SELECT '{earlier}', '{later}', '{visible}' FROM range(1)").collect()
     # Spark shortens what its errors quote, and the history cuts a long text.
     failure(lambda: spark.sql(f"SELECT '{long}', int('{earlier}'), '{long}'").collect())
-    spark.sql("SELECT" + " " * 1980 + f"'{long}'")
+    spark.sql("SELECT" + " " * 1980 + f"'{long}'").collect()
     in_worker(spark, lambda: print("Qv4 is", os.environ["SHOWN"], "and not", earlier))
     assert eventually(lambda: f"Qv4 is {visible} and not ********" in server.output())
     spark.conf.set(PREFIX + "LATER", later)

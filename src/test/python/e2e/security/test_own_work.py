@@ -47,7 +47,7 @@ def work(clients, tokens, call, tmp_path):
     owner, other = uuid.uuid4().hex, uuid.uuid4().hex
     token, others_token = tokens.add(owner, "user"), tokens.add(other, "user")
     spark, gate = clients.spark(token), Gate(tmp_path)
-    clients.spark(others_token).sql("SELECT 1")
+    clients.spark(others_token).sql("SELECT 1").collect()
     running = in_background(in_worker, spark, gate.function())
     gate.wait_for(1)
     (query,) = call(token, "ListQueries")[1]["queries"]

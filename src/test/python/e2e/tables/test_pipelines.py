@@ -10,6 +10,7 @@ from pyspark.pipelines.spark_connect_pipeline import (
     handle_pipeline_events,
     start_run,
 )
+from query_probes import queries_of
 
 from tables.test_users import audited
 
@@ -41,11 +42,13 @@ def test_a_failed_refresh_keeps_rows_and_columns(connect, spark, database, tmp_p
     assert bob.catalog.getTable(f"{database}.daily").description == "second"
 
 
-def test_each_users_flows_run_as_that_user(server, connect, database, tmp_path):
+def test_each_users_flows_run_as_that_user(server, connect, admin, database, tmp_path):
     for user in ("piper", "cleo"):
         sql = f"CREATE MATERIALIZED VIEW of_{user} AS SELECT current_user() AS who"
         spark = connect(user)
         refresh(spark, database, tmp_path, sql)
+        run = f"Run the pipeline of of_{user}, stored in {tmp_path.as_uri()}"
+        assert [query["text"] for query in queries_of(admin, spark)] == [run]
         assert spark.table(f"{database}.of_{user}").collect() == [(user,)]
         assert ("Write", f"spark_catalog.{database}.of_{user}", "succeeded") in audited(
             server, user

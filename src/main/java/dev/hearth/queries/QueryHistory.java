@@ -35,9 +35,9 @@ public final class QueryHistory {
     this.enabled = config.enabled();
   }
 
-  /** In no order. */
+  /** In no order. An errand shows while it runs, so that one which is stuck can be cancelled. */
   public Stream<TrackedQuery> listed() {
-    return byId.values().stream().filter(TrackedQuery::isListed);
+    return byId.values().stream().filter(query -> query.isListed() || isRunningErrand(query));
   }
 
   public Optional<TrackedQuery> find(String id) {
@@ -74,6 +74,11 @@ public final class QueryHistory {
     }
   }
 
+  /** Registers an execution that is kept and counted only if it does some work, or fails. */
+  void beginErrand(TrackedQuery query) {
+    byId.put(query.id(), query);
+  }
+
   void list(TrackedQuery query) {
     if (enabled && query.list()) {
       usage.add(query.session().userId(), 1, Cost.NOTHING);
@@ -89,6 +94,9 @@ public final class QueryHistory {
 
   void end(TrackedQuery query, State outcome, @Nullable String error) {
     try {
+      if (query.kind() == Kind.EXECUTION && outcome != State.FINISHED) {
+        list(query);
+      }
       query.end(outcome, error);
     } finally {
       file(query);
@@ -111,6 +119,10 @@ public final class QueryHistory {
         query.texts().dropPlan();
       }
     }
+  }
+
+  private boolean isRunningErrand(TrackedQuery query) {
+    return enabled && query.kind() == Kind.EXECUTION && query.state() == State.RUNNING;
   }
 
   private void file(TrackedQuery query) {

@@ -44,6 +44,7 @@ final class QuerySetup implements SparkCustomizer {
 
   @Override
   public void customize(SparkSetup setup) {
+    setup.append("spark.sql.extensions", ListWhenPlanned.class.getName());
     setup.hook(QueryHooks.SUBMIT_TASKS, this::submit);
     setup.hook(QueryHooks.PYTHON_PLANNER, this::planInPython);
     setup.hook(QueryHooks.INTERRUPT_SESSION, this::interrupt);

@@ -3,6 +3,7 @@ package dev.hearth.queries;
 import dev.hearth.connect.Refusals;
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
+import dev.hearth.queries.text.Errands;
 import dev.hearth.queries.text.RequestText;
 import dev.hearth.secrecy.setup.Masking;
 import dev.hearth.secrecy.setup.SessionSecrets;
@@ -67,7 +68,11 @@ public final class RequestQueries implements RequestScope {
     TrackedQuery query =
         new TrackedQuery(
             session.id(), kind, secrets, () -> RequestText.of(message, session.holder()));
-    history.begin(query);
+    if (Errands.mayBeOne(message, session.holder())) {
+      history.beginErrand(query);
+    } else {
+      history.begin(query);
+    }
     Object answer;
     try (QueryAttribution mark =
         new QueryAttribution(session.holder().session().sparkContext(), query)) {

@@ -138,7 +138,7 @@ final class Outline {
         .collect(Collectors.joining(" "));
   }
 
-  private static String clause(String start, Collection<String> items) {
+  static String clause(String start, Collection<String> items) {
     String rest = items.size() > MAX_ITEMS ? " and " + (items.size() - MAX_ITEMS) + " more" : "";
     return items.isEmpty()
         ? ""

@@ -42,7 +42,7 @@ public final class RequestText {
             ? StringUtils.capitalize(words(analyze.getAnalyzeCase()))
                 + " of a DataFrame"
                 + Outline.of(analyze)
-            : of(decompressed((ExecutePlanRequest) request, session));
+            : of(decompressed((ExecutePlanRequest) request, session), session);
     return Utils.redact(
         session.session().sessionState().conf().stringRedactionPattern(),
         StringUtils.left(text, MAX_LENGTH));
@@ -65,7 +65,10 @@ public final class RequestText {
         : "Stream of: " + request;
   }
 
-  private static String of(Plan plan) {
+  private static String of(Plan plan, SessionHolder session) {
+    if (plan.getCommand().getPipelineCommand().hasStartRun()) {
+      return PipelineRuns.describe(plan.getCommand().getPipelineCommand().getStartRun(), session);
+    }
     return plan.hasCommand() ? of(plan.getCommand()) : of(plan.getRoot());
   }
 
@@ -117,6 +120,9 @@ public final class RequestText {
           "Merge into " + command.getMergeIntoTableCommand().getTargetTableName();
       case CREATE_DATAFRAME_VIEW -> "Create the view " + command.getCreateDataframeView().getName();
       case WRITE_STREAM_OPERATION_START -> START + sink(command.getWriteStreamOperationStart());
+      case ML_COMMAND -> "ML: " + words(command.getMlCommand().getCommandCase());
+      case PIPELINE_COMMAND ->
+          "Pipeline: " + words(command.getPipelineCommand().getCommandTypeCase());
       default -> StringUtils.capitalize(words(command.getCommandTypeCase()));
     };
   }
@@ -140,7 +146,7 @@ public final class RequestText {
   }
 
   /** A large plan arrives compressed, and Spark's ExecuteHolder has the decompressed one. */
-  private static Plan decompressed(ExecutePlanRequest request, SessionHolder session) {
+  static Plan decompressed(ExecutePlanRequest request, SessionHolder session) {
     if (!request.getPlan().hasCompressedOperation()) {
       return request.getPlan();
     }
