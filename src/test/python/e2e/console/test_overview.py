@@ -1,13 +1,16 @@
 """The overview and the workers. docs/console.png is a copy of target/screenshots/overview.png."""
 
+import os
 import re
 import subprocess
 import sys
 
 import pytest
+from file_probes import write
 from harness import eventually
 from playwright.sync_api import expect
 from pyspark.sql import functions as F
+from worker_probes import in_worker
 
 from .browsing import choose, figure, link, open_session, photograph, region, rows
 
@@ -65,3 +68,33 @@ def test_a_workers_memory_counts_its_child(console, connect, gate, api):
     largest = rows(page, "Workers of Driver").first.get_by_role("cell")
     expect(largest).to_contain_text(["ada", "Busy", re.compile(r"^[5-7]\d\d MiB$")])
     open_session(page, spark)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
+def test_a_preloaded_model_shows_with_its_owner_while_it_loads(console, connect, gate, tmp_path):
+    model = f"""
+import os, pathlib, time
+WEIGHTS = b"x" * (300 << 20)
+folder, end = pathlib.Path({str(gate.folder)!r}), time.time() + 60
+(folder / f"{{os.getpid()}}-loading").touch()
+while not (folder / "open").exists() and time.time() < end:
+    time.sleep(0.02)
+"""
+    spark = connect("modeller")
+    spark.addArtifacts(write(tmp_path, "model.py", model), pyfile=True)
+    spark.conf.set("spark.hearth.python.preload", "model")
+    parent = gate.start(in_worker, spark, lambda: os.getppid())
+    (pid,) = gate.wait_for(1)
+    page = console("workers")
+    servers = rows(page, "Fork servers of Driver")
+    shown = [f"modeller {spark.session_id[:13]}", str(pid), re.compile(r"^[34]\d\d MiB$")]
+    expect(servers.first.get_by_role("cell")).to_have_text(shown)
+    expect(servers.filter(has_text="any session").first).to_be_visible()
+
+    gate.open()
+    assert parent.result(60) == pid
+    expect(rows(page, "Workers of Driver").first).to_contain_text("modeller")
+    expect(servers.first.get_by_role("cell")).to_have_text(shown)
+    photograph(page, "workers")
+    spark.stop()
+    expect(servers.filter(has_text="modeller")).to_have_count(0)

@@ -8,17 +8,17 @@ import java.util.List;
  * a local master.
  *
  * @param evictions how many idle workers were stopped because of a cap or the idle timeout
- * @param forkServers how many fork servers are running
  */
 public record ExecutorReport(
     String executorId,
     long warmStarts,
     long coldStarts,
     long evictions,
-    int forkServers,
+    List<ForkServerReport> forkServers,
     List<WorkerReport> workers)
     implements Serializable {
   public ExecutorReport {
+    forkServers = List.copyOf(forkServers);
     workers = List.copyOf(workers);
   }
 }

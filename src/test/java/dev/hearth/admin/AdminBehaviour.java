@@ -461,7 +461,8 @@ abstract class AdminBehaviour {
         .until(() -> call("ListWorkers").findValuesAsText("executorId").equals(List.of("driver")));
     assertThat(call("ListWorkers").at("/executors/0").fieldNames())
         .toIterable()
-        .containsExactly("executorId", "warmStarts", "coldStarts", "evictions", "workers");
+        .containsExactly(
+            "executorId", "warmStarts", "coldStarts", "evictions", "workers", "forkServers");
   }
 
   @Test

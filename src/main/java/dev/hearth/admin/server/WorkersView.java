@@ -3,6 +3,7 @@ package dev.hearth.admin.server;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.hearth.common.SessionId;
 import dev.hearth.workers.ExecutorReport;
+import dev.hearth.workers.ForkServerReport;
 import dev.hearth.workers.WorkerReport;
 import java.util.List;
 import java.util.Locale;
@@ -28,9 +29,11 @@ public record WorkersView(List<Executor> executors) {
       @Schema(description = "Workers that had to wait for a new interpreter.") long coldStarts,
       @Schema(description = "Idle workers that were stopped for the cap or the idle time.")
           long evictions,
-      List<Worker> workers) {
+      List<Worker> workers,
+      List<ForkServerView> forkServers) {
     public Executor {
       workers = List.copyOf(workers);
+      forkServers = List.copyOf(forkServers);
     }
 
     private static Executor of(ExecutorReport report) {
@@ -39,7 +42,27 @@ public record WorkersView(List<Executor> executors) {
           report.warmStarts(),
           report.coldStarts(),
           report.evictions(),
-          report.workers().stream().filter(Worker::isListed).map(Worker::of).toList());
+          report.workers().stream().filter(Worker::isListed).map(Worker::of).toList(),
+          report.forkServers().stream().map(ForkServerView::of).toList());
+    }
+  }
+
+  /** A process that imports modules once, and from which workers are forked. */
+  @Schema(name = "ForkServer")
+  public record ForkServerView(
+      @Schema(description = "Those whose variables or modules it holds. Empty if it is shared.")
+          List<SessionId> sessions,
+      long pid,
+      @Schema(description = "Resident memory, without its workers' own.") long memoryBytes) {
+    public ForkServerView {
+      sessions = List.copyOf(sessions);
+    }
+
+    private static ForkServerView of(ForkServerReport report) {
+      return new ForkServerView(
+          report.sessions().stream().filter(session -> !session.isInternal()).toList(),
+          report.pid(),
+          report.memoryBytes());
     }
   }
 

@@ -58,7 +58,7 @@ final class ProcessTable {
   }
 
   /** Empty for a process that has ended or is a zombie. */
-  private static OptionalLong residentInProc(long pid) {
+  static OptionalLong residentInProc(long pid) {
     return KernelFile.read(Path.of("/proc/" + pid + "/status")).number("VmRSS");
   }
 

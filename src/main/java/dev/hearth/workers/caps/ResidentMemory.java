@@ -3,6 +3,7 @@ package dev.hearth.workers.caps;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** How much memory workers hold, each together with the processes that it has started. */
@@ -12,6 +13,11 @@ public final class ResidentMemory {
   /** Bytes by pid. A worker that has ended is left out. */
   public static Map<Long, Long> of(Collection<Long> pids) {
     return above(0, pids);
+  }
+
+  /** The bytes of one process without its children, on Linux. Empty if it has ended. */
+  public static OptionalLong alone(long pid) {
+    return ProcessTable.residentInProc(pid);
   }
 
   /** Like {@link #of}, but only for the workers that hold more than {@code bytes}. */

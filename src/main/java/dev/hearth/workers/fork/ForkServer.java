@@ -58,6 +58,9 @@ final class ForkServer {
   private final AtomicReference<@Nullable PythonProcess> spare = new AtomicReference<>();
   private volatile boolean stopped;
 
+  /** Known before the imports are done, which can take minutes and much memory. */
+  private volatile @Nullable ProcessHandle launched;
+
   /** Why a session's own module could not be imported. */
   private volatile @Nullable String importError;
 
@@ -76,6 +79,11 @@ final class ForkServer {
     ForkServer server = new ForkServer(runtime);
     Threads.start("hearth-fork-server-start", () -> server.preload(recipe, owner, settings));
     return server;
+  }
+
+  /** Its process, from its launch until it ends. */
+  Optional<ProcessHandle> process() {
+    return Optional.ofNullable(launched).filter(ProcessHandle::isAlive);
   }
 
   boolean isStarting() {
@@ -207,7 +215,9 @@ final class ForkServer {
               sessionFiles == null ? null : sessionFiles.folder(),
               owner,
               recipe.variables());
-      process = new Launcher(runtime).forkServer(start, settings.preload(), deadline);
+      process =
+          new Launcher(runtime)
+              .forkServer(start, settings.preload(), deadline, spawned -> launched = spawned);
       List<String> failure = process.link().receive(deadline);
       if (!failure.isEmpty()) {
         importError = failure.get(0);

@@ -2,8 +2,10 @@ package dev.hearth.workers.fork;
 
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
+import dev.hearth.workers.ForkServerReport;
 import dev.hearth.workers.Revocation;
 import dev.hearth.workers.WorkerSettings;
+import dev.hearth.workers.caps.ResidentMemory;
 import dev.hearth.workers.process.PythonRuntime;
 import java.io.IOException;
 import java.time.Duration;
@@ -59,6 +61,11 @@ public final class ForkServers {
 
     boolean isShared() {
       return recipe.equals(ForkRule.Recipe.SHARED);
+    }
+
+    ForkServerReport report(ProcessHandle process) {
+      long bytes = ResidentMemory.alone(process.pid()).orElse(0);
+      return new ForkServerReport(List.copyOf(sessions), process.pid(), bytes);
     }
   }
 
@@ -124,8 +131,11 @@ public final class ForkServers {
     }
   }
 
-  public synchronized int count() {
-    return (int) entries.values().stream().filter(entry -> !entry.server.hasFailed()).count();
+  public synchronized List<ForkServerReport> reports() {
+    return entries.values().stream()
+        .flatMap(entry -> entry.server.process().map(entry::report).stream())
+        .sorted(Comparator.comparingLong(ForkServerReport::pid))
+        .toList();
   }
 
   public synchronized void close() {

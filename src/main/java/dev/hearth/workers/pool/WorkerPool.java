@@ -9,6 +9,7 @@ import dev.hearth.python.provision.WorkerFiles;
 import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.ExecutorReport;
 import dev.hearth.workers.Failures;
+import dev.hearth.workers.ForkServerReport;
 import dev.hearth.workers.Revocation;
 import dev.hearth.workers.StartPath;
 import dev.hearth.workers.WorkerReport;
@@ -217,7 +218,7 @@ public final class WorkerPool implements AutoCloseable {
             .map(worker -> worker.report(memory.getOrDefault(worker.process().pid(), 0L)))
             .sorted(Comparator.comparingLong(WorkerReport::pid))
             .toList();
-    int forkServers = supply.servers().count();
+    List<ForkServerReport> forkServers = supply.servers().reports();
     synchronized (this) {
       return new ExecutorReport(
           executorId, warmStarts, coldStarts, evictions, forkServers, reports);

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a new interpreter, through hearth_worker/launcher.py. */
@@ -59,17 +60,18 @@ public final class Launcher {
   public PythonProcess worker(Start start, WorkerRequest request, Deadline deadline)
       throws IOException {
     try (Rendezvous rendezvous = runtime.rendezvous(request.streaming())) {
-      return launch(start, List.of("worker"), request, rendezvous, deadline);
+      return launch(start, List.of("worker"), request, rendezvous, deadline, spawned -> {});
     }
   }
 
-  /** Returns when the imports are done. */
-  public PythonProcess forkServer(Start start, List<String> preload, Deadline deadline)
+  /** Returns when the imports are done. {@code onSpawn} hears of the process before they begin. */
+  public PythonProcess forkServer(
+      Start start, List<String> preload, Deadline deadline, Consumer<ProcessHandle> onSpawn)
       throws IOException {
     List<String> role = new ArrayList<>(List.of("fork-server"));
     role.addAll(preload);
     try (Rendezvous rendezvous = runtime.rendezvous(false)) {
-      return launch(start, role, null, rendezvous, deadline);
+      return launch(start, role, null, rendezvous, deadline, onSpawn);
     }
   }
 
@@ -112,7 +114,8 @@ public final class Launcher {
       List<String> role,
       @Nullable WorkerRequest request,
       Rendezvous rendezvous,
-      Deadline deadline)
+      Deadline deadline,
+      Consumer<ProcessHandle> onSpawn)
       throws IOException {
     Map<String, String> preset = fitForExec(withWholePath(start.variables()));
     Map<String, String> sent = withWholePath(Map.of());
@@ -122,6 +125,7 @@ public final class Launcher {
 
     ProcessReaper reaper = runtime.reaper();
     Process process = spawn(start, role);
+    onSpawn.accept(process.toHandle());
     OutputSource source = new OutputSource(start.session(), process.pid(), start.secrets());
     LastLines printed =
         runtime.output().follow(source, process, request == null ? null : request.logSession());

@@ -10,6 +10,11 @@ import { absent, userName } from "../text/users-text.js";
 const ofSession = (show) => (worker) =>
   worker.sessionId === undefined ? absent("none") : show(worker);
 
+const PROCESS = [
+  { title: "Process", kind: "numeric", cell: ({ pid }) => pid },
+  { title: "Memory", kind: "numeric", cell: ({ memoryBytes }) => bytes(memoryBytes) },
+];
+
 const COLUMNS = [
   { title: "User", kind: "main name", cell: ofSession(({ userId }) => userName(userId)) },
   { title: "Session", cell: ofSession(sessionLink) },
@@ -18,14 +23,32 @@ const COLUMNS = [
     cell: ({ state }) =>
       html`<${Badge} kind=${state === "busy" ? "active" : "plain"}>${capitalized(state)}<//>`,
   },
-  { title: "Process", kind: "numeric", cell: ({ pid }) => pid },
-  { title: "Memory", kind: "numeric", cell: ({ memoryBytes }) => bytes(memoryBytes) },
+  ...PROCESS,
   { title: "Busy time", kind: "numeric", cell: ({ busyMillis }) => duration(busyMillis) },
 ];
 
-function Executor({ executorId, warmStarts, coldStarts, evictions, workers }) {
+const MOST_OWNERS = 3;
+
+function owners({ sessions }) {
+  if (!sessions.length) return absent("any session");
+  const owner = (session) => html`<div>${userName(session.userId)} ${sessionLink(session)}</div>`;
+  const others = sessions.length - MOST_OWNERS;
+  return html`
+    ${sessions.slice(0, MOST_OWNERS).map(owner)}
+    ${others > 0 && absent(`and ${number(others)} more`)}`;
+}
+
+const FORK_COLUMNS = [{ title: "Fork server of", kind: "main name", cell: owners }, ...PROCESS];
+
+function Processes({ label, columns, processes }) {
+  const largestFirst = processes.toSorted((one, other) => other.memoryBytes - one.memoryBytes);
+  return html`<${Table}
+    label=${label} columns=${columns} rows=${largestFirst} rowKey=${({ pid }) => pid}
+  />`;
+}
+
+function Executor({ executorId, warmStarts, coldStarts, evictions, workers, forkServers }) {
   const title = executorId === "driver" ? "Driver" : `Executor ${executorId}`;
-  const largestFirst = workers.toSorted((one, other) => other.memoryBytes - one.memoryBytes);
   return html`<${Section} title=${title}>
     <${Figures} figures=${{
       Workers: number(workers.length),
@@ -36,10 +59,14 @@ function Executor({ executorId, warmStarts, coldStarts, evictions, workers }) {
     }} />
     ${
       workers.length
-        ? html`<${Table}
-            label="Workers of ${title}" columns=${COLUMNS} rows=${largestFirst} rowKey=${({ pid }) => pid}
-          />`
+        ? html`<${Processes} label="Workers of ${title}" columns=${COLUMNS} processes=${workers} />`
         : html`<${Empty} title="No workers">One starts when a query runs a Python function.<//>`
+    }
+    ${
+      forkServers.length > 0 &&
+      html`<${Processes}
+        label="Fork servers of ${title}" columns=${FORK_COLUMNS} processes=${forkServers}
+      />`
     }
   <//>`;
 }
@@ -53,7 +80,7 @@ export function WorkersPage() {
   return html`
     <${Heading}
       title="Workers"
-      subtitle="The Python processes, the largest first. Memory includes a worker's child processes."
+      subtitle="The Python processes, the largest first. A worker's memory includes its child processes, and what it shares with its fork server."
     />
     <${Loaded} poll=${poll} show=${show} />`;
 }

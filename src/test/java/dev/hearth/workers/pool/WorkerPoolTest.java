@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hearth.workers.ExecutorReport;
+import dev.hearth.workers.ForkServerReport;
 import dev.hearth.workers.Revocation;
 import dev.hearth.workers.WorkerConfs;
 import dev.hearth.workers.WorkerReport;
@@ -41,7 +42,7 @@ class WorkerPoolTest extends PoolFixture {
     assertThat(starts).containsExactly(COLD);
     awaitEnd(worker);
     assertThat(pool.report().evictions()).isEqualTo(1);
-    assertThat(pool.report().forkServers()).isZero();
+    assertThat(pool.report().forkServers()).isEmpty();
   }
 
   @Test
@@ -156,7 +157,8 @@ class WorkerPoolTest extends PoolFixture {
     open(Map.of("fork", "false"));
     ClusterPools pools = new ClusterPools(pool);
     WorkerReport worker = new WorkerReport(ADA, 1, WorkerState.IDLE, 2, Duration.ZERO);
-    ExecutorReport report = new ExecutorReport("7", 1, 0, 0, 1, List.of(worker));
+    ForkServerReport server = new ForkServerReport(List.of(ADA), 3, 4);
+    ExecutorReport report = new ExecutorReport("7", 1, 0, 0, List.of(server), List.of(worker));
     ExecutorMessages.Poll poll =
         (ExecutorMessages.Poll)
             ExecutorMessages.decode(
