@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from pyspark.sql import SparkSession
 from slot_probes import Gate
+from worker_probes import in_worker
 
 from .browsing import alert, button, confirm, field, go, notice, open_session, rows
 
@@ -15,6 +16,11 @@ PLACE = ("HEARTH_DATA_DIR", "HEARTH_ADMIN_PORT", "HEARTH_CONNECT_PORT")
 OUT_OF_VIEW = """() => [...document.querySelectorAll("a, button, input, tbody td")]
   .filter((node) => node.getBoundingClientRect().right > innerWidth)
   .map((node) => node.outerHTML)"""
+# A browser without a window hides no tab by itself.
+SET_HIDDEN = """(value) => {
+  Object.defineProperty(document, "hidden", { value, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
 
 
 def test_a_lost_connection_is_shown_until_it_is_back(console):
@@ -62,7 +68,12 @@ def test_a_server_that_is_short_frozen_draining_gone_and_back(visit, start_serve
     expect(alert(page, "does not answer")).to_have_count(0)
 
     gate = Gate(tmp_path)
-    spark = SparkSession.builder.remote(server.connect_url).create()
+    spark = SparkSession.builder.remote(f"{server.connect_url}/;user_id=ada").create()
+    in_worker(spark, lambda: print("old 1\nold 2"))
+    hidden = visit(server, f"session?user=ada&id={spark.session_id}")
+    expect(hidden.get_by_role("log").locator("samp")).to_have_text(["old 1", "old 2"])
+    hidden.evaluate(SET_HIDDEN, True)
+    retries = spark.client.get_retry_policies()
     spark.client.set_retry_policies([])
     with ThreadPoolExecutor() as pool:
         pool.submit(gate.frame(spark).collect)
@@ -82,6 +93,14 @@ def test_a_server_that_is_short_frozen_draining_gone_and_back(visit, start_serve
     open_session(page, spark)
     expect(page.get_by_text("Not restored yet")).to_be_visible()
     expect(page.get_by_text("Nothing printed yet")).to_be_visible()
+
+    spark.client.set_retry_policies(retries)
+    in_worker(spark, lambda: print("new 1\nnew 2\nnew 3"))
+    expect(page.get_by_role("log").locator("samp")).to_have_count(3)
+    hidden.evaluate(SET_HIDDEN, False)
+    expect(hidden.get_by_role("log").locator("samp, .gap")).to_have_text(
+        ["old 1", "old 2", re.compile("^The server restarted here"), "new 1", "new 2", "new 3"]
+    )
     spark.stop()
 
 

@@ -10,7 +10,6 @@ import dev.hearth.common.SessionId;
 import dev.hearth.errors.CallStatus;
 import dev.hearth.queries.WorkerReports;
 import dev.hearth.session.SessionDirectory;
-import dev.hearth.workers.output.OutputPage;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ class OutputAdministration {
     this.audit = audit;
   }
 
-  OutputPage output(@Nullable String user, String sessionId, long after) {
+  OutputView output(@Nullable String user, String sessionId, long after) {
     if (rights.onlyViews() || (user != null && rights.sees(user) && !rights.controls(user))) {
       audit.refused("GetOutput", "session " + SafeText.cut(sessionId, 64), "missing_role");
       throw new AdminException(
@@ -48,6 +47,6 @@ class OutputAdministration {
           "sessionId",
           "names no live session of the user '" + SafeText.name(id.userId()) + "'");
     }
-    return reports.output(id, after);
+    return OutputView.of(reports.output(id, after), after);
   }
 }

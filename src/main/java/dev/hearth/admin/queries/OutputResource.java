@@ -3,7 +3,6 @@ package dev.hearth.admin.queries;
 import static org.eclipse.microprofile.openapi.annotations.enums.ParameterIn.QUERY;
 
 import dev.hearth.admin.rest.QueryParameters;
-import dev.hearth.workers.output.OutputPage;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -39,7 +38,7 @@ public class OutputResource {
       in = QUERY,
       schema = @Schema(type = SchemaType.INTEGER, format = "int64", minimum = "0"),
       description = "The next of the answer before. An answer holds 1000 lines at most.")
-  public OutputPage getOutput(@RestPath String sessionId) {
+  public OutputView getOutput(@RestPath String sessionId) {
     return output.output(query.optional("user"), sessionId, query.longInteger("after"));
   }
 }

@@ -1,6 +1,8 @@
 package dev.hearth.workers.output;
 
 import dev.hearth.common.SessionId;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
@@ -24,7 +26,14 @@ public final class RecentLines {
 
   private static final class Held {
     final Deque<Numbered> lines = new ArrayDeque<>();
-    long lastNumber;
+
+    /**
+     * Numbers count up from the time in microseconds. So a cursor from before a restart, or from an
+     * earlier session with the same id, is not one of them.
+     */
+    final long origin = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+
+    long lastNumber = origin;
     long bytes;
   }
 
@@ -49,13 +58,13 @@ public final class RecentLines {
     sessions.computeIfAbsent(session, id -> new Held()).lastNumber += count;
   }
 
-  /**
-   * Reads the lines after a cursor. A cursor past the end dates from before a restart, and reads
-   * from the beginning.
-   */
+  /** Reads the lines after a cursor, or from the beginning if it belongs to other lines. */
   public synchronized OutputPage read(SessionId session, long after, int maxLines) {
-    Held held = sessions.getOrDefault(session, new Held());
-    long from = after > held.lastNumber ? 0 : after;
+    Held held = sessions.get(session);
+    if (held == null) {
+      return new OutputPage(List.of(), 0, 0);
+    }
+    long from = after < held.origin || after > held.lastNumber ? held.origin : after;
     List<Numbered> page =
         held.lines.stream().filter(one -> one.number() > from).limit(maxLines).toList();
     long next = page.size() == maxLines ? page.get(maxLines - 1).number() : held.lastNumber;

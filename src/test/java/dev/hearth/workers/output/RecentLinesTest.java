@@ -2,6 +2,7 @@ package dev.hearth.workers.output;
 
 import static dev.hearth.workers.WorkerRequests.ADA;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.hearth.common.SessionId;
 import java.time.Instant;
@@ -19,7 +20,7 @@ class RecentLinesTest {
       lines.add(new SessionId("loud", "s" + count % 100), loud);
     }
 
-    assertThat(lines.read(ADA, 0, 10)).isEqualTo(new OutputPage(List.of(line("quiet")), 1, 0));
+    assertThat(lines.read(ADA, 0, 10).lines()).containsExactly(line("quiet"));
     int kept = lines.drain().values().stream().mapToInt(page -> page.lines().size()).sum();
     assertThat(kept * 20_000).isBetween(8 << 20, 16 << 20);
   }
@@ -30,16 +31,30 @@ class RecentLinesTest {
     lines.skip(ADA, 5);
     lines.add(ADA, line("b"));
 
-    assertThat(lines.read(ADA, 0, 1)).isEqualTo(new OutputPage(List.of(line("a")), 1, 0));
-    assertThat(lines.read(ADA, 1, 9)).isEqualTo(new OutputPage(List.of(line("b")), 7, 5));
-    assertThat(lines.read(ADA, 7, 9)).isEqualTo(new OutputPage(List.of(), 7, 0));
+    long first = lines.read(ADA, 0, 1).next();
+    long last = first + 6;
+    assertThat(lines.read(ADA, 0, 1)).isEqualTo(new OutputPage(List.of(line("a")), first, 0));
+    assertThat(lines.read(ADA, first, 9)).isEqualTo(new OutputPage(List.of(line("b")), last, 5));
+    assertThat(lines.read(ADA, first, 9).follows(first)).isTrue();
+    assertThat(lines.read(ADA, last, 9)).isEqualTo(new OutputPage(List.of(), last, 0));
   }
 
   @Test
   void aCursorFromBeforeARestartReadsFromTheStart() {
+    RecentLines earlier = new RecentLines();
+    earlier.add(ADA, line("old"));
+    long cursor = earlier.read(ADA, 0, 9).next();
+    long now = System.currentTimeMillis();
+    await().until(() -> System.currentTimeMillis() > now + 1);
+    assertThat(lines.read(ADA, cursor, 9).follows(cursor)).isFalse();
     lines.add(ADA, line("a"));
+    lines.add(ADA, line("b"));
 
-    assertThat(lines.read(ADA, 99, 9).lines()).containsExactly(line("a"));
+    for (long foreign : List.of(cursor, Long.MAX_VALUE)) {
+      OutputPage page = lines.read(ADA, foreign, 9);
+      assertThat(page.lines()).containsExactly(line("a"), line("b"));
+      assertThat(page.follows(foreign)).isFalse();
+    }
   }
 
   private static OutputLine line(String text) {

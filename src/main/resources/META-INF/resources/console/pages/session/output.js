@@ -11,11 +11,17 @@ const MOST_KEPT = 2000;
 const FULL_ANSWER = 1000;
 const MOST_ANSWERS = 10;
 
-/** Adds what is new to the earlier rows. A row is a line, or `{dropped}` for a gap. */
+const gapsBefore = ({ restarted, dropped }) =>
+  [
+    restarted && { gap: "The server restarted here. Lines from just before may be missing." },
+    dropped && { gap: `The server dropped ${count(dropped, "line")} here.` },
+  ].filter(Boolean);
+
+/** Adds what is new to the earlier rows. A row is a line, or `{gap}`, which says what is missing. */
 async function readOn(path, user, { rows = [], next = 0, made = 0, cut = false } = {}) {
   for (let asked = 0; asked < MOST_ANSWERS; asked++) {
     const answer = await get(`${path}/output`, { user, after: next });
-    const added = answer.dropped ? [{ dropped: answer.dropped }, ...answer.lines] : answer.lines;
+    const added = [...gapsBefore(answer), ...answer.lines];
     if (added.length) rows = [...rows, ...added.map((row) => ({ ...row, key: made++ }))];
     next = answer.next;
     if (answer.lines.length < FULL_ANSWER) break;
@@ -45,9 +51,9 @@ function Lines({ rows, cut }) {
     follows.current = target.scrollHeight - target.scrollTop - target.clientHeight < 24;
   }
 
-  const line = ({ key, dropped, time, stream, text }) =>
-    dropped
-      ? html`<p key=${key} class="gap">The server dropped ${count(dropped, "line")} here.</p>`
+  const line = ({ key, gap, time, stream, text }) =>
+    gap
+      ? html`<p key=${key} class="gap">${gap}</p>`
       : html`<p key=${key} class=${stream}>
           <time datetime=${time}>${clock(time)}</time>
           <span class="stream">${stream === "stderr" ? "err" : "out"}</span>
