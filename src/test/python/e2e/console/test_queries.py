@@ -4,7 +4,18 @@ import pytest
 from playwright.sync_api import expect
 from pyspark.errors import PySparkException
 
-from .browsing import MARKUP, button, choose, confirm, figure, link, notice, region, rows
+from .browsing import (
+    MARKUP,
+    button,
+    choose,
+    confirm,
+    figure,
+    link,
+    notice,
+    photograph,
+    region,
+    rows,
+)
 
 
 def test_one_query_is_found_read_and_cancelled_while_another_goes_on(console, connect, gate):
@@ -13,7 +24,10 @@ def test_one_query_is_found_read_and_cancelled_while_another_goes_on(console, co
     doomed = gate.start(gate.frame(connect("ada"), tasks=8).collect)
     page = console("queries")
     choose(page, "Running")
-    expect(rows(page, "Queries")).to_have_text([re.compile("ada.*0 of 8"), re.compile("0 of 2")])
+    expect(rows(page, "Queries")).to_have_text(
+        [re.compile("adaWaiting for a task slot.*0 of 8"), re.compile("adaRunning.*0 of 2")]
+    )
+    photograph(page, "queries")
 
     rows(page, "Queries").first.get_by_role("link").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Query of ada")

@@ -63,9 +63,8 @@ public class QueryAdministration {
     return new QueryPage(
         found.stream()
             .limit(size)
-            .map(this::factsOf)
-            .filter(facts -> search.admits(facts.state()))
-            .map(facts -> QueryView.of(facts, tasksOf(facts, load), null, null))
+            .map(query -> view(query, load, null))
+            .filter(view -> search.admits(view.state()))
             .toList(),
         found.size() > size ? QuerySearch.tokenAfter(found.get(size - 1)) : "");
   }
@@ -110,11 +109,14 @@ public class QueryAdministration {
   }
 
   private QueryView detail(TrackedQuery query) {
+    return view(query, slots.now(), query.plan());
+  }
+
+  private QueryView view(TrackedQuery query, Load load, @Nullable String plan) {
     QueryFacts facts = factsOf(query);
-    Load load = slots.now();
     Tasks tasks = tasksOf(facts, load);
     Waiting waiting = facts.state() == State.RUNNING ? waitOf(query, tasks, load) : null;
-    return QueryView.of(facts, tasks, query.plan(), waiting);
+    return QueryView.of(facts, tasks, plan, waiting);
   }
 
   private static Tasks tasksOf(QueryFacts facts, Load load) {

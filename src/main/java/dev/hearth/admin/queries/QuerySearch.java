@@ -40,12 +40,12 @@ record QuerySearch(
     return all.filter(afterToken())
         .filter(query -> user == null || user.equals(query.session().userId()))
         .filter(query -> sessionId.isEmpty() || sessionId.equals(query.session().sessionId()))
-        .filter(query -> admits(query.state()))
+        .filter(query -> admits(QueryView.label(query.state())))
         .sorted(Comparator.comparing(Position::of, Position.NEWEST_FIRST));
   }
 
-  boolean admits(State found) {
-    return state.isEmpty() || state.equals(QueryView.label(found));
+  boolean admits(String found) {
+    return state.isEmpty() || state.equals(found);
   }
 
   static String tokenAfter(TrackedQuery last) {

@@ -9,7 +9,7 @@ import java.util.Locale;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A query as the admin API shows it. A listing leaves out the last four fields. */
+/** A query as the admin API shows it. A listing leaves out the plan and some details. */
 @Schema(
     name = "Query",
     requiredProperties = {
@@ -48,7 +48,7 @@ public record QueryView(
         @Nullable Long pythonMillis,
     @Nullable Waiting waitingFor) {
 
-  /** What holds a running query up. Not in a listing. */
+  /** What holds a running query up. */
   public record Waiting(
       @Schema(enumeration = {"environment", "client", "worker", "quota", "slot", "data"})
           String reason,

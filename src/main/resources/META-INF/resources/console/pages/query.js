@@ -2,21 +2,13 @@ import { useAccess } from "../core/access.js";
 import { get, orGone } from "../core/api.js";
 import { usePoll } from "../core/poll.js";
 import { html } from "../core/preact.js";
-import { CancelButton, progress, queryPath, queryState } from "../parts/queries.js";
+import { CancelButton, progress, queryPath, queryState, waitCause } from "../parts/queries.js";
 import { Callout, Empty, Loaded } from "../parts/states.js";
 import { Figures, Heading, Listing, Section, sessionLink } from "../parts/widgets.js";
 import { ago, bytes, count, duration, number } from "../text/format.js";
 import { readableLines, userName } from "../text/users-text.js";
 
 const KINDS = { stream: "Stream", schema: "Schema request" };
-const WAITS = {
-  slot: "Waiting for a task slot",
-  quota: "Waiting under a quota",
-  worker: "Waiting for a Python worker",
-  environment: "Waiting for its Python environment",
-  client: "Waiting for its client",
-  data: "Waiting for new data",
-};
 
 export function QueryPage({ parameters: { id, search = "" } }) {
   const { seesAll } = useAccess();
@@ -65,7 +57,7 @@ function Query({ query }) {
     }} />
     ${
       waitingFor
-        ? html`<${Callout} kind="warn" label="Waiting" title=${WAITS[waitingFor.reason] ?? "Waiting"}>
+        ? html`<${Callout} kind="warn" label="Waiting" title="Waiting ${waitCause(waitingFor)}">
             <p>${readableLines(waitingFor.detail)}</p>
           <//>`
         : isRunning && html`<p class="muted">${tasksNow(query)}</p>`

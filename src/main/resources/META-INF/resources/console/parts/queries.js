@@ -12,12 +12,29 @@ import { Pager, Table, usePages } from "./table.js";
 import { Badge } from "./widgets.js";
 
 const KINDS = { running: "active", finished: "good", failed: "bad" };
+const WAITS = {
+  slot: "for a task slot",
+  quota: "under a quota",
+  worker: "for a Python worker",
+  environment: "for its Python environment",
+  client: "for its client",
+  data: "for new data",
+};
 const SUMMARY_LENGTH = 240;
 
 export const queryPath = (queryId) => `queries/${encodeURIComponent(queryId)}`;
 
-export const queryState = ({ state }) =>
-  html`<${Badge} kind=${KINDS[state]}>${capitalized(state)}<//>`;
+/** The words that follow "Waiting". */
+export const waitCause = ({ reason }) => WAITS[reason] ?? "";
+
+export const queryState = ({ state, waitingFor }) =>
+  waitingFor
+    ? html`<${Badge} kind="warn">Waiting<//>`
+    : html`<${Badge} kind=${KINDS[state]}>${capitalized(state)}<//>`;
+
+const stateWithCause = (query) => html`
+  ${queryState(query)}
+  ${query.waitingFor && html` <div class="muted small">${waitCause(query.waitingFor)}</div>`}`;
 
 function summary(text) {
   const line = text.trim().replace(/\s+/g, " ");
@@ -75,7 +92,7 @@ export function QueryList({ label, filters, pageSize, search, showsUser, empty }
   const columns = (rows) => [
     { title: "Query", kind: "main wide", cell: link },
     showsUser && { title: "User", kind: "name", cell: ({ userId }) => userName(userId) },
-    { title: "State", cell: queryState },
+    { title: "State", cell: stateWithCause },
     { title: "Started", cell: ({ startTime }) => ago(startTime) },
     { title: "Duration", kind: "numeric", cell: (query) => duration(query.durationMillis) },
     { title: "Tasks", kind: "numeric", cell: progress },
