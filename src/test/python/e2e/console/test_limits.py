@@ -134,3 +134,14 @@ def test_quotas_are_set_for_everybody_and_for_one_user(console, api):
     confirm(page, "Reset")
     expect(page.get_by_text("No exceptions")).to_be_visible()
     assert api("GET", "/quotas") == {"default": {"maxQuerySeconds": 5400}, "users": {}}
+
+
+def test_a_size_is_shown_in_the_unit_that_was_typed(console):
+    page = console("limits")
+    for size in "2 GB", "2 GiB", "1.5 GB", "500 MB":
+        field(page, "Uploads").fill(size)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("dialog")).to_contain_text(f"to {size} (")
+        confirm(page, "Change")
+        expect(rows(page, "Default quotas").last).to_contain_text(f"{size}Override")
+        expect(field(page, "Uploads")).to_be_empty()

@@ -3,6 +3,10 @@
 import { html } from "../core/preact.js";
 
 const SIZES = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+const EXACT_SIZES = ["kB", "MB", "GB", "TB"].flatMap((decimal, index) => [
+  [1000n ** BigInt(index + 1), decimal],
+  [1024n ** BigInt(index + 1), SIZES[index + 1]],
+]);
 const TIMES = [
   [86_400, "d"],
   [3600, "h"],
@@ -24,12 +28,16 @@ export function bytes(value) {
   return `${scaled.toLocaleString("en", digits)} ${SIZES[power]}`;
 }
 
-/** Uses the largest unit that is exact, and no comma before a unit, which could read as a decimal. */
+/**
+ * Uses the largest unit, binary or decimal, that is exact with one digit after the point. There is
+ * no comma before a unit, because it could read as a decimal.
+ */
 export function exactBytes(value) {
-  const whole = BigInt(value);
-  const unit = (power) => 1024n ** BigInt(power);
-  const power = SIZES.findLastIndex((_, index) => whole % unit(index) === 0n);
-  return whole && power ? `${whole / unit(power)} ${SIZES[power]}` : count(value, "byte");
+  const tenths = BigInt(value) * 10n;
+  const unit = EXACT_SIZES.findLast(([size]) => size <= value && tenths % size === 0n);
+  if (!unit) return count(value, "byte");
+  const [size, name] = unit;
+  return `${Number(tenths / size) / 10} ${name}`;
 }
 
 function timeParts(seconds) {
