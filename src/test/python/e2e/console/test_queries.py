@@ -49,6 +49,19 @@ def test_one_query_is_found_read_and_cancelled_while_another_goes_on(console, co
     expect(page.get_by_text("No query matches")).to_be_visible()
 
 
+def test_the_short_id_that_a_list_shows_finds_a_sessions_queries(console, connect):
+    sought, other = connect("twin"), connect("twin")
+    sought.range(111).collect()
+    other.range(222).collect()
+    page = console("sessions")
+    short = page.get_by_title(sought.session_id).inner_text()
+    assert short != sought.session_id
+    link(page, "Queries").click()
+    expect(rows(page, "Queries").first).to_contain_text("222")
+    page.get_by_label("Session", exact=True).fill(short)
+    expect(rows(page, "Queries")).to_have_text([re.compile(r"range\(0, 111\)")])
+
+
 @pytest.mark.extended
 def test_a_failed_querys_text_and_error_stay_text(console, connect):
     with pytest.raises(PySparkException):

@@ -34,7 +34,7 @@ public class QueriesResource {
   @RolesAllowed({"user", "viewer", "admin"})
   @Operation(summary = "List the running queries and the last thousand that ended, newest first")
   @Parameter(name = "user", in = QUERY, description = "Only this user's, which may be empty.")
-  @Parameter(name = "sessionId", in = QUERY, description = "Only this session's.")
+  @Parameter(name = "sessionId", in = QUERY, description = "A session's id, or its start.")
   @Parameter(name = "state", in = QUERY, description = "running, finished, failed or cancelled.")
   @Parameter(name = "pageToken", in = QUERY, description = "The nextPageToken of the page before.")
   @Parameter(

@@ -39,7 +39,7 @@ record QuerySearch(
   Stream<TrackedQuery> select(Stream<TrackedQuery> all) {
     return all.filter(afterToken())
         .filter(query -> user == null || user.equals(query.session().userId()))
-        .filter(query -> sessionId.isEmpty() || sessionId.equals(query.session().sessionId()))
+        .filter(query -> query.session().sessionId().startsWith(sessionId))
         .filter(query -> admits(QueryView.label(query.state())))
         .sorted(Comparator.comparing(Position::of, Position.NEWEST_FIRST));
   }

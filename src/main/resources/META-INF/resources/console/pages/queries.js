@@ -25,7 +25,7 @@ export function QueriesPage({ parameters }) {
   };
   const empty = isFiltered
     ? html`<${Empty} title="No query matches">
-        An id has to be whole. <${ClearFilters} clear=${clear} />
+        A user's id has to be whole. <${ClearFilters} clear=${clear} />
       <//>`
     : html`<${Empty} title="No queries yet">A query appears here as soon as it starts.<//>`;
   return html`
@@ -35,7 +35,7 @@ export function QueriesPage({ parameters }) {
     />
     <${Filters}>
       ${seesAll && html`<${Field} label="User" placeholder="The exact id" ...${bind("user")} />`}
-      <${Field} label="Session" placeholder="The whole id" ...${bind("session")} />
+      <${Field} label="Session" placeholder="The id, or its start" ...${bind("session")} />
       <${Choice} label="State" options=${STATES} ...${bind("state")} />
     <//>
     <${QueryList}
