@@ -10,6 +10,7 @@ from .browsing import (
     choose,
     confirm,
     figure,
+    go,
     link,
     notice,
     photograph,
@@ -88,3 +89,34 @@ def test_queries_are_paged_with_the_newest_first(console, connect):
     page.get_by_label("User", exact=True).fill("page")
     button(page, "Clear the filters").click()
     expect(rows(page, "Queries")).to_have_count(20)
+
+
+@pytest.mark.extended
+def test_going_back_from_a_query_shows_the_page_that_was_left(console, connect):
+    spark = connect("returner")
+    for number in range(42):
+        spark.range(2000 + number, 2001 + number).collect()
+    page = console("queries?user=returner")
+    for first in "21 to 40", "41 to 42":
+        button(page, "Next").click()
+        expect(page.get_by_text(first)).to_be_visible()
+
+    for go_back in page.go_back, link(page, "← Back to the search").click:
+        rows(page, "Queries").last.get_by_role("link").click()
+        expect(region(page, "Text")).to_contain_text("range(2000, 2001)")
+        go_back()
+        expect(page.get_by_text("41 to 42")).to_be_visible()
+    page.reload()
+    button(page, "Previous").click()
+    expect(page.get_by_text("21 to 40")).to_be_visible()
+    choose(page, "Finished")
+    expect(page.get_by_text("1 to 20", exact=True)).to_be_visible()
+    assert page.evaluate("location.hash") == "#/queries?user=returner&state=finished"
+
+    go(page, f"session?user=returner&id={spark.session_id}")
+    button(page, "Next").click()
+    expect(page.get_by_text("6 to 10")).to_be_visible()
+    rows(page, "Queries").last.get_by_role("link").click()
+    expect(region(page, "Text")).to_contain_text("range(2032, 2033)")
+    page.go_back()
+    expect(page.get_by_text("6 to 10")).to_be_visible()

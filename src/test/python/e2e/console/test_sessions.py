@@ -74,6 +74,8 @@ def test_sessions_are_paged_and_filtered(console, crowd):
     page = console("sessions")
     button(page, "Next").click()
     expect(rows(page, "Sessions")).to_have_text(starting("user-20"))
+    rows(page, "Sessions").get_by_role("link").click()
+    page.get_by_role("link", name="← Back").click()
     expect(page.get_by_text("21 to 21 of 21")).to_be_visible()
     expect(button(page, "Next")).to_be_disabled()
     button(page, "Previous").click()

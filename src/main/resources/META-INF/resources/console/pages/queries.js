@@ -1,5 +1,4 @@
 import { useAccess } from "../core/access.js";
-import { queryString } from "../core/api.js";
 import { html } from "../core/preact.js";
 import { Choice, ClearFilters, Field, Filters, useFilters } from "../parts/filters.js";
 import { QueryList } from "../parts/queries.js";
@@ -39,7 +38,7 @@ export function QueriesPage({ parameters }) {
       <${Choice} label="State" options=${STATES} ...${bind("state")} />
     <//>
     <${QueryList}
-      label="Queries" filters=${sought} search=${String(queryString(filters))}
+      label="Queries" filters=${sought} search=${filters}
       showsUser=${seesAll} empty=${empty}
     />`;
 }

@@ -48,7 +48,7 @@ export function SessionsPage({ parameters }) {
   const poll = usePages(async (paging) => {
     if (!isWellFormed(filters)) return { rows: [] };
     const page = await get("sessions", { ...sessionSearch(filters), ...paging });
-    return { ...page, rows: page.sessions, search: String(queryString(filters)) };
+    return { ...page, rows: page.sessions, filters, isFiltered };
   }, filters);
 
   const columns = (search) => [
@@ -63,15 +63,16 @@ export function SessionsPage({ parameters }) {
   ];
   const key = ({ sessionId, userId }) => `${sessionId} ${userId}`;
 
-  function show({ rows, pager, totalSize, search }) {
+  function show({ rows, pager, pages, totalSize, ...loaded }) {
     if (!isWellFormed(filters)) {
       return html`<${Empty} title="That is no fingerprint">
         One has 16 hexadecimal digits. Open a session, and click one of its variables' fingerprints.
       <//>`;
     }
     if (!rows.length) return isFiltered ? noMatch(clear) : noSessions();
+    const search = String(queryString({ ...loaded.filters, pages }));
     return html`
-      <p class="muted total">${count(totalSize, search ? "matching session" : "session")}</p>
+      <p class="muted total">${count(totalSize, loaded.isFiltered ? "matching session" : "session")}</p>
       <${Table} label="Sessions" columns=${columns(search)} rows=${rows} rowKey=${key} />
       <${Pager} label="Sessions" ...${pager} />`;
   }

@@ -1,4 +1,4 @@
-import { address } from "../core/address.js";
+import { rewrite } from "../core/address.js";
 import { html, useId, useLayoutEffect, useState } from "../core/preact.js";
 
 const TYPING_MILLIS = 250;
@@ -18,16 +18,16 @@ export function useSettled(text, atOnce = false) {
  * and `bind(name)`, which makes a control's properties. What fails `mayShow` stays out of the address.
  */
 export function useFilters(page, parameters, mayShow = () => true) {
-  const [{ typed, atOnce }, setEntry] = useState({ typed: parameters });
+  // The parameter `pages` is no filter, and belongs to usePages.
+  const { pages: _, ...start } = parameters;
+  const [{ typed, atOnce }, setEntry] = useState({ typed: start });
   const given = Object.entries(typed).filter(([, value]) => value.trim());
   const filters = JSON.parse(useSettled(JSON.stringify(Object.fromEntries(given)), atOnce));
-  const target = mayShow(filters) && address(page, filters);
+  const shown = mayShow(filters) && JSON.stringify(filters);
 
   useLayoutEffect(() => {
-    // A click may have changed the URL just before this page is unmounted.
-    const isHere = location.hash.split("?")[0] === address(page);
-    if (target && isHere) history.replaceState(null, "", target);
-  }, [page, target]);
+    if (shown) rewrite(page, ({ pages }) => ({ ...JSON.parse(shown), pages }));
+  }, [page, shown]);
 
   const bind = (name) => ({
     value: typed[name] ?? "",

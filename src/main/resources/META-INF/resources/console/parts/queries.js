@@ -2,7 +2,7 @@
 
 import { useAccess } from "../core/access.js";
 import { address } from "../core/address.js";
-import { call, get } from "../core/api.js";
+import { call, get, queryString } from "../core/api.js";
 import { html } from "../core/preact.js";
 import { ago, bytes, capitalized, duration, number } from "../text/format.js";
 import { readableLines, userName } from "../text/users-text.js";
@@ -71,7 +71,7 @@ export function CancelButton({ query, ...button }) {
   return html`<${AskingButton} question=${question} ...${button} />`;
 }
 
-/** `search` is the address's query to go back to, and `empty` stands for an empty table. */
+/** `search` holds the typed filters to go back to, and `empty` stands for an empty table. */
 export function QueryList({ label, filters, pageSize, search, showsUser, empty }) {
   const access = useAccess();
   const poll = usePages(
@@ -83,8 +83,9 @@ export function QueryList({ label, filters, pageSize, search, showsUser, empty }
     pageSize,
   );
   const mayCancel = ({ state, userId }) => state === "running" && access.actsFor(userId);
+  const back = search && String(queryString({ ...search, pages: poll.data?.pages }));
   const link = ({ queryId, text }) => html`<a
-    class="query" href=${address("query", { id: queryId, search: search || undefined })}
+    class="query" href=${address("query", { id: queryId, search: back || undefined })}
   >${summary(text)}</a>`;
   const cancel = (query) =>
     mayCancel(query) && html`<${CancelButton} query=${query} class="small danger">Cancel<//>`;

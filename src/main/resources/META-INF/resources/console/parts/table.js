@@ -1,5 +1,6 @@
+import { here, rewrite } from "../core/address.js";
 import { usePoll } from "../core/poll.js";
-import { html, useState } from "../core/preact.js";
+import { html, useLayoutEffect, useState } from "../core/preact.js";
 import { number } from "../text/format.js";
 
 export const PAGE_SIZE = 20;
@@ -52,13 +53,21 @@ export function Pager({ label, before, shown, total, previous, next }) {
 
 /**
  * Polls a list that the server pages. `load` takes the paging parameters, and gives `{rows,
- * nextPageToken, totalSize?}`. The poll's data gains `pager`, for a Pager.
+ * nextPageToken, totalSize?}`. The poll's data gains `pager`, for a Pager, and `pages`.
+ *
+ * `pages` holds the tokens that led to this page. It is kept in the address, so that going back or
+ * reloading shows the same page. A screen can therefore have only one such list.
  */
 export function usePages(load, filters, pageSize = PAGE_SIZE) {
   const search = JSON.stringify(filters);
-  const [trail, setTrail] = useState({ search, tokens: [] });
+  const [{ name, parameters }] = useState(here);
+  const [trail, setTrail] = useState({ search, tokens: parameters.pages?.split(".") ?? [] });
   const tokens = trail.search === search ? trail.tokens : [];
   const turnTo = (next) => setTrail({ search, tokens: next });
+  const pages = tokens.join(".") || undefined;
+  useLayoutEffect(() => {
+    if (here().parameters.pages !== pages) rewrite(name, (present) => ({ ...present, pages }));
+  }, [name, pages]);
 
   return usePoll(async () => {
     const page = await load({ pageSize, pageToken: tokens.at(-1) });
@@ -70,6 +79,7 @@ export function usePages(load, filters, pageSize = PAGE_SIZE) {
     const before = tokens.length * pageSize;
     return {
       ...page,
+      pages,
       pager: { before, shown: page.rows.length, total: page.totalSize, previous, next },
     };
   }, [search, tokens]);
