@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from probes import PREFIX, seen
 from pyspark.errors import PySparkException
 
-from .browsing import alert, button, confirm, field, notice, region, rows
+from .browsing import alert, button, confirm, field, notice, photograph, region, rows
 
 
 def form(page, name):
@@ -145,3 +145,30 @@ def test_a_size_is_shown_in_the_unit_that_was_typed(console):
         confirm(page, "Change")
         expect(rows(page, "Default quotas").last).to_contain_text(f"{size}Override")
         expect(field(page, "Uploads")).to_be_empty()
+
+
+@pytest.mark.extended
+def test_a_lower_query_time_names_the_running_queries_that_it_cancels(console, connect, gate, api):
+    api("PATCH", "/quotas", {"maxQuerySeconds": None}, user="exempt")
+    doomed, spared = (gate.start(gate.frame(connect(user)).collect) for user in ("ada", "exempt"))
+    gate.wait_for(2)
+    page = console("limits")
+    dialog = page.get_by_role("dialog")
+    field(page, "Query time").fill("1 h")
+    expect(region(page, "Preview")).to_have_text(
+        "No running query is past this time1 running query would be cancelled on reaching it."
+    )
+    field(page, "Query time").fill("1 s")
+    page.keyboard.press("Enter")
+    expect(dialog).to_contain_text("1 running query is past this time")
+    expect(rows(dialog, "Overdue queries")).to_have_text([re.compile("^ada")])
+    photograph(page, "overdue")
+    confirm(page, "Change")
+    assert doomed.exception(30).getCondition() == "QUOTA_EXCEEDED"
+
+    button(page, "Edit exempt").click()
+    button(form(page, "A user's quotas"), "Reset to default").click()
+    expect(rows(dialog, "Overdue queries")).to_have_text([re.compile("^exempt")])
+    assert not spared.done()
+    confirm(page, "Reset")
+    assert spared.exception(30).getCondition() == "QUOTA_EXCEEDED"

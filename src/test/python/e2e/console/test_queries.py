@@ -50,6 +50,19 @@ def test_one_query_is_found_read_and_cancelled_while_another_goes_on(console, co
     expect(page.get_by_text("No query matches")).to_be_visible()
 
 
+@pytest.mark.extended
+def test_the_dialog_says_that_a_cancelled_streams_owner_gets_no_error(console, connect):
+    source = connect("streamer").readStream.format("rate").load()
+    stream = source.writeStream.format("noop").trigger(processingTime="1 hour").start()
+    page = console("queries?user=streamer&state=running")
+    expect(rows(page, "Queries")).to_have_text([re.compile("for new data")])
+    button(page, "Cancel").click()
+    expect(page.get_by_role("dialog")).to_contain_text("It stops, and streamer gets no error")
+    confirm(page, "Cancel stream")
+    expect(notice(page)).to_have_text(re.compile("^The stream is (cancelled|stopping)"))
+    assert stream.awaitTermination(30) and stream.exception() is None
+
+
 def test_the_short_id_that_a_list_shows_finds_a_sessions_queries(console, connect):
     sought, other = connect("twin"), connect("twin")
     sought.range(111).collect()

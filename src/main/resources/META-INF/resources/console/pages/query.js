@@ -2,7 +2,14 @@ import { useAccess } from "../core/access.js";
 import { get, orGone } from "../core/api.js";
 import { usePoll } from "../core/poll.js";
 import { html } from "../core/preact.js";
-import { CancelButton, progress, queryPath, queryState, waitCause } from "../parts/queries.js";
+import {
+  CancelButton,
+  progress,
+  queryNoun,
+  queryPath,
+  queryState,
+  waitCause,
+} from "../parts/queries.js";
 import { Callout, Empty, Loaded } from "../parts/states.js";
 import { Figures, Heading, Listing, Section, sessionLink } from "../parts/widgets.js";
 import { ago, bytes, count, duration, number } from "../text/format.js";
@@ -43,7 +50,7 @@ function Query({ query }) {
       ${
         isRunning &&
         actsFor(query.userId) &&
-        html`<${CancelButton} query=${query} class="danger">Cancel query<//>`
+        html`<${CancelButton} query=${query} class="danger">Cancel ${queryNoun(query)}<//>`
       }
     <//>
     <${Figures} figures=${{

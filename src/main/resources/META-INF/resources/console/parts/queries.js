@@ -36,7 +36,7 @@ const stateWithCause = (query) => html`
   ${queryState(query)}
   ${query.waitingFor && html` <div class="muted small">${waitCause(query.waitingFor)}</div>`}`;
 
-function summary(text) {
+export function summary(text) {
   const line = text.trim().replace(/\s+/g, " ");
   const cut = line.length > SUMMARY_LENGTH ? `${line.slice(0, SUMMARY_LENGTH)}…` : line;
   return readableLines(cut) || "(no text)";
@@ -52,19 +52,27 @@ export function progress({ state, tasksDone, tasksToDo }) {
   </span>`;
 }
 
+export const queryNoun = ({ kind }) => (kind === "stream" ? "stream" : "query");
+
 export function CancelButton({ query, ...button }) {
+  const noun = queryNoun(query);
+  const owner = userName(query.userId);
+  const effect =
+    noun === "stream"
+      ? html`It stops, and ${owner} gets no error: <code>awaitTermination()</code> just returns.`
+      : html`It fails for ${owner}.`;
   const question = {
-    title: "Cancel this query?",
+    title: `Cancel this ${noun}?`,
     body: html`
       <code class="quoted">${summary(query.text)}</code>
-      <p>It fails for ${userName(query.userId)}. The session's other queries go on.</p>`,
-    verb: "Cancel query",
+      <p>${effect} The session's other queries go on.</p>`,
+    verb: `Cancel ${noun}`,
     no: "Let it run",
     async action() {
       const { state } = await call("POST", `${queryPath(query.queryId)}/cancel`);
-      if (state === "cancelled") return "The query is cancelled.";
+      if (state === "cancelled") return `The ${noun} is cancelled.`;
       const text =
-        state === "running" ? "The query is stopping." : `The query had already ${state}.`;
+        state === "running" ? `The ${noun} is stopping.` : `The ${noun} had already ${state}.`;
       return { kind: "plain", text };
     },
   };

@@ -5,6 +5,7 @@ import { html } from "../../core/preact.js";
 import { Loaded } from "../../parts/states.js";
 import { Heading, Section } from "../../parts/widgets.js";
 import { LIMITS, QUOTAS } from "../../text/settings.js";
+import { overduePreview } from "./overdue.js";
 import { Preview } from "./preview.js";
 import { SettingsForm } from "./settings-form.js";
 import { UsersQuotas } from "./users-quotas.js";
@@ -29,6 +30,7 @@ export function LimitsPage() {
           noun="default quotas" label="Default quotas" settings=${QUOTAS} base="Configured"
           inForce=${quotas.default} underneath=${overrides.configuredQuotas}
           overridden=${overrides.quotas}
+          preview=${overduePreview((user) => quotas.users[user]?.maxQuerySeconds === undefined)}
           save=${(body) => call("PATCH", "quotas", {}, { body })}
           reset=${() => call("DELETE", "quotas")}
         />

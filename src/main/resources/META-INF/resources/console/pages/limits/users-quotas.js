@@ -9,6 +9,7 @@ import { Table } from "../../parts/table.js";
 import { Section } from "../../parts/widgets.js";
 import { QUOTAS } from "../../text/settings.js";
 import { absent, readable, readUser, typedUser, userName } from "../../text/users-text.js";
+import { overduePreview } from "./overdue.js";
 import { SettingsForm, shown } from "./settings-form.js";
 
 export function UsersQuotas({ quotas }) {
@@ -64,6 +65,7 @@ function UserForm({ start, users, defaults }) {
       settings=${QUOTAS} base="Default"
       inForce=${{ ...defaults, ...own }} underneath=${defaults} overridden=${Object.keys(own)}
       objection=${user === undefined ? 'Type the user\'s id first. The empty one is "".' : undefined}
+      preview=${overduePreview((userId) => userId === user)}
       save=${(body) => call("PATCH", "quotas", { user }, { body })}
       reset=${() => call("DELETE", "quotas", { user })}
     >
