@@ -1,9 +1,21 @@
 """Finds things on a page as a person does: by their role and their name."""
 
+import contextlib
+import shutil
+
+import pytest
 from harness import ROOT
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@contextlib.contextmanager
+def chromium():
+    """Playwright allows only one of these at a time."""
+    program = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 def go(page, address):

@@ -1,5 +1,4 @@
 import contextlib
-import shutil
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
@@ -9,12 +8,14 @@ import pytest
 import requests
 from harness import Server
 from package_index import PackageIndex
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from probes import PREFIX
 from pyspark.sql import SparkSession
 from pyspark.sql.connect import proto
 from security.credentials import TokenFile
 from slot_probes import Gate
+
+from .browsing import chromium
 
 # The tests would spend most of their time waiting for the console's next refresh.
 QUICK_REFRESH = """
@@ -28,9 +29,8 @@ expect.set_options(timeout=15_000)
 
 @pytest.fixture(scope="package")
 def browser():
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture(scope="package")
