@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from playwright.sync_api import expect
 from probes import PREFIX, stored
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
+from worker_probes import in_worker
 
 from .browsing import MARKUP, button, confirm, notice, open_session, region, rows
 
@@ -96,6 +98,33 @@ def test_output_shows_while_the_query_runs(console, connect, gate):
     running.result(60)
     expect(rows(page, "Queries")).to_contain_text("Finished")
     expect(printed).to_have_count(1)
+
+
+@pytest.mark.parametrize("pattern", ["\r{}%", pytest.param("{}%\r", marks=pytest.mark.extended)])
+def test_a_progress_bar_shows_its_latest_state(console, connect, gate, pattern):
+    wait = gate.function()
+
+    def draw(states):
+        os.write(2, "".join(map(pattern.format, states)).encode())
+
+    def train():
+        draw(range(51))
+        wait()
+        draw(range(51, 101))
+        os.write(2, b"\n\rnext bar\n")
+        raise ValueError("diverged")
+
+    spark = connect("trainer")
+    page = console(f"session?user=trainer&id={spark.session_id}")
+    running = gate.start(in_worker, spark, train)
+    printed = page.get_by_role("log").locator("samp")
+    expect(printed).to_have_text(["50%"])
+    gate.open()
+    expect(printed).to_have_text(["100%", "next bar"])
+
+    assert "diverged" in str(running.exception(60))
+    rows(page, "Queries").get_by_role("link").click()
+    expect(region(page, "Error")).to_contain_text("last output: 100% next bar")
 
 
 @pytest.mark.extended

@@ -74,6 +74,7 @@ public final class LineStream extends OutputStream {
     String text = line.toString(UTF_8);
     line.reset();
     overdue = false;
-    lines.accept(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text, endsLine);
+    boolean crlf = endsLine && text.endsWith("\r");
+    lines.accept(crlf ? text.substring(0, text.length() - 1) : text, endsLine);
   }
 }

@@ -120,6 +120,6 @@ public final class WorkerReports implements OutputListener {
   }
 
   private static OutputLine masked(OutputLine line, Mask mask) {
-    return new OutputLine(line.time(), line.stream(), mask.apply(line.text()));
+    return line.withText(mask.apply(line.text()));
   }
 }

@@ -20,6 +20,7 @@ public final class LastLines {
 
   private final StringBuilder text = new StringBuilder();
   private final CountDownLatch openStreams = new CountDownLatch(2);
+  private @Nullable String lastLineId;
   private @Nullable Use use;
   private @Nullable Stopwatch ended;
 
@@ -37,8 +38,18 @@ public final class LastLines {
     }
   }
 
-  synchronized void add(String line) {
-    text.append(line).append('\n');
+  /** Joins the pieces of a line, and keeps only the latest state of a progress bar. */
+  synchronized void add(String piece, @Nullable String lineId) {
+    String line = piece;
+    if (lineId != null && lineId.equals(lastLineId) && !text.isEmpty()) {
+      int start = text.lastIndexOf("\n", text.length() - 2) + 1;
+      line = text.substring(start, text.length() - 1) + piece;
+      text.setLength(start);
+    }
+    lastLineId = lineId;
+    // A return at the very end has not overwritten anything yet.
+    int redrawn = line.stripTrailing().lastIndexOf('\r') + 1;
+    text.append(line, redrawn, line.length()).append('\n');
     if (text.length() > 2 * KEPT_CHARACTERS) {
       text.delete(0, text.length() - KEPT_CHARACTERS);
     }

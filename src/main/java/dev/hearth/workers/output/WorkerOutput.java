@@ -146,17 +146,19 @@ public final class WorkerOutput implements AutoCloseable {
   private void read(InputStream pipe, OutputSource source, String stream, LastLines last) {
     MaskedStream masked = new MaskedStream(new ProcessMask(source, listener));
     SessionId session = source.session();
+    LineIds ids = new LineIds();
     LineStream lines =
         LineStream.ofPieces(
             (piece, endsLine) -> {
+              String lineId = ids.next(endsLine);
               if (piece.isEmpty()) {
                 return;
               }
               String text = masked.next(piece, endsLine);
-              last.add(text);
+              last.add(text, lineId);
               log.add(new PrintedLine(source, stream, text));
               if (session != null) {
-                listener.accept(session, new OutputLine(Instant.now(), stream, text));
+                listener.accept(session, new OutputLine(Instant.now(), stream, text, lineId));
               }
             });
     open.add(lines);

@@ -6,6 +6,8 @@ const LONGEST_START = 90;
 const LONGEST_END = 30;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours begin with ESC
 const COLOURS = /\x1b\[[\d;]*m/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: so do erasing and hiding the cursor
+const REDRAWING = /\x1b\[(\d?K|\?25[hl])/g;
 
 const spelled = (character) => `\\u{${character.codePointAt(0).toString(16)}}`;
 
@@ -23,6 +25,16 @@ export const readableLines = (text) =>
     .replace(COLOURS, "")
     .replace(/\r(?=\n|$)/g, "")
     .replace(/[^\P{C}\n\t]/gu, spelled);
+
+/**
+ * What a terminal would show of a printed line: the last text between carriage returns that is not
+ * blank. A return at the end stays, since the line's next piece overwrites from there.
+ */
+export function latestState(line) {
+  const states = line.replace(REDRAWING, "").split("\r");
+  const latest = states.findLast((state) => state.trim()) ?? states[0];
+  return line.endsWith("\r") ? `${latest}\r` : latest;
+}
 
 export const absent = (words) => html`<span class="absent">${words}</span>`;
 

@@ -5,7 +5,7 @@ import { usePoll } from "../../core/poll.js";
 import { html, useLayoutEffect, useRef } from "../../core/preact.js";
 import { Empty, Loaded } from "../../parts/states.js";
 import { clock, count } from "../../text/format.js";
-import { readableLines } from "../../text/users-text.js";
+import { latestState, readableLines } from "../../text/users-text.js";
 
 const MOST_KEPT = 2000;
 const FULL_ANSWER = 1000;
@@ -17,12 +17,24 @@ const gapsBefore = ({ restarted, dropped }) =>
     dropped && { gap: `The server dropped ${count(dropped, "line")} here.` },
   ].filter(Boolean);
 
+/** Adds a row to `rows`. A piece of a progress bar replaces the bar's earlier state instead. */
+function place(rows, row) {
+  const index = row.lineId ? rows.findLastIndex(({ lineId }) => lineId === row.lineId) : -1;
+  const earlier = rows[index];
+  if (earlier && (earlier.text.endsWith("\r") || row.text.includes("\r"))) {
+    rows[index] = { ...row, key: earlier.key, text: latestState(earlier.text + row.text) };
+  } else {
+    rows.push(row.gap ? row : { ...row, text: latestState(row.text) });
+  }
+}
+
 /** Adds what is new to the earlier rows. A row is a line, or `{gap}`, which says what is missing. */
 async function readOn(path, user, { rows = [], next = 0, made = 0, cut = false } = {}) {
   for (let asked = 0; asked < MOST_ANSWERS; asked++) {
     const answer = await get(`${path}/output`, { user, after: next });
     const added = [...gapsBefore(answer), ...answer.lines];
-    if (added.length) rows = [...rows, ...added.map((row) => ({ ...row, key: made++ }))];
+    if (added.length) rows = [...rows];
+    for (const row of added) place(rows, { ...row, key: made++ });
     next = answer.next;
     if (answer.lines.length < FULL_ANSWER) break;
   }
