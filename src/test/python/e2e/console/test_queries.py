@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from pyspark.errors import PySparkException
+from pyspark.sql import functions as F
 
 from .browsing import (
     MARKUP,
@@ -133,3 +134,22 @@ def test_going_back_from_a_query_shows_the_page_that_was_left(console, connect):
     expect(region(page, "Text")).to_contain_text("range(2032, 2033)")
     page.go_back()
     expect(page.get_by_text("6 to 10")).to_be_visible()
+
+
+@pytest.mark.extended
+def test_a_plan_that_is_no_longer_kept_differs_from_none(console, connect, api):
+    spark = connect("planner")
+    spark.range(1).collect()
+    with pytest.raises(PySparkException):
+        spark.sql("SELECT * FROM nowhere")
+    unplanned, planned = api("GET", "/queries", user="planner")["queries"]
+    page = console(f"query?id={planned['queryId']}")
+    expect(region(page, "Plan")).to_contain_text("Range")
+
+    # The history keeps 4 Mi characters of plans, and 16,000 of each.
+    wordy = connect("wordy").range(0).select(F.lit(1).alias("x" * 16_000))
+    for _ in range(270):
+        wordy.collect()
+    expect(region(page, "Plan")).to_contain_text("It is no longer kept")
+    go(page, f"query?id={unplanned['queryId']}")
+    expect(region(page, "Plan")).to_contain_text("It ended without one")

@@ -43,6 +43,8 @@ public record QueryView(
         long tasksToDo,
     @Nullable String error,
     @Schema(description = "Not in a listing. Empty if there is none.") @Nullable String plan,
+    @Schema(description = "Not in a listing. True if its plan is no longer kept, or else absent.")
+        @Nullable Boolean planDropped,
     @Schema(description = "Not in a listing.") @Nullable Integer tasksRunning,
     @Schema(description = "Not in a listing. Of planning, and of the tasks that have succeeded.")
         @Nullable Long pythonMillis,
@@ -56,7 +58,11 @@ public record QueryView(
 
   /** The plan is null for a row of a listing, which then omits the other details too. */
   static QueryView of(
-      QueryFacts facts, Tasks tasks, @Nullable String plan, @Nullable Waiting waitingFor) {
+      QueryFacts facts,
+      Tasks tasks,
+      @Nullable String plan,
+      boolean planDropped,
+      @Nullable Waiting waitingFor) {
     return new QueryView(
         facts.id(),
         facts.session().userId(),
@@ -72,6 +78,7 @@ public record QueryView(
         (long) tasks.running() + tasks.waiting(),
         facts.error(),
         plan,
+        planDropped ? true : null,
         plan == null ? null : tasks.running(),
         plan == null ? null : facts.cost().pythonMillis(),
         waitingFor);

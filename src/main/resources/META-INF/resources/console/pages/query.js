@@ -38,6 +38,11 @@ function tasksNow({ tasksRunning, tasksToDo }) {
   return `${count(tasksRunning, "task")} running, and ${waiting} waiting for a slot.`;
 }
 
+function whyNoPlan({ state, planDropped }) {
+  if (planDropped) return "It is no longer kept. The oldest plans make room for new ones.";
+  return state === "running" ? "Spark has not made one yet." : "It ended without one.";
+}
+
 function Query({ query }) {
   const { actsFor } = useAccess();
   const { state, waitingFor, error, plan } = query;
@@ -80,9 +85,7 @@ function Query({ query }) {
       ${
         plan
           ? html`<${Listing} label="The plan's text" text=${plan} />`
-          : html`<${Empty} title="No plan">
-              ${isRunning ? "Spark has not made one yet." : "It ended without one."}
-            <//>`
+          : html`<${Empty} title="No plan">${whyNoPlan(query)}<//>`
       }
     <//>`;
 }
