@@ -96,26 +96,11 @@ public final class StreamViews implements SparkCustomizer, RequestScope {
     HashMap<String, TemporaryViewRelation> ofSession = call.proceed();
     SessionCatalog catalog = call.self();
     Callback callback = SERVED.get();
-    if (callback == null || !callback.catalog().equals(catalog) || !isAskedByTheCatalog()) {
+    if (callback == null || !callback.catalog().equals(catalog)) {
       return ofSession;
     }
     synchronized (catalog) {
       return callback.views().over(ofSession);
     }
-  }
-
-  /**
-   * Hearth asks for the map too, on the same thread, to store the session. A stream ends with the
-   * server, so its views must not be stored.
-   */
-  private static boolean isAskedByTheCatalog() {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames
-                    .dropWhile(frame -> !frame.getMethodName().equals("tempViews"))
-                    .skip(1)
-                    .limit(1)
-                    .anyMatch(frame -> frame.getClassName().equals(SessionCatalog.class.getName())));
   }
 }

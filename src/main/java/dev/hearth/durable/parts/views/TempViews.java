@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts.views;
 
 import dev.hearth.durable.parts.Catalogs;
+import dev.hearth.spark.hooks.inventory.StateHooks;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
@@ -19,7 +20,7 @@ final class TempViews {
   static Map<String, TemporaryViewRelation> in(SparkSession spark) {
     SessionCatalog catalog = spark.sessionState().catalog();
     synchronized (catalog) {
-      return Map.copyOf(CollectionConverters.asJava(catalog.tempViews()));
+      return Map.copyOf(mapOf(catalog));
     }
   }
 
@@ -27,7 +28,12 @@ final class TempViews {
   static void replace(SparkSession spark, String name, @Nullable TemporaryViewRelation view) {
     SessionCatalog catalog = spark.sessionState().catalog();
     synchronized (catalog) {
-      Catalogs.replace(CollectionConverters.asJava(catalog.tempViews()), name, view);
+      Catalogs.replace(mapOf(catalog), name, view);
     }
+  }
+
+  /** Reads the field, because in a foreachBatch function the accessor gives the stream's views. */
+  private static Map<String, TemporaryViewRelation> mapOf(SessionCatalog catalog) {
+    return CollectionConverters.asJava(StateHooks.SESSIONS_VIEWS.of(catalog));
   }
 }

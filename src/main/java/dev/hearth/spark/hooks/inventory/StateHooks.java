@@ -6,6 +6,7 @@ import dev.hearth.spark.hooks.PrivateMethod;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
 import org.apache.spark.sql.catalyst.catalog.VariableDefinition;
 import org.apache.spark.sql.classic.StreamingQueryManager;
 import org.apache.spark.sql.execution.datasources.v2.python.UserDefinedPythonDataSource;
@@ -63,6 +64,13 @@ public final class StateHooks {
               "org.apache.spark.sql.catalyst.catalog.TempVariableManager",
               "HashMap variables",
               "a restart loses SQL variables, which Spark cannot list");
+
+  public static final PrivateField<scala.collection.mutable.Map<String, TemporaryViewRelation>>
+      SESSIONS_VIEWS =
+          new PrivateField<>(
+              "org.apache.spark.sql.catalyst.catalog.SessionCatalog",
+              "HashMap tempViews",
+              "a stream's own temporary views are stored as its session's");
 
   public static final PrivateField<Map<String, UserDefinedPythonDataSource>> DATA_SOURCES =
       new PrivateField<>(
