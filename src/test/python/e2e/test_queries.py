@@ -173,6 +173,7 @@ def test_one_query_is_cancelled_and_the_one_that_waited_for_its_slots_goes_on(
     assert condition_of(first) == "OPERATION_CANCELED"
     assert len(second.result(20)) == 7 and all_end(pids)
     assert [detail(admin, q)["state"] for q in (holding, waiting)] == ["cancelled", "finished"]
+    assert [detail(admin, q)["tasksToDo"] for q in (holding, waiting)] == [slots + 3, 0]
     assert f"query {holding['queryId']}" in (server.data_dir / "audit.log").read_text()
 
 

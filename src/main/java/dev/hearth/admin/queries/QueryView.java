@@ -39,7 +39,7 @@ public record QueryView(
     @Schema(description = "For how long its tasks have held slots, in all.") long taskMillis,
     long inputBytes,
     long tasksDone,
-    @Schema(description = "Running and waiting, of the stages that have been submitted.")
+    @Schema(description = "Submitted and not done, also once it has failed or been cancelled.")
         long tasksToDo,
     @Nullable String error,
     @Schema(description = "Not in a listing. Empty if there is none.") @Nullable String plan,
@@ -75,7 +75,7 @@ public record QueryView(
         facts.cost().taskMillis() + tasks.runningMillis(),
         facts.cost().inputBytes(),
         facts.cost().tasksDone(),
-        (long) tasks.running() + tasks.waiting(),
+        facts.state() == QueryFacts.State.RUNNING ? (long) tasks.running() + tasks.waiting() : facts.tasksUndone(),
         facts.error(),
         plan,
         planDropped ? true : null,
