@@ -97,6 +97,19 @@ def test_a_stream_into_memory_stops_at_the_bound(spark):
         stream.awaitTermination(40)
 
 
+def test_the_views_of_a_streams_function_stop_at_the_bound(spark, tmp_path):
+    def hoard(batch, _):
+        for number in range(40):
+            model = os.urandom(3 << 20)
+            score = F.udf(lambda _, model=model: model[0], "int")
+            batch.select(score("value")).createTempView(f"view{number}")
+
+    (tmp_path / "1.txt").write_text("row")
+    writer = spark.readStream.text(str(tmp_path)).writeStream.foreachBatch(hoard)
+    with pytest.raises(PySparkException, match="no memory to keep this view"):
+        writer.trigger(availableNow=True).start().awaitTermination(90)
+
+
 def test_the_user_who_holds_the_most_is_refused_a_session_first(server):
     def open_session(user):
         request = base_pb2.ConfigRequest(session_id=str(uuid.uuid4()))

@@ -2,6 +2,7 @@ package dev.hearth.connect;
 
 import dev.hearth.common.CurrentQuery;
 import dev.hearth.common.SessionId;
+import dev.hearth.common.SessionOwned;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.RequestScope;
@@ -41,6 +42,11 @@ public final class StreamViews implements SparkCustomizer, RequestScope {
   /** Names the stream whose function this thread serves, if any. */
   public static Optional<String> servedStream() {
     return Optional.ofNullable(SERVED.get()).map(callback -> callback.stream().startedBy());
+  }
+
+  /** The views of that stream, for measuring. */
+  public static Optional<SessionOwned> servedViews() {
+    return Optional.ofNullable(SERVED.get()).map(Callback::views);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.hearth.connect;
 
 import com.google.common.collect.Sets;
+import dev.hearth.common.SessionOwned;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
 import scala.collection.mutable.HashMap;
@@ -10,7 +11,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * The temporary views that one stream's function sees: its session's, except under the names that
  * the function has itself defined or dropped. The session's catalog is the lock.
  */
-final class ViewOverlay {
+final class ViewOverlay implements SessionOwned {
   private final HashMap<String, TemporaryViewRelation> visible = new HashMap<>();
   private Map<String, TemporaryViewRelation> inherited = Map.of();
 

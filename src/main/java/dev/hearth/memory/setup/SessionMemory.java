@@ -32,7 +32,7 @@ final class SessionMemory {
 
   final String user;
 
-  /** Its global views and cached frames, which count against its user even after its end. */
+  /** Its global views, streams' views and cached frames. They count even after its end. */
   private final Set<Object> published =
       Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 

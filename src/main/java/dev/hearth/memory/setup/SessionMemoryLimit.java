@@ -1,6 +1,7 @@
 package dev.hearth.memory.setup;
 
 import dev.hearth.connect.cache.FrameCaching;
+import dev.hearth.connect.StreamViews;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.MemoryErrors;
@@ -45,7 +46,7 @@ public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
 
   @Override
   public void customize(SparkSetup setup) {
-    setup.hook(MemoryHooks.TEMP_VIEW, call -> keep(call, "view", call.argument(1)));
+    setup.hook(MemoryHooks.TEMP_VIEW, this::keepView);
     setup.hook(MemoryHooks.MEMORY_SINK, call -> keep(call, "stream's table", call.argument(2)));
     setup.hook(
         MemoryHooks.GLOBAL_VIEW,
@@ -86,6 +87,12 @@ public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
                     definition.what(),
                     budget.refusal(request.session().id().userId(), 2 * definition.bytes())));
     return work.get();
+  }
+
+  /** A walk from the session does not reach its streams' own views. */
+  private @Nullable Object keepView(Call call) {
+    current().ifPresent(memory -> StreamViews.servedViews().ifPresent(memory::publish));
+    return keep(call, "view", call.argument(1));
   }
 
   private @Nullable Object keep(Call call, String what, Object thing) {
