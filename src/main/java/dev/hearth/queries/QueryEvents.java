@@ -21,7 +21,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * Collects each query's plan and costs from Spark's listener events, off the query's own thread.
  */
 @Singleton
-public final class QueryEvents extends SparkListener {
+final class QueryEvents extends SparkListener {
   private static final String PYTHON_TIME = "time to run Python workers";
 
   /**
@@ -39,15 +39,9 @@ public final class QueryEvents extends SparkListener {
   private final QueryHistory history;
   private final Cache<Integer, TrackedQuery> byStage = remembered();
   private final Cache<Long, TrackedQuery> byExecution = remembered();
-  private final Cache<String, TrackedQuery> planned = remembered();
 
   QueryEvents(QueryHistory history) {
     this.history = history;
-  }
-
-  /** Whether the query had a plan, which the history has dropped to save memory. */
-  public boolean hasLostPlan(TrackedQuery query) {
-    return planned.getIfPresent(query.id()) != null && query.texts().planLength() == 0;
   }
 
   void expect(int stageId, TrackedQuery query) {
@@ -95,9 +89,6 @@ public final class QueryEvents extends SparkListener {
     if (!saysLittle || query.texts().planLength() == 0) {
       query.texts().setPlan(start.physicalPlanDescription());
       byExecution.put(start.executionId(), query);
-    }
-    if (query.texts().planLength() > 0) {
-      planned.put(query.id(), query);
     }
   }
 

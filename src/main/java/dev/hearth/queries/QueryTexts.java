@@ -19,6 +19,7 @@ final class QueryTexts {
   private @Nullable SessionSecrets secrets;
   private String text = "";
   private String plan = "";
+  private boolean planDropped;
   private @Nullable ShortError error;
 
   QueryTexts(SessionSecrets secrets) {
@@ -56,7 +57,12 @@ final class QueryTexts {
   }
 
   synchronized void dropPlan() {
+    planDropped |= !plan.isEmpty();
     plan = "";
+  }
+
+  synchronized boolean hasLostPlan() {
+    return planDropped && plan.isEmpty();
   }
 
   /** Once the session has closed, masks the texts one last time and releases its secrets. */

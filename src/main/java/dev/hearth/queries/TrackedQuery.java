@@ -153,6 +153,11 @@ public final class TrackedQuery {
     return cancelled;
   }
 
+  /** Whether it had a plan, which the history has dropped to save memory. */
+  public boolean hasLostPlan() {
+    return texts.hasLostPlan();
+  }
+
   synchronized void addTasks(int submitted) {
     tasksSubmitted += submitted;
   }

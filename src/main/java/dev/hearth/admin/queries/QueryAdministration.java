@@ -8,7 +8,6 @@ import dev.hearth.common.InvalidFieldException;
 import dev.hearth.common.Polling;
 import dev.hearth.common.Wait;
 import dev.hearth.errors.CallStatus;
-import dev.hearth.queries.QueryEvents;
 import dev.hearth.queries.QueryFacts;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.QueryHistory;
@@ -38,7 +37,6 @@ public class QueryAdministration {
   private static final Duration STOP_WAIT = Duration.ofSeconds(2);
 
   private final QueryHistory history;
-  private final QueryEvents events;
   private final WorkerReports reports;
   private final SlotUse slots;
   private final CallerRights rights;
@@ -46,13 +44,11 @@ public class QueryAdministration {
 
   QueryAdministration(
       QueryHistory history,
-      QueryEvents events,
       WorkerReports reports,
       SlotUse slots,
       CallerRights rights,
       AdminAudit audit) {
     this.history = history;
-    this.events = events;
     this.reports = reports;
     this.slots = slots;
     this.rights = rights;
@@ -120,7 +116,7 @@ public class QueryAdministration {
     QueryFacts facts = factsOf(query);
     Tasks tasks = tasksOf(facts, load);
     Waiting waiting = facts.state() == State.RUNNING ? waitOf(query, tasks, load) : null;
-    boolean planDropped = plan != null && events.hasLostPlan(query);
+    boolean planDropped = plan != null && query.hasLostPlan();
     return QueryView.of(facts, tasks, plan, planDropped, waiting);
   }
 
