@@ -25,7 +25,8 @@ def await_query(admin, spark, wanted=lambda query: True, **filters):
 
     def find():
         details = (detail(admin, query) for query in queries_of(admin, spark, **filters))
-        return next(filter(wanted, details), None)
+        # A client's errand is listed while it runs, and may be gone by now.
+        return next((one for one in details if "queryId" in one and wanted(one)), None)
 
     try:
         return eventually(find, 20)

@@ -131,6 +131,11 @@ public final class ForkServers {
     }
   }
 
+  /** Counts those that are still being launched too. */
+  synchronized int count() {
+    return (int) entries.values().stream().filter(entry -> !entry.server.hasFailed()).count();
+  }
+
   public synchronized List<ForkServerReport> reports() {
     return entries.values().stream()
         .flatMap(entry -> entry.server.process().map(entry::report).stream())
