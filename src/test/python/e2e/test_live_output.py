@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import time
+from unittest.mock import ANY
 
 import pytest
 from harness import eventually
@@ -49,7 +50,7 @@ def test_both_descriptors_show_while_the_function_runs_and_only_in_its_session(
         ("stderr", "unfinished"),
     ]
     assert first["dropped"] == 0
-    assert output_of(admin, other) == {"lines": [], "next": 0, "dropped": 0}
+    assert output_of(admin, other) == {"lines": [], "next": ANY, "dropped": 0}
     in_worker(spark, lambda: print("later"))
     later = eventually(lambda: output_of(admin, spark, after=first["next"])["lines"], 10)
     assert [line["text"] for line in later] == ["later"]

@@ -70,6 +70,10 @@ public final class WorkerReports implements OutputListener {
         page.dropped());
   }
 
+  public boolean isFromBeforeRestart(long cursor) {
+    return lines.isFromBeforeRestart(cursor);
+  }
+
   /**
    * What the query is waiting for. Of several waits, the one whose reason is declared first wins.
    */

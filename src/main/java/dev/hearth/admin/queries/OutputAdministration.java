@@ -47,6 +47,6 @@ class OutputAdministration {
           "sessionId",
           "names no live session of the user '" + SafeText.name(id.userId()) + "'");
     }
-    return OutputView.of(reports.output(id, after), after);
+    return OutputView.of(reports.output(id, after), reports.isFromBeforeRestart(after));
   }
 }

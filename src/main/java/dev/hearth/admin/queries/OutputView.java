@@ -39,8 +39,7 @@ public record OutputView(
     }
   }
 
-  static OutputView of(OutputPage page, long after) {
-    boolean restarted = after != 0 && !page.follows(after);
+  static OutputView of(OutputPage page, boolean restarted) {
     List<Line> lines = page.lines().stream().map(Line::of).toList();
     return new OutputView(lines, page.next(), page.dropped(), restarted);
   }

@@ -13,9 +13,4 @@ public record OutputPage(List<OutputLine> lines, long next, long dropped) implem
   public OutputPage {
     lines = List.copyOf(lines);
   }
-
-  /** Whether this page begins at that cursor. */
-  public boolean follows(long cursor) {
-    return cursor + dropped + lines.size() == next;
-  }
 }

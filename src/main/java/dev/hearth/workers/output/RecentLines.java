@@ -27,17 +27,15 @@ public final class RecentLines {
   private static final class Held {
     final Deque<Numbered> lines = new ArrayDeque<>();
 
-    /**
-     * Numbers count up from the time in microseconds. So a cursor from before a restart, or from an
-     * earlier session with the same id, is not one of them.
-     */
-    final long origin = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    /** Numbers count up from the time, so no cursor from before these lines is one of them. */
+    final long origin = micros();
 
     long lastNumber = origin;
     long bytes;
   }
 
   private final Map<SessionId, Held> sessions = new HashMap<>();
+  private final long started = micros();
   private long totalBytes;
 
   public synchronized void add(SessionId session, OutputLine line) {
@@ -62,7 +60,7 @@ public final class RecentLines {
   public synchronized OutputPage read(SessionId session, long after, int maxLines) {
     Held held = sessions.get(session);
     if (held == null) {
-      return new OutputPage(List.of(), 0, 0);
+      return new OutputPage(List.of(), started, 0);
     }
     long from = after < held.origin || after > held.lastNumber ? held.origin : after;
     List<Numbered> page =
@@ -70,6 +68,11 @@ public final class RecentLines {
     long next = page.size() == maxLines ? page.get(maxLines - 1).number() : held.lastNumber;
     return new OutputPage(
         page.stream().map(Numbered::line).toList(), next, next - from - page.size());
+  }
+
+  /** Whether an earlier run of the server gave out this cursor. */
+  public boolean isFromBeforeRestart(long cursor) {
+    return 0 < cursor && cursor < started;
   }
 
   public synchronized void forget(SessionId session) {
@@ -91,6 +94,10 @@ public final class RecentLines {
       held.bytes -= freed;
       totalBytes -= freed;
     }
+  }
+
+  private static long micros() {
+    return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
   }
 
   private static long bytesOf(OutputLine line) {

@@ -35,25 +35,25 @@ class RecentLinesTest {
     long last = first + 6;
     assertThat(lines.read(ADA, 0, 1)).isEqualTo(new OutputPage(List.of(line("a")), first, 0));
     assertThat(lines.read(ADA, first, 9)).isEqualTo(new OutputPage(List.of(line("b")), last, 5));
-    assertThat(lines.read(ADA, first, 9).follows(first)).isTrue();
+    assertThat(lines.isFromBeforeRestart(first)).isFalse();
     assertThat(lines.read(ADA, last, 9)).isEqualTo(new OutputPage(List.of(), last, 0));
   }
 
   @Test
   void aCursorFromBeforeARestartReadsFromTheStart() {
-    RecentLines earlier = new RecentLines();
-    earlier.add(ADA, line("old"));
-    long cursor = earlier.read(ADA, 0, 9).next();
+    long ofNoLine = lines.read(ADA, 0, 9).next();
+    lines.add(ADA, line("old"));
+    long ofALine = lines.read(ADA, ofNoLine, 9).next();
     long now = System.currentTimeMillis();
     await().until(() -> System.currentTimeMillis() > now + 1);
-    assertThat(lines.read(ADA, cursor, 9).follows(cursor)).isFalse();
-    lines.add(ADA, line("a"));
-    lines.add(ADA, line("b"));
+    RecentLines restarted = new RecentLines();
+    restarted.add(ADA, line("a"));
+    restarted.add(ADA, line("b"));
 
-    for (long foreign : List.of(cursor, Long.MAX_VALUE)) {
-      OutputPage page = lines.read(ADA, foreign, 9);
-      assertThat(page.lines()).containsExactly(line("a"), line("b"));
-      assertThat(page.follows(foreign)).isFalse();
+    for (long cursor : List.of(ofNoLine, ofALine)) {
+      assertThat(restarted.read(ADA, cursor, 9).lines()).containsExactly(line("a"), line("b"));
+      assertThat(restarted.isFromBeforeRestart(cursor)).isTrue();
+      assertThat(lines.isFromBeforeRestart(cursor)).isFalse();
     }
   }
 
