@@ -1,16 +1,13 @@
 package dev.hearth.memory.setup;
 
 import dev.hearth.session.RequestScope.Request;
+import dev.hearth.spark.CompressedPlans;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.connect.proto.Command;
 import org.apache.spark.connect.proto.ConfigRequest;
 import org.apache.spark.connect.proto.ExecutePlanRequest;
 import org.apache.spark.connect.proto.Relation;
-import org.apache.spark.sql.connect.service.ExecuteKey;
-import org.apache.spark.sql.connect.service.SessionHolder;
-import org.apache.spark.sql.connect.service.SparkConnectService$;
-import scala.jdk.javaapi.OptionConverters;
 
 /**
  * Something that a request asks its session to keep, such as a function, with its size in the
@@ -28,7 +25,7 @@ record Definition(String what, long bytes) {
       return Optional.of(new Definition("setting", config.getSerializedSize()));
     }
     if (request.message() instanceof ExecutePlanRequest execute) {
-      Command command = unpacked(execute, request.session().holder()).getPlan().getCommand();
+      Command command = CompressedPlans.unpacked(execute, request.session().holder()).getCommand();
       return nameOf(command).map(what -> new Definition(what, command.getSerializedSize()));
     }
     return Optional.empty();
@@ -50,18 +47,5 @@ record Definition(String what, long bytes) {
 
   private static String text(Relation sql) {
     return (sql.hasWithRelations() ? sql.getWithRelations().getRoot() : sql).getSql().getQuery();
-  }
-
-  /** Spark has decompressed a large plan by now, and its operation holds the result. */
-  private static ExecutePlanRequest unpacked(ExecutePlanRequest request, SessionHolder session) {
-    if (!request.getPlan().hasCompressedOperation()) {
-      return request;
-    }
-    ExecuteKey key =
-        new ExecuteKey(session.userId(), session.sessionId(), request.getOperationId());
-    return OptionConverters.toJava(
-            SparkConnectService$.MODULE$.executionManager().getExecuteHolder(key))
-        .map(operation -> operation.request())
-        .orElse(request);
   }
 }

@@ -1,5 +1,6 @@
 package dev.hearth.queries.text;
 
+import dev.hearth.spark.CompressedPlans;
 import org.apache.spark.connect.proto.Command;
 import org.apache.spark.connect.proto.ExecutePlanRequest;
 import org.apache.spark.connect.proto.Plan;
@@ -18,7 +19,7 @@ public final class Errands {
     if (!(request instanceof ExecutePlanRequest execute)) {
       return false;
     }
-    Plan plan = RequestText.decompressed(execute, session);
+    Plan plan = CompressedPlans.unpacked(execute, session);
     return plan.hasCommand() ? mayBeOne(plan.getCommand()) : returnsItsInput(plan.getRoot());
   }
 

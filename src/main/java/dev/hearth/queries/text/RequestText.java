@@ -2,6 +2,7 @@ package dev.hearth.queries.text;
 
 import static dev.hearth.queries.text.Outline.words;
 
+import dev.hearth.spark.CompressedPlans;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.connect.proto.AnalyzePlanRequest;
@@ -12,9 +13,7 @@ import org.apache.spark.connect.proto.Relation;
 import org.apache.spark.connect.proto.SqlCommand;
 import org.apache.spark.connect.proto.WriteOperation;
 import org.apache.spark.connect.proto.WriteStreamOperationStart;
-import org.apache.spark.sql.connect.service.ExecuteKey;
 import org.apache.spark.sql.connect.service.SessionHolder;
-import org.apache.spark.sql.connect.service.SparkConnectService$;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
 import org.apache.spark.util.Utils$;
@@ -42,7 +41,7 @@ public final class RequestText {
             ? StringUtils.capitalize(words(analyze.getAnalyzeCase()))
                 + " of a DataFrame"
                 + Outline.of(analyze)
-            : of(decompressed((ExecutePlanRequest) request, session), session);
+            : of(CompressedPlans.unpacked((ExecutePlanRequest) request, session), session);
     return Utils.redact(
         session.session().sessionState().conf().stringRedactionPattern(),
         StringUtils.left(text, MAX_LENGTH));
@@ -143,18 +142,5 @@ public final class RequestText {
       sink = (start.getFormat() + " " + start.getPath()).strip();
     }
     return (start.getQueryName().isEmpty() ? "" : " named " + start.getQueryName()) + " to " + sink;
-  }
-
-  /** A large plan arrives compressed, and Spark's ExecuteHolder has the decompressed one. */
-  static Plan decompressed(ExecutePlanRequest request, SessionHolder session) {
-    if (!request.getPlan().hasCompressedOperation()) {
-      return request.getPlan();
-    }
-    ExecuteKey key =
-        new ExecuteKey(session.userId(), session.sessionId(), request.getOperationId());
-    return OptionConverters.toJava(
-            SparkConnectService$.MODULE$.executionManager().getExecuteHolder(key))
-        .map(operation -> operation.request().getPlan())
-        .orElse(request.getPlan());
   }
 }
