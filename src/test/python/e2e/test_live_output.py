@@ -127,7 +127,9 @@ def test_a_long_error_keeps_its_exception_between_frames_and_printed_lines(spark
 
         for number in range(25):
             print("x" * 200, number)
-        return pd.DataFrame({"a": [1]}).groupby("a").apply(lambda rows: rows["lost" + "y" * padding])
+        return (
+            pd.DataFrame({"a": [1]}).groupby("a").apply(lambda rows: rows["lost" + "y" * padding])
+        )
 
     with pytest.raises(PythonException):
         in_worker(spark, fail)

@@ -12,7 +12,14 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from restart.servers import Restartable
 
-from packages.steps import PACKAGES, environment_of, environments, half_built, installers, version_of
+from packages.steps import (
+    PACKAGES,
+    environment_of,
+    environments,
+    half_built,
+    installers,
+    version_of,
+)
 
 pytestmark = pytest.mark.extended
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]

@@ -31,7 +31,10 @@ public class PythonAdministration {
     DiskUse.Measured disk = onDisk(overview::diskUse);
     return new PythonEnvironmentsView(
         rows.stream()
-            .map(row -> PythonEnvironmentView.of(row, row.requested(), disk.freedBytes().get(row.id()), row.sessions()))
+            .map(
+                row ->
+                    PythonEnvironmentView.of(
+                        row, row.requested(), disk.freedBytes().get(row.id()), row.sessions()))
             .toList(),
         disk.totalBytes(),
         overview.maxDiskBytes());
@@ -45,7 +48,13 @@ public class PythonAdministration {
     SessionId session = sessions.read(id).id();
     return onDisk(overview::rows).stream()
         .filter(row -> row.sessions().contains(session))
-        .map(row -> PythonEnvironmentView.of(row, overview.requestedBy(session, row.id()).orElse(row.requested()), null, List.of(session)))
+        .map(
+            row ->
+                PythonEnvironmentView.of(
+                    row,
+                    overview.requestedBy(session, row.id()).orElse(row.requested()),
+                    null,
+                    List.of(session)))
         .toList();
   }
 

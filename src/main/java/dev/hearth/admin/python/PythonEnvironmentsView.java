@@ -50,7 +50,10 @@ public record PythonEnvironmentsView(
       boolean inUse,
       List<EnvironmentUser> sessions) {
     static PythonEnvironmentView of(
-        EnvironmentOverview.Row row, List<String> requested, @Nullable Long freedBytes, List<SessionId> sessions) {
+        EnvironmentOverview.Row row,
+        List<String> requested,
+        @Nullable Long freedBytes,
+        List<SessionId> sessions) {
       return new PythonEnvironmentView(
           row.id(),
           row.python(),

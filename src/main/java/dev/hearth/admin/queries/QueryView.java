@@ -75,7 +75,9 @@ public record QueryView(
         facts.cost().taskMillis() + tasks.runningMillis(),
         facts.cost().inputBytes(),
         facts.cost().tasksDone(),
-        facts.state() == QueryFacts.State.RUNNING ? (long) tasks.running() + tasks.waiting() : facts.tasksUndone(),
+        facts.state() == QueryFacts.State.RUNNING
+            ? (long) tasks.running() + tasks.waiting()
+            : facts.tasksUndone(),
         facts.error(),
         plan,
         planDropped ? true : null,

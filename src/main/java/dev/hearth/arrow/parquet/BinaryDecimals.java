@@ -114,7 +114,8 @@ public final class BinaryDecimals {
 
     private void put(int row, WritableColumnVector values, byte[] unscaled) {
       BigDecimal value = new BigDecimal(new BigInteger(unscaled), storedScale);
-      values.putDecimal(row, Decimal.apply(value, type.precision(), type.scale()), type.precision());
+      values.putDecimal(
+          row, Decimal.apply(value, type.precision(), type.scale()), type.precision());
     }
   }
 }

@@ -23,8 +23,8 @@ import scala.Function1;
 /**
  * Keys a session's plan cache on the relation and the request's snapshot, because a UDTF's analyze
  * and a data source's schema run Python during planning. Spark's cache takes only a relation as its
- * key, so the key is a copy of it that carries the spec's digest as an unknown field. A foreachBatch
- * function's keys also name its stream, which has its own temporary views.
+ * key, so the key is a copy of it that carries the spec's digest as an unknown field. A
+ * foreachBatch function's keys also name its stream, which has its own temporary views.
  */
 @Singleton
 final class PlanCache implements SparkCustomizer {

@@ -62,7 +62,9 @@ final class PackageLocksPart implements Part<String> {
   @Override
   public Map<String, String> entries(Session session) {
     String locks = environments.saved(session);
-    return locks.isEmpty() ? Map.of() : Map.of(LOCKS, locks, HELD, String.join(" ", environments.held(session)));
+    return locks.isEmpty()
+        ? Map.of()
+        : Map.of(LOCKS, locks, HELD, String.join(" ", environments.held(session)));
   }
 
   @Override

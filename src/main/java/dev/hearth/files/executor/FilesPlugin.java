@@ -50,7 +50,11 @@ public final class FilesPlugin implements SparkPlugin {
       // Under a local master the server's own sweep covers the executor.
       if (!HookPlugin.isDriver(context)) {
         Hooks.install(
-            Map.of(FileHooks.UNPACK, ArchiveCopies::unpack, FileHooks.LOCAL_OUTPUT, TaskOutputs::open));
+            Map.of(
+                FileHooks.UNPACK,
+                ArchiveCopies::unpack,
+                FileHooks.LOCAL_OUTPUT,
+                TaskOutputs::open));
         sweeper =
             new Repeater(
                 "hearth-session-files",

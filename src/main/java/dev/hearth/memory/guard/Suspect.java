@@ -33,10 +33,10 @@ record Suspect(List<Work> works, boolean canRunAgain, long bound, long began) {
   /**
    * Chooses the suspect to stop first.
    *
-   * <p>Tasks that can run again go first, because any other suspect that is wrongly stopped
-   * fails. Among suspects of similar size the youngest goes first: a long
-   * scan allocates as much as a query that keeps everything, but the heap was fine until the
-   * youngest began. For those that would fail, "similar" is stricter, since a wrong guess costs more.
+   * <p>Tasks that can run again go first, because any other suspect that is wrongly stopped fails.
+   * Among suspects of similar size the youngest goes first: a long scan allocates as much as a
+   * query that keeps everything, but the heap was fine until the youngest began. For those that
+   * would fail, "similar" is stricter, since a wrong guess costs more.
    */
   static Optional<Suspect> likeliest(List<Suspect> suspects) {
     long highest = suspects.stream().mapToLong(Suspect::bound).max().orElse(0);

@@ -1,7 +1,7 @@
 package dev.hearth.memory.setup;
 
-import dev.hearth.connect.cache.FrameCaching;
 import dev.hearth.connect.StreamViews;
+import dev.hearth.connect.cache.FrameCaching;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.MemoryErrors;

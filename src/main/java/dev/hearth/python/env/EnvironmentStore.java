@@ -40,7 +40,9 @@ public final class EnvironmentStore {
     tool = new BuildTool(python, root, settings);
     installed =
         new InstalledEnvironments(
-            root.resolve("environments"), tool.run("survey", Map.of()).get("base").asText(), reserved);
+            root.resolve("environments"),
+            tool.run("survey", Map.of()).get("base").asText(),
+            reserved);
     cap = new DiskCap(root, installed, settings.maxDiskBytes());
     diskUse = new DiskUse(root, installed);
     tidySoon();

@@ -44,7 +44,9 @@ final class SessionBuilds implements AutoCloseable {
   /** The ids of the environments that the session would need after a restart, sorted. */
   Set<String> held() {
     Set<String> ids = new TreeSet<>(inherited);
-    all().stream().filter(one -> one.isDone() && !one.hasFailed()).forEach(one -> ids.add(one.id()));
+    all().stream()
+        .filter(one -> one.isDone() && !one.hasFailed())
+        .forEach(one -> ids.add(one.id()));
     ids.remove("");
     return ids;
   }

@@ -86,7 +86,9 @@ public final class SessionSecrets implements AutoCloseable {
     ids.keySet().removeIf(value -> value.length() > EARLIER_CHARACTERS && !spared.contains(value));
     List<String> earlier = ids.keySet().stream().filter(value -> !spared.contains(value)).toList();
     long characters = earlier.stream().mapToLong(String::length).sum();
-    for (int at = 0; characters > EARLIER_CHARACTERS || earlier.size() - at > EARLIER_VALUES; at++) {
+    for (int at = 0;
+        characters > EARLIER_CHARACTERS || earlier.size() - at > EARLIER_VALUES;
+        at++) {
       characters -= earlier.get(at).length();
       ids.remove(earlier.get(at));
     }

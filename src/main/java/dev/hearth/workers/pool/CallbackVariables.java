@@ -54,7 +54,8 @@ public final class CallbackVariables {
         "%s;user_id=%s;%s=%s"
             .formatted(url.substring(0, url.indexOf(';')), user, Snapshot.HEADER, snapshot.id()));
     CurrentQuery.id()
-        .ifPresent(id -> variables.merge(URL_VARIABLE, ";user_agent=" + AGENT + id, String::concat));
+        .ifPresent(
+            id -> variables.merge(URL_VARIABLE, ";user_agent=" + AGENT + id, String::concat));
     variables.put(PrivateVariables.CONNECT_TOKEN, credentials.apply(snapshot.session()));
     bypassProxy(variables, snapshot.spec().variables(), base);
     return variables;
