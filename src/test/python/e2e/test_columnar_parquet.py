@@ -109,7 +109,7 @@ def test_byte_stream_split_is_read_for_each_type_that_can_have_it(spark, tmp_pat
 
 
 def write_binary_decimals(file, digits):
-    """PyArrow cannot write these, so it writes byte arrays, which the footer then calls decimals."""
+    """PyArrow cannot write these, so it writes byte arrays, and the footer is edited."""
     numbers = [None if n % 7 == 0 else (-1) ** n * (10**digits - 1) // n for n in range(1000)]
     values = [
         one and one.to_bytes(one.bit_length() // 8 + 1, "big", signed=True) for one in numbers
