@@ -58,7 +58,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
           # A server whose engine has died exits by itself, so this only catches a frozen JVM. It is
-          # patient, because a restart loses every session.
+          # patient, because a restart ends running queries and streams.
           livenessProbe:
             httpGet:
               path: /q/health/live

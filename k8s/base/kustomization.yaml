@@ -1,5 +1,5 @@
 # One Hearth pod that runs its tasks itself. Create the Secret hearth-tokens first: see
-# docs/operating/deployment.md.
+# docs/operating/containers.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

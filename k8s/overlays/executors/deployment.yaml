@@ -36,3 +36,10 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+          volumeMounts:
+            - name: warehouse
+              mountPath: /var/lib/warehouse
+      volumes:
+        - name: warehouse
+          persistentVolumeClaim:
+            claimName: hearth-warehouse

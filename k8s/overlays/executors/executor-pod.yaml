@@ -13,6 +13,7 @@ spec:
     runAsUser: 10001
     runAsGroup: 10001
     fsGroup: 10001
+    fsGroupChangePolicy: OnRootMismatch
     seccompProfile:
       type: RuntimeDefault
   containers:
@@ -29,7 +30,12 @@ spec:
           mountPath: /tmp
         - name: python
           mountPath: /var/cache/hearth
+        - name: warehouse
+          mountPath: /var/lib/warehouse
   volumes:
+    - name: warehouse
+      persistentVolumeClaim:
+        claimName: hearth-warehouse
     - name: home
       emptyDir: {}
     - name: tmp

@@ -5,6 +5,7 @@ resources:
   - ../../base
   - network-policy.yaml
   - rbac.yaml
+  - warehouse.yaml
 patches:
   - path: deployment.yaml
 configMapGenerator:
