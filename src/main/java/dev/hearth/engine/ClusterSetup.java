@@ -24,6 +24,7 @@ final class ClusterSetup implements SparkCustomizer {
     String master = setup.get("spark.master").orElseThrow();
     if (master.startsWith("k8s://")) {
       setup.set("spark.master", Utils.checkAndGetK8sMasterUrl(master));
+      OwnPodWait.keepOutOfTheLog();
       if (setup.get("spark.kubernetes.container.image").isEmpty()
           && setup.get("spark.kubernetes.executor.container.image").isEmpty()) {
         throw new StartFailure(
