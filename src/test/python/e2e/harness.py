@@ -18,12 +18,12 @@ READY = "Hearth is ready."
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
 
 
-def eventually(read, seconds=60):
+def eventually(read, seconds=60, pause=0.05):
     """The first true result of read(). Fails the test if there is none in time."""
     deadline = time.monotonic() + seconds
     while not (value := read()):
         assert time.monotonic() < deadline, f"Still {value!r} after {seconds} s"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 

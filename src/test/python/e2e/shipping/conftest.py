@@ -1,4 +1,4 @@
-"""Fixtures around the release archive, which `./mvnw package` must have built."""
+"""Fixtures around the image, and the release archive that `./mvnw package` must have built."""
 
 import subprocess
 import tempfile
@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 from harness import ROOT
 
+from shipping import bases, manual
+from shipping import engine as engines
 from shipping.account import Account
-from shipping.image import Image
+from shipping.engine import IMAGE, PYTHON
 
 
 @pytest.fixture(scope="package")
@@ -36,9 +38,18 @@ def python_environment(account, release):
     return account.home / ".cache/hearth" / release.name.replace("hearth-", "python-")
 
 
-@pytest.fixture(scope="package")
-def image(account, release, python_environment):
-    # As the Dockerfile does it. It costs nothing if the archive's own test ran first.
-    script, requirements = release / "bin/python-environment", release / "requirements.txt"
-    account.run(script, python_environment, requirements)
-    return Image(account, release, python_environment)
+@pytest.fixture(scope="session")
+def engine(tmp_path_factory):
+    return engines.find(tmp_path_factory.mktemp("engine"))
+
+
+@pytest.fixture(scope="session")
+def image(engine):
+    """Builds the image with the manual's command."""
+    options = [
+        f"--build-arg=MIRROR={bases.prepare(engine)}",
+        f"--build-arg=PYTHON_VERSION={PYTHON}",
+    ]
+    build, *arguments = manual.command("docker build")
+    engine(build, *engine.build_options, *options, *arguments, cwd=ROOT)
+    return IMAGE

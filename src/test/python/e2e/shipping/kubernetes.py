@@ -1,71 +1,94 @@
-"""A real API server on loopback, with no nodes and no controllers."""
+"""A real cluster of one node, in namespaces of its own."""
 
 import contextlib
 import json
-import subprocess
+import os
+import shutil
+from pathlib import Path
 
 from harness import eventually, free_ports
 
 from shipping import programs
 
-NAMESPACE = "spark"
+HERE = Path(__file__).parent
+GATEWAY = "10.88.0.1"
+NAMESPACES = [
+    "--net",
+    "--mount",
+    "--uts",
+    "--ipc",
+    "--pid",
+    "--fork",
+    "--kill-child",
+    "--mount-proc",
+]
 
 
-class ApiServer:
-    def __init__(self, folder, port):
+class Cluster:
+    def __init__(self, folder, pid):
         self.folder = folder
-        self.url = f"https://127.0.0.1:{port}"
-        self.certificate = folder / "apiserver.crt"
+        self.enter = ["nsenter", f"--target={pid}", "--net"]
+        self.env = {"KUBECONFIG": str(folder / "kubeconfig"), "KUBECACHEDIR": str(folder / "cache")}
 
-    def attempt(self, *args, text=None):
-        (self.folder / "kubeconfig").touch()
-        return subprocess.run(
-            [programs.find("kubectl"), f"--kubeconfig={self.folder / 'kubeconfig'}"]
-            + [f"--server={self.url}", f"--certificate-authority={self.certificate}"]
-            + [f"--cache-dir={self.folder / 'cache'}", "--token=administrator"]
-            + [f"--namespace={NAMESPACE}", "--warnings-as-errors", *map(str, args)],
-            input=text,
-            capture_output=True,
-            text=True,
-            timeout=60,
-        )
+    def attempt(self, *args, **options):
+        command = *self.enter, programs.find("kubectl"), "--warnings-as-errors", *args
+        return programs.attempt(*command, env=self.env, timeout=240, **options)
 
-    def kubectl(self, *args, text=None):
-        done = self.attempt(*args, text=text)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+    def kubectl(self, *args, **options):
+        return programs.output(self.attempt(*args, **options))
 
-    def get(self, *args):
-        return json.loads(self.kubectl("get", "--output=json", *args))
+    def pods(self, component):
+        selector = f"--selector=app.kubernetes.io/component={component}"
+        return json.loads(self.kubectl("get", "pods", "--output=json", selector))["items"]
+
+    def add_volume(self, folder, mode):
+        """Offers a new folder to one claim, as a storage class would."""
+        folder.mkdir()
+        here = {"key": "kubernetes.io/hostname", "operator": "In", "values": ["node"]}
+        volume = {
+            "apiVersion": "v1",
+            "kind": "PersistentVolume",
+            "metadata": {"generateName": "folder-"},
+            "spec": {
+                "accessModes": [mode],
+                "capacity": {"storage": "1Ti"},
+                "local": {"path": str(folder)},
+                "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [here]}]}},
+            },
+        }
+        self.kubectl("create", "--filename=-", input=json.dumps(volume))
+
+    @contextlib.contextmanager
+    def port_of(self, service):
+        """A port on this machine's loopback that leads to the Service."""
+        (port,) = free_ports(1)
+        listen = f"TCP-LISTEN:{port},bind=127.0.0.1,reuseaddr,nodelay,fork"
+        relay = " ".join([*self.enter, "./relay.sh", service])
+        command = [programs.find("socat"), listen, f"EXEC:{relay}"]
+        log = self.folder / f"{service}.log"
+        with programs.running(log, command, env=os.environ | self.env, cwd=HERE):
+            yield port
 
 
 @contextlib.contextmanager
-def api_server(folder):
-    """Its one namespace enforces the `restricted` Pod Security level."""
-    port, store, peer = free_ports(3)
-    store, peer, key = f"http://127.0.0.1:{store}", f"http://127.0.0.1:{peer}", folder / "key"
-    subprocess.run(["openssl", "genrsa", "-out", key, "2048"], check=True, capture_output=True)
-    (folder / "tokens.csv").write_text("administrator,administrator,1,system:masters\n")
-    etcd = [
-        *(programs.find("etcd"), f"--data-dir={folder / 'etcd'}"),
-        *(f"--listen-client-urls={store}", f"--advertise-client-urls={store}"),
-        *(f"--listen-peer-urls={peer}", f"--initial-advertise-peer-urls={peer}"),
-        f"--initial-cluster=default={peer}",
-    ]
-    server = [
-        *(programs.find("kube-apiserver"), f"--etcd-servers={store}", f"--cert-dir={folder}"),
-        *("--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", f"--secure-port={port}"),
-        *("--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24"),
-        *("--authorization-mode=RBAC", f"--token-auth-file={folder / 'tokens.csv'}"),
-        *(f"--service-account-key-file={key}", f"--service-account-signing-key-file={key}"),
-        "--service-account-issuer=https://localhost",
-    ]
-    log = folder / "apiserver.log"
-    with programs.running(folder / "etcd.log", etcd), programs.running(log, server):
-        api = ApiServer(folder, port)
-        assert eventually(lambda: api.attempt("get", "--raw=/readyz").stdout), log.read_text()
-        api.kubectl("create", "namespace", NAMESPACE)
-        levels = (f"pod-security.kubernetes.io/{mode}=restricted" for mode in ("enforce", "warn"))
-        api.kubectl("label", "namespace", NAMESPACE, *levels)
-        api.kubectl("create", "serviceaccount", "default")
-        yield api
+def one_node(engine, image, folder):
+    """Its namespace `spark` enforces the `restricted` Pod Security level."""
+    pause, archive, log = "localhost/pause:1", folder / "images.tar", folder / "node.log"
+    engine.derive(pause, f'FROM {image}\nENTRYPOINT ["sleep", "infinity"]', folder)
+    engine("save", *engine.save_options, "--output", archive, image, pause)
+    engine("image", "rm", pause)
+    try:
+        command = ["unshare", *NAMESPACES, HERE / "node.sh", archive]
+        with programs.running(log, command, cwd=folder) as node:
+            cluster = Cluster(folder, node.pid)
+            eventually(lambda: (folder / "kubelet.log").exists() or node.poll() is not None, 300)
+            assert node.poll() is None, log.read_text()
+            eventually(lambda: " Ready " in cluster.attempt("get", "nodes").stdout)
+            cluster.kubectl("create", "namespace", "spark")
+            levels = (f"pod-security.kubernetes.io/{one}=restricted" for one in ("enforce", "warn"))
+            cluster.kubectl("label", "namespace", "spark", *levels)
+            yield cluster
+    finally:
+        # These are gigabytes, and pytest keeps its folders.
+        archive.unlink()
+        shutil.rmtree(folder / "containerd", ignore_errors=True)
