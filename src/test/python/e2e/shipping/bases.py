@@ -14,7 +14,7 @@ from pathlib import Path
 from harness import ROOT
 
 from shipping import programs
-from shipping.engine import CACHE, PYTHON
+from shipping.engine import PYTHON, TOOLS
 
 STAND_INS = "localhost/hearth-stand-in/"
 CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
@@ -29,7 +29,7 @@ def prepare(engine):
     # The build's Java is this machine's own, which also has its certificates.
     javas = {
         JDK: Path(programs.find("javac")).resolve().parents[1],
-        JRE: CACHE / "extended-tools/lib/jvm",
+        JRE: TOOLS / "lib/jvm",
     }
     if not engine.has(STAND_INS + SLIM):
         import_debian(engine, STAND_INS + SLIM)

@@ -14,6 +14,7 @@ from harness import eventually
 from shipping import programs
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hearth"
+TOOLS = CACHE / "container-tools"
 IMAGE = "localhost/hearth-test:0.1.0"
 PYTHON = "{}.{}".format(*sys.version_info)
 
@@ -99,4 +100,4 @@ class Podman(Docker):
         service = [programs.find("podman"), "system", "service", "--time=0", f"unix://{socket}"]
         with programs.running(self.folder / "service.log", service, env=os.environ | self.env):
             eventually(socket.exists)
-            yield [programs.find("docker-compose")], {"DOCKER_HOST": f"unix://{socket}"}
+            yield [TOOLS / "bin/docker-compose"], {"DOCKER_HOST": f"unix://{socket}"}
