@@ -19,3 +19,4 @@ services:
 volumes:
   # Tables, sessions and tokens. Only `docker compose down --volumes` deletes it.
   data:
+    name: hearth

@@ -32,7 +32,13 @@ spec:
           mountPath: /var/cache/hearth
         - name: warehouse
           mountPath: /var/lib/warehouse
+        # A write to a table on the server's own volume must fail, and not vanish with this pod.
+        - name: nothing
+          mountPath: /var/lib/hearth/warehouse
+          readOnly: true
   volumes:
+    - name: nothing
+      emptyDir: {}
     - name: warehouse
       persistentVolumeClaim:
         claimName: hearth-warehouse

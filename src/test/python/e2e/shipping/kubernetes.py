@@ -24,14 +24,22 @@ NAMESPACES = [
 ]
 
 
+def path_with_the_nodes_kubectl():
+    return f"{Path(programs.find('kubelet')).parent}:{os.environ['PATH']}"
+
+
 class Cluster:
     def __init__(self, folder, pid):
         self.folder = folder
         self.enter = ["nsenter", f"--target={pid}", "--net"]
-        self.env = {"KUBECONFIG": str(folder / "kubeconfig"), "KUBECACHEDIR": str(folder / "cache")}
+        self.env = {
+            "KUBECONFIG": str(folder / "kubeconfig"),
+            "KUBECACHEDIR": str(folder / "cache"),
+            "PATH": path_with_the_nodes_kubectl(),
+        }
 
     def attempt(self, *args, **options):
-        command = *self.enter, programs.find("kubectl"), "--warnings-as-errors", *args
+        command = *self.enter, "kubectl", "--warnings-as-errors", *args
         return programs.attempt(*command, env=self.env, timeout=240, **options)
 
     def kubectl(self, *args, **options):
@@ -79,7 +87,8 @@ def one_node(engine, image, folder):
     engine("image", "rm", pause)
     try:
         command = ["unshare", *NAMESPACES, HERE / "node.sh", archive]
-        with programs.running(log, command, cwd=folder) as node:
+        env = os.environ | {"PATH": path_with_the_nodes_kubectl()}
+        with programs.running(log, command, cwd=folder, env=env) as node:
             cluster = Cluster(folder, node.pid)
             eventually(lambda: (folder / "kubelet.log").exists() or node.poll() is not None, 300)
             assert node.poll() is None, log.read_text()

@@ -11,8 +11,8 @@ PAGE = (ROOT / "docs/operating/containers.md").read_text(encoding="utf-8").repla
 NAME = "hearth-test"
 
 
-def renamed(text, connect_port=15002, admin_port=8080):
-    text = re.sub(r"(--name |--volume |^name: )hearth\b", rf"\1{NAME}", text, flags=re.MULTILINE)
+def renamed(text, connect_port=15002, admin_port=8080, name=NAME):
+    text = re.sub(r"(--name|--volume|exec|name:) hearth\b", rf"\1 {name}", text)
     text = text.replace(":15002:", f":{connect_port}:").replace(":8080:", f":{admin_port}:")
     return text.replace("hearth:0.1.0", IMAGE)
 

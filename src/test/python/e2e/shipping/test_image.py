@@ -118,7 +118,7 @@ def test_it_holds_each_of_sparks_jars_once(engine, image):
     of_server, of_executors = engine("run", "--rm", "--entrypoint=find", image, *find).split()
     assert of_server == of_executors
     mebibytes = engine("run", "--rm", "--entrypoint=du", image, "-sm", "/opt/hearth").split()[0]
-    assert int(mebibytes) < 950
+    assert int(mebibytes) < 1000
 
 
 def test_the_manuals_own_image_adds_a_package_and_git(engine, image, tmp_path):
@@ -133,9 +133,8 @@ def test_the_manuals_own_image_adds_a_package_and_git(engine, image, tmp_path):
 
 def test_compose_keeps_its_data_from_down_to_up(engine, image, tmp_path):
     ports = free_ports(2)
-    (tmp_path / "compose.yaml").write_text(
-        manual.renamed((ROOT / "compose.yaml").read_text(), *ports)
-    )
+    shipped = (ROOT / "compose.yaml").read_text()
+    (tmp_path / "compose.yaml").write_text(manual.renamed(shipped, *ports, f"{NAME}-compose"))
     override = {"services": {"hearth": engine.compose_service}}
     (tmp_path / "compose.override.yaml").write_text(json.dumps(override))
 

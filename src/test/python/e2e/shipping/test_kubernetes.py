@@ -132,6 +132,12 @@ class TestExecutorsWithTls(EachDeployment):
         held.finish()
         assert len(held.attempts()) == 6
 
+    def test_no_write_vanishes_in_an_executors_own_copy_of_the_data_folder(self, spark):
+        with pytest.raises(PySparkException, match="Read-only file system"):
+            in_worker(spark, lambda: os.mkdir("/var/lib/hearth/warehouse/sales.db"))
+        with pytest.raises(PySparkException, match="STORAGE_NOT_SHARED"):
+            spark.range(3).write.parquet("/var/lib/hearth/warehouse/old")
+
     def test_failed_executors_are_replaced_without_end_and_keep_their_cores(self, site, spark):
         def waiting():
             pods = [one for one in cluster.pods("executor") if one["status"]["phase"] == "Pending"]
