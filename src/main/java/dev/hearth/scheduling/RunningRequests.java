@@ -47,7 +47,11 @@ public final class RunningRequests implements RequestScope {
           CommandTypeCase.STREAMING_QUERY_LISTENER_BUS_COMMAND);
 
   private record Watched(
-      Request request, CallOrigins.Origin origin, Stopwatch age, Optional<TrackedQuery> query) {}
+      Request request,
+      Thread thread,
+      CallOrigins.Origin origin,
+      Stopwatch age,
+      Optional<TrackedQuery> query) {}
 
   private final Quotas quotas;
   private final Sessions sessions;
@@ -92,7 +96,9 @@ public final class RunningRequests implements RequestScope {
     context.setInterruptOnCancel(true);
     Optional<TrackedQuery> query = history.current();
     query.ifPresent(one -> one.stopWith(() -> work.cancel(cancelled())));
-    running.put(work, new Watched(request, CallOrigins.take(), Stopwatch.start(), query));
+    running.put(
+        work,
+        new Watched(request, Thread.currentThread(), CallOrigins.take(), Stopwatch.start(), query));
     try {
       return perform(work, body);
     } catch (Throwable e) {
@@ -124,7 +130,9 @@ public final class RunningRequests implements RequestScope {
   }
 
   private void check(RequestWork work, Watched watched) {
-    if (work.isStopped()) {
+    // Spark interrupts only the request's own thread. That cannot react while it waits for a lock
+    // which one of the request's pooled planners holds.
+    if (work.isStopped() || watched.thread().isInterrupted()) {
       work.stop();
     } else {
       reasonToCancel(watched)
