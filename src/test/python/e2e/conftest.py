@@ -4,6 +4,7 @@ import pytest
 import requests
 from harness import Server
 from pyspark.sql import SparkSession
+from pyspark.sql.connect.session import SparkSession as ConnectSession
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +29,15 @@ def start_server(tmp_path_factory):
     yield start
     for running in started:
         running.stop()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_default_session():
+    """On other threads, PySpark's functions call the process's default session.
+
+    That is the first one, until it is stopped. An earlier module may have abandoned its own.
+    """
+    ConnectSession._default_session = None
 
 
 @pytest.fixture
