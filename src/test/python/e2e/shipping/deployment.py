@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shutil
 
 import grpc
@@ -113,5 +114,9 @@ class Site:
         if not self.tls:
             return visitor.closing(visitor.remote(self.connect_port, self.token))
         url = f"sc://localhost:{self.connect_port}/;use_ssl=true;token={self.token}"
+        # As builder.remote() would, or pyspark.sql.functions looks for a local JVM.
+        os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
         roots = grpc.ssl_channel_credentials(self.authority.file.read_bytes())
-        return visitor.closing(SparkSession(TrustingChannelBuilder(url, roots)))
+        return visitor.closing(
+            SparkSession.builder.channelBuilder(TrustingChannelBuilder(url, roots)).create()
+        )

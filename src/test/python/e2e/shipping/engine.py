@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -63,11 +62,7 @@ class Podman(Docker):
     def __init__(self, folder):
         self.folder = folder
         # Its own defaults are higher than a machine may allow.
-        limits = [
-            f"{name}={hard}:{hard}"
-            for name, kind in (("nofile", resource.RLIMIT_NOFILE), ("nproc", resource.RLIMIT_NPROC))
-            for hard in [resource.getrlimit(kind)[1]]
-        ]
+        limits = ["nofile=16384:16384", "nproc=16384:16384"]
         (folder / "containers.conf").write_text(f"""
             [containers]
             netns = "slirp4netns"
