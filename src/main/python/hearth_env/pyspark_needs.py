@@ -5,9 +5,15 @@ from hearth_env.versions import release
 # What workers import. They are resolved with every set, so that a set cannot break them.
 IMPORTED = {"numpy", "pandas", "pyarrow", "grpcio", "grpcio-status", "zstandard"}
 
-# The oldest that PySpark runs with. Its generated code refuses an older protobuf, and with it go
-# foreachBatch, listeners and transformWithState.
-OLDEST = {"numpy": "1.21", "pandas": "2.2.0", "pyarrow": "18.0.0", "protobuf": "6.33.5"}
+# The oldest that PySpark runs with. Its generated code fails with an older protobuf or grpcio, and
+# with it go foreachBatch, listeners and transformWithState.
+OLDEST = {
+    "numpy": "1.21",
+    "pandas": "2.2.0",
+    "pyarrow": "18.0.0",
+    "protobuf": "6.33.5",
+    "grpcio": "1.63.0",
+}
 LIMITS = [f"{name}>={version}" for name, version in OLDEST.items()]
 
 # Later releases fail to import under NumPy 1, and do not declare that.

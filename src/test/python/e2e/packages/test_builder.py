@@ -36,6 +36,9 @@ def test_the_uv_that_is_fetched_is_the_one_that_is_shipped():
 
 def test_the_oldest_versions_are_those_of_the_pyspark_that_is_shipped():
     oldest = dict(pyspark_needs.OLDEST)
+    del oldest[
+        "grpcio"
+    ]  # PySpark declares a newer one than it needs. test_real_sets.py tries both.
     generated = Path(pyspark.__file__).with_name("sql") / "connect/proto/base_pb2.py"
     assert f"Protobuf Python Version: {oldest.pop('protobuf')}\n" in generated.read_text()
     declared = {line.partition(";")[0] for line in importlib.metadata.requires("pyspark")}

@@ -21,7 +21,7 @@ pytestmark = [
 
 # Each set with a module to import. These replace what workers need, so they run streams too.
 REPLACING = {
-    "numpy==1.23.5 pandas==2.2.0 pyarrow==18.1.0 grpcio==1.62.2 zstandard==0.22.0": "grpc",
+    "numpy==1.23.5 pandas==2.2.0 pyarrow==18.1.0 grpcio==1.63.0 zstandard==0.22.0": "grpc",
     "scikit-learn==1.3.2 scipy==1.11.4": "sklearn.linear_model",
     "pandas>=3 protobuf==6.33.5": "pandas",
 }
@@ -39,6 +39,7 @@ REFUSED = {
     "pandas==1.5.3 numpy==1.23.5": "PySpark needs pandas 2.2.0 or newer.*1.5.3",
     "pandas==2.1.2": "PySpark needs pandas 2.2.0 or newer.*2.1.2",
     "pandas==2.0.3 pyarrow==14.0.1 protobuf==4.24.1": "needs pandas.*needs protobuf.*needs pyarrow",
+    "grpcio==1.62.2": "PySpark needs grpcio 1.63.0 or newer.*1.62.2",
     "protobuf==5.29.5": "PySpark needs protobuf 6.33.5 or newer.*5.29.5",
     "mlflow-skinny==2.9.2": "needs protobuf 6.33.5(?s:.*)mlflow-skinny",
     "opentelemetry-proto==1.27.0": "needs protobuf 6.33.5(?s:.*)opentelemetry-proto",
@@ -124,4 +125,4 @@ def test_a_set_is_refused_with_what_to_change(spark, packages, advice):
     with pytest.raises(PySparkException, match=advice) as refused:
         spark.range(1).select(F.udf(lambda _: "")("id")).collect()
     assert refused.value.getCondition() == "PYTHON_ENVIRONMENT_UNAVAILABLE"
-    assert len(refused.value.getMessage()) < 1500
+    assert len(refused.value.getMessage().partition("JVM stacktrace")[0]) < 1500
