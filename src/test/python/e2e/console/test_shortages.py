@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import requests
 from harness import ROOT
 from playwright.sync_api import expect
 from pyspark import StorageLevel
@@ -46,14 +47,21 @@ def test_a_low_heap_is_shown_until_there_is_room(visit, small):
     expect(warning).to_have_count(0)
 
     spark = session_of(small, "ada")
-    rows = 80_000_000
-    noise = spark.range(0, rows, 1, 40).select(F.xxhash64("id"))
-    assert noise.persist(StorageLevel.MEMORY_ONLY).count() == rows
-    # Only a collection tells what is alive, and an idle server would run none.
-    jcmd(small, "GC.run")
+    held = []
+
+    def hold(rows):
+        held.append(spark.range(0, rows, 1, 20).select(F.xxhash64("id", F.lit(len(held)))))
+        assert held[-1].persist(StorageLevel.MEMORY_ONLY).count() == rows
+        # Only a collection tells what is alive, and an idle server would run none.
+        jcmd(small, "GC.run")
+        return requests.get(f"{small.admin_url}/api/v1/status", timeout=20).json()["heapLow"]
+
+    # In small steps, because the guard stops large tasks where the warning begins.
+    assert not hold(56_000_000)
+    assert any(hold(2_000_000) for _ in range(20))
     expect(warning).to_contain_text(re.compile(r"[67]\d\d MiB of 896 MiB is in use"))
 
-    noise.unpersist(blocking=True)
+    held[0].unpersist(blocking=True)
     jcmd(small, "GC.run")
     expect(warning).to_have_count(0)
     spark.stop()
