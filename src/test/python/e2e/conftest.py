@@ -32,12 +32,9 @@ def start_server(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def no_default_session():
-    """On other threads, PySpark's functions call the process's default session.
-
-    That is the first one, until it is stopped. An earlier module may have abandoned its own.
-    """
-    ConnectSession._default_session = None
+def no_abandoned_session():
+    """PySpark's functions call the first session that is not stopped, even of a dead server."""
+    ConnectSession._default_session = ConnectSession._active_session.session = None
 
 
 @pytest.fixture
