@@ -47,18 +47,16 @@ def test_a_low_heap_is_shown_until_there_is_room(visit, small):
     expect(warning).to_have_count(0)
 
     spark = session_of(small, "ada")
-    held = []
-
-    def hold(rows):
-        held.append(spark.range(0, rows, 1, 20).select(F.xxhash64("id", F.lit(len(held)))))
-        assert held[-1].persist(StorageLevel.MEMORY_ONLY).count() == rows
+    held, status = [], {"heapLow": False, "heapLiveBytes": 200 << 20}
+    while not status["heapLow"]:
+        # In ever smaller steps, because the guard stops large tasks where the warning begins.
+        room = (672 << 20) - status["heapLiveBytes"]
+        rows = max(room // 20, 1_000_000)
+        held.append(spark.range(0, rows, 1, 40).select(F.xxhash64("id", F.lit(len(held)))))
+        assert held[-1].persist(StorageLevel.MEMORY_ONLY).count() == rows and len(held) < 20
         # Only a collection tells what is alive, and an idle server would run none.
         jcmd(small, "GC.run")
-        return requests.get(f"{small.admin_url}/api/v1/status", timeout=20).json()["heapLow"]
-
-    # In small steps, because the guard stops large tasks where the warning begins.
-    assert not hold(56_000_000)
-    assert any(hold(2_000_000) for _ in range(20))
+        status = requests.get(f"{small.admin_url}/api/v1/status", timeout=20).json()
     expect(warning).to_contain_text(re.compile(r"[67]\d\d MiB of 896 MiB is in use"))
 
     held[0].unpersist(blocking=True)
