@@ -117,6 +117,7 @@ public final class Sessions implements SparkCustomizer {
 
   private @Nullable Object open(Call call) {
     Session session = sessionFor(call.self());
+    events.fire(new SessionRequested(session.id()));
     // One at a time, so that an observer can count the live sessions and refuse the next.
     synchronized (this) {
       events.fire(new SessionOpening(session.id(), session.isRestored()));

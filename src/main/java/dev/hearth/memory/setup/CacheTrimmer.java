@@ -66,11 +66,6 @@ public final class CacheTrimmer implements RequestScope {
     }
   }
 
-  /** Has the sessions measured in the background. */
-  void trimSoon() {
-    trimmer.runSoon();
-  }
-
   @PreDestroy
   void close() {
     trimmer.close();

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
@@ -31,7 +30,6 @@ final class MemoryBudget {
   private static final int REST_PER_PAUSE = 50;
 
   private final Set<SessionMemory> sessions = ConcurrentHashMap.newKeySet();
-  private final AtomicBoolean hasRefused = new AtomicBoolean();
   private long nextCollection = System.nanoTime();
 
   SessionMemory of(Session session) {
@@ -55,15 +53,9 @@ final class MemoryBudget {
     return sessions.stream().mapToLong(memory -> memory.kept() + memory.cached()).sum();
   }
 
-  /**
-   * The reason to refuse the user this many more bytes, by the last measurements. It never waits.
-   */
-  Optional<String> refusalAtOnce(String user, long bytes) {
-    if (fits(user, bytes, SessionMemory::kept)) {
-      return Optional.empty();
-    }
-    hasRefused.set(true);
-    return Optional.of(explain(user, bytes, SessionMemory::kept));
+  /** A session that fits by the last measurements does not wait for new ones. */
+  Optional<String> refusalOfSession(String user, long bytes) {
+    return fits(user, bytes, SessionMemory::kept) ? Optional.empty() : refusal(user, bytes);
   }
 
   /**
@@ -82,9 +74,7 @@ final class MemoryBudget {
     if (!surelyFits(user, bytes)) {
       findWhatWasDropped();
     }
-    return surelyFits(user, bytes)
-        ? Optional.empty()
-        : Optional.of(explain(user, bytes, MemoryBudget::upperBound));
+    return surelyFits(user, bytes) ? Optional.empty() : Optional.of(explain(user, bytes));
   }
 
   /** The reason to refuse an object. Parts that the session already keeps do not count again. */
@@ -101,9 +91,6 @@ final class MemoryBudget {
   /** Measures what has changed, and empties the largest plan caches until the rest fit. */
   void trimCaches() {
     measureChanged(any -> true);
-    if (hasRefused.getAndSet(false)) {
-      findWhatWasDropped();
-    }
     while (sessions.stream().mapToLong(SessionMemory::cached).sum() > CACHES) {
       sessions.stream()
           .max(Comparator.comparingLong(SessionMemory::cached))
@@ -164,12 +151,12 @@ final class MemoryBudget {
     return memory.kept() + memory.growth();
   }
 
-  private String explain(String user, long bytes, ToLongFunction<SessionMemory> size) {
+  private String explain(String user, long bytes) {
     return ("Your sessions keep %s of its heap, and this needs %s more. A user may keep as much as"
             + " stays free for the others, and %s is free now.")
         .formatted(
-            MemoryErrors.size(held(user, size)),
+            MemoryErrors.size(held(user, MemoryBudget::upperBound)),
             MemoryErrors.size(bytes),
-            MemoryErrors.size(Math.max(0, free(size))));
+            MemoryErrors.size(Math.max(0, free(MemoryBudget::upperBound))));
   }
 }

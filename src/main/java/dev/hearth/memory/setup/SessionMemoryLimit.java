@@ -7,8 +7,8 @@ import dev.hearth.engine.SparkSetup;
 import dev.hearth.memory.MemoryErrors;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.SessionOpened;
-import dev.hearth.session.SessionOpening;
 import dev.hearth.session.SessionRefused;
+import dev.hearth.session.SessionRequested;
 import dev.hearth.session.Sessions;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.SnapshotRegistry;
@@ -32,13 +32,10 @@ public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
   private static final long ROOM_FOR_A_SESSION = 2 << 20;
 
   private final MemoryBudget budget;
-  private final CacheTrimmer trimmer;
   private final Sessions sessions;
   private final SnapshotRegistry snapshots;
 
-  SessionMemoryLimit(
-      MemoryBudget budget, CacheTrimmer trimmer, Sessions sessions, SnapshotRegistry snapshots) {
-    this.trimmer = trimmer;
+  SessionMemoryLimit(MemoryBudget budget, Sessions sessions, SnapshotRegistry snapshots) {
     this.budget = budget;
     this.sessions = sessions;
     this.snapshots = snapshots;
@@ -56,11 +53,10 @@ public final class SessionMemoryLimit implements RequestScope, SparkCustomizer {
         });
   }
 
-  /** Sessions open one at a time, so measuring any here would hold up everybody's. */
-  void admit(@Observes SessionOpening event) {
-    Optional<String> refusal = budget.refusalAtOnce(event.session().userId(), ROOM_FOR_A_SESSION);
+  void admit(@Observes SessionRequested event) {
+    Optional<String> refusal =
+        budget.refusalOfSession(event.session().userId(), ROOM_FOR_A_SESSION);
     if (refusal.isPresent()) {
-      trimmer.trimSoon();
       throw new SessionRefused(
           Status.Code.RESOURCE_EXHAUSTED,
           ("The server has no memory for another session. %s Close the sessions that you no longer"
