@@ -57,11 +57,13 @@ public final class StreamViews implements SparkCustomizer, RequestScope {
   /** Keeps a stream's views while it runs. Its thread has inherited the request's query id. */
   @Nullable Object whileRunning(SessionId session, Supplier<@Nullable Object> stream) {
     StreamKey key = new StreamKey(session, CurrentQuery.id().orElse(""));
-    running.put(key, new ViewOverlay());
+    ViewOverlay views = new ViewOverlay();
+    running.put(key, views);
     try {
       return stream.get();
     } finally {
       running.remove(key);
+      views.release();
     }
   }
 

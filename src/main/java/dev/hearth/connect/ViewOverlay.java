@@ -12,8 +12,8 @@ import scala.jdk.javaapi.CollectionConverters;
  * the function has itself defined or dropped. The session's catalog is the lock.
  */
 final class ViewOverlay implements SessionOwned {
-  private final HashMap<String, TemporaryViewRelation> visible = new HashMap<>();
-  private Map<String, TemporaryViewRelation> inherited = Map.of();
+  private volatile HashMap<String, TemporaryViewRelation> visible = new HashMap<>();
+  private volatile Map<String, TemporaryViewRelation> inherited = Map.of();
 
   /** Takes over the session's changes, and returns the map for Spark to read and change. */
   @SuppressWarnings("ReferenceEquality")
@@ -27,5 +27,11 @@ final class ViewOverlay implements SessionOwned {
     }
     inherited = latest;
     return visible;
+  }
+
+  /** Frees the views now. Otherwise they count against their user until a garbage collection. */
+  void release() {
+    visible = new HashMap<>();
+    inherited = Map.of();
   }
 }
