@@ -112,6 +112,7 @@ def values_that_were_cleared_stay_masked(server, folder):
     spark.conf.unset(PREFIX + "UNSET")
     spark.conf.set(PREFIX + "REPLACED", "by another")
     clone = spark.cloneSession()
+    clone.release_session_on_close = True  # PySpark's stop() needs it, and a clone lacks it.
     server.sessions.append(clone)
     yield
     # The session is not restored yet.
