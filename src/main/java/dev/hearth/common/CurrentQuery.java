@@ -1,6 +1,7 @@
 package dev.hearth.common;
 
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.TaskContext;
 import scala.jdk.javaapi.OptionConverters;
@@ -13,9 +14,28 @@ public final class CurrentQuery {
    */
   public static final String PROPERTY = "hearth.queryId";
 
+  private static final ThreadLocal<String> CARRIED = new ThreadLocal<>();
+
   private CurrentQuery() {}
 
+  /** Wraps work for another thread, so that it still counts as the calling thread's query. */
+  public static <T> Supplier<T> carriedInto(Supplier<T> work) {
+    Optional<String> id = id();
+    return () -> {
+      id.ifPresent(CARRIED::set);
+      try {
+        return work.get();
+      } finally {
+        CARRIED.remove();
+      }
+    };
+  }
+
   public static Optional<String> id() {
+    return Optional.ofNullable(CARRIED.get()).or(CurrentQuery::ofSpark);
+  }
+
+  private static Optional<String> ofSpark() {
     TaskContext task = TaskContext.get();
     return task != null
         ? Optional.ofNullable(task.getLocalProperty(PROPERTY))

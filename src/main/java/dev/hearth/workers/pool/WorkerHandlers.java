@@ -1,5 +1,6 @@
 package dev.hearth.workers.pool;
 
+import dev.hearth.common.CurrentQuery;
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Wait;
 import dev.hearth.session.snapshot.Snapshot;
@@ -136,7 +137,9 @@ public final class WorkerHandlers {
     if (worker == null) {
       String why = "A Python worker is starting, or waits for room under hearth.workers.max-count.";
       try (Wait wait = Wait.begin(Wait.Reason.WORKER, why)) {
-        worker = OutsideMonitor.call(SparkEnv.get(), () -> pool.start(request, task));
+        worker =
+            OutsideMonitor.call(
+                SparkEnv.get(), CurrentQuery.carriedInto(() -> pool.start(request, task)));
       }
     }
     FunctionCalls.note(task);
