@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from hearth_env import BuildError, indexes, installing, resolving, server_packages
+from hearth_env import BuildError, indexes, installing, interpreters, resolving, server_packages
 from hearth_env.uv import Uv
 
 
@@ -35,6 +35,9 @@ def _run(command: str, request: dict[str, Any], variables: dict[str, str]) -> di
         return {"base": server_packages.survey(root)}
     uv = Uv(root, variables, request["allowSourceBuilds"], request["channel"])
     folder = Path(request["folder"])
+    if command == "compile":
+        installing.compile_modules(interpreters.find(uv, request["python"]), folder / "venv")
+        return {}
     if command == "resolve":
         return {"packages": resolving.resolve(uv, folder, request["set"], request["allowUrls"])}
     return {"sizeBytes": installing.install(uv, folder, request["lock"], request["workers"])}

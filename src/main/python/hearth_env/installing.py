@@ -2,6 +2,7 @@
 
 import os
 import stat
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,13 @@ def install(uv: Uv, folder: Path, lock: dict[str, Any], workers: dict[str, Any])
     if needs_trial:
         trial.run(uv.root, venv, workers)
     return size
+
+
+def compile_modules(python: str, venv: Path) -> None:
+    """Writes the bytecode that confined workers cannot. It runs nothing of the environment's."""
+    os.nice(19)
+    command = [python, "-I", "-S", "-m", "compileall", "-qq", str(venv / "lib")]
+    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
 
 
 def _seal(venv: Path) -> int:

@@ -116,14 +116,18 @@ def _line(requirement: dict[str, Any], folder: Path) -> str:
 
 def _refuse_urls_in(wheel: Path) -> None:
     """uv follows the URLs in a wheel that it is given as a file, though not in an index's."""
-    import email
     import zipfile
 
     try:
         with zipfile.ZipFile(wheel) as archive:
-            names = [name for name in archive.namelist() if name.endswith(".dist-info/METADATA")]
-            headers = [email.message_from_bytes(archive.read(name)) for name in names]
+            files = [one for one in archive.infolist() if one.filename.endswith("/METADATA")]
+            metadata = b"\n".join(map(archive.read, files))
     except zipfile.BadZipFile as error:
         raise BuildError(f"{wheel.name} is damaged ({error}). Upload it again.") from None
-    if any("@" in str(line) for one in headers for line in one.get_all("Requires-Dist", [])):
-        raise BuildError(f"{wheel.name} depends on a URL, and hearth.packages.allow-urls is off.")
+    # Not parsed as mail, since uv might parse it otherwise. It also decodes words such as =?...?=.
+    needs = re.findall(rb"(?im)^requires-dist.*(?:\n[ \t].*)*", metadata)
+    if any(b"@" in one or b"=?" in one for one in needs):
+        raise BuildError(
+            f"{wheel.name} depends on a URL, and hearth.packages.allow-urls is off, "
+            "or the session is confined."
+        )

@@ -1,5 +1,6 @@
 """Proves that workers start in a new environment, since packages declare less than they need."""
 
+import functools
 import importlib.machinery
 import importlib.metadata
 import os
@@ -8,6 +9,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from hearth_worker import confinement
+from hearth_worker.confinement import places
 from hearth_worker.probe import probe
 
 from hearth_env import BuildError, pyspark_needs, server_packages
@@ -29,7 +32,7 @@ def is_needed(packages: Path) -> bool:
 
 
 def run(root: Path, venv: Path, workers: dict[str, Any]) -> None:
-    """This runs the packages' code, so it gets a worker's variables, which open no index."""
+    """This runs the packages' code, so it gets a worker's variables, and is confined like one."""
     own = server_packages.read(root)
     present = sorted(pyspark_needs.IMPORTED & own.keys())
     with tempfile.TemporaryDirectory(dir=venv.parent) as links:
@@ -38,12 +41,18 @@ def run(root: Path, venv: Path, workers: dict[str, Any]) -> None:
             raise BuildError(f"The server's Python {found[0]}")
         path = [links, *found[2:], str(Path(__file__).parents[1])]
         path += filter(None, [workers["variables"].get("PYTHONPATH")])
+        variables = workers["variables"] | {"PYTHONPATH": os.pathsep.join(path)}
+        confine = None
+        if workers["confined"]:
+            variables |= {"HOME": links, "TMPDIR": links}
+            confine = functools.partial(confinement.confine, _places(venv, links))
         # A file and not a pipe, which a process that an import has started could keep open.
         with tempfile.TemporaryFile("w+", dir=links, errors="replace") as output:
             status = subprocess.call(
                 [venv / "bin/python", "-m", "hearth_env.trial_worker", *present],
                 cwd=links,
-                env=workers["variables"] | {"PYTHONPATH": os.pathsep.join(path)},
+                env=variables,
+                preexec_fn=confine,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
@@ -56,6 +65,12 @@ def run(root: Path, venv: Path, workers: dict[str, Any]) -> None:
             f"A worker cannot start with these packages. {reason[:_MAX_REASON]}\n"
             + _advice(venv, own)
         )
+
+
+def _places(venv: Path, folder: str) -> str:
+    # sys.path holds this tool's own folder, and after the probe also PySpark's archives.
+    readable = [f"r{path}" for path in (*places.readable(), venv)]
+    return "\n".join([*readable, f"p{(venv / 'bin/python').resolve().parents[1]}", f"h{folder}"])
 
 
 def _advice(venv: Path, own: dict[str, server_packages.Package]) -> str:

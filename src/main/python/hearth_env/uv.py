@@ -20,7 +20,7 @@ _WANTS_A_BUILD = re.compile("--no-build|no usable wheels|[Bb]uilding .*source.* 
 _WITHOUT_A_WHEEL = (
     "Only wheels are installed. If no other version has one, make it with `pip wheel`, send it "
     "with spark.addArtifacts(path, file=True) and name the file, or have the operator turn on "
-    "hearth.packages.allow-source-builds."
+    "hearth.packages.allow-source-builds, which does not apply to confined users."
 )
 
 

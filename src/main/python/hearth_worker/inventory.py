@@ -101,6 +101,11 @@ class Member(enum.Enum):
         "(e, outfile, hide_traceback=None)",
         "a listener's error is lost, and a missing module gets no hint",
     )
+    NEW_STATE_CLIENT = (
+        "sql.streaming.stateful_processor_api_client:StatefulProcessorApiClient.__init__",
+        "(self, state_server_port, key_schema, is_driver=False)",
+        "transformWithState cannot reach its state",
+    )
     SETUP_SPARK_FILES = ("worker_util:setup_spark_files", "(infile)", _NO_UPLOADS)
 
     # Only used.

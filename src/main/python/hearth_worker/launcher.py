@@ -3,7 +3,8 @@
 The JVM cannot do this itself, because it encodes a child's variables in its own locale. This
 script runs with the server's variables only, so it works whatever a session has set.
 
-Standard input holds NAME=VALUE entries, each ended by NUL. The arguments are the command.
+Standard input holds NAME=VALUE entries, each ended by NUL. The arguments are the command. Entries
+of Hearth's own can say that the command inherits no variables, and where it is confined to.
 """
 
 import os
@@ -13,12 +14,14 @@ import sys
 
 def main() -> None:
     os.setpgid(0, 0)
-    variables = dict(os.environb)
+    entries = [entry.partition(b"=") for entry in sys.stdin.buffer.read().split(b"\0")[:-1]]
+    sent = {name: value for name, _, value in entries}
+    places = sent.pop(b"PYTHON_WORKER_FACTORY_CONFINES", None)
+    inherits = sent.pop(b"PYTHON_WORKER_FACTORY_INHERITS_NOTHING", None) is None
+    variables = dict(os.environb) if inherits else {}
     # Python sets this for itself in the C locale. The JVM sends it again if it really was set.
     variables.pop(b"LC_CTYPE", None)
-    for entry in sys.stdin.buffer.read().split(b"\0")[:-1]:
-        name, _, value = entry.partition(b"=")
-        variables[name] = value
+    variables |= sent
 
     # Reset the signals that nohup, a shell's & or the JVM has ignored or blocked.
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
@@ -29,10 +32,25 @@ def main() -> None:
     if sys.platform == "linux":
         _volunteer_for_the_oom_killer()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if places is not None:
+        _confine(os.fsdecode(places), variables)
     try:
         os.execvpe(sys.argv[1], sys.argv[1:], variables)
     except OSError as error:
         sys.exit(f"Cannot run {sys.argv[1]}: {error.strerror}")
+
+
+def _confine(places: str, variables: dict[bytes, bytes]) -> None:
+    """Only then does it enter the session's folder, since imports may look there."""
+    sys.path.insert(0, os.path.dirname(os.path.dirname(__file__)))
+    from hearth_worker import confinement
+
+    try:
+        confinement.confine(places)
+    except (OSError, RuntimeError) as error:
+        sys.exit(f"Cannot confine Python: {error}")
+    variables |= confinement.variables_for_exec()
+    os.chdir(variables.pop(b"PYTHON_WORKER_FACTORY_FOLDER"))
 
 
 def _volunteer_for_the_oom_killer() -> None:

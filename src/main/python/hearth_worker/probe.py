@@ -4,6 +4,9 @@ The first argument is the folder of Hearth's modules, which gets links to the py
 packages. At the front of PYTHONPATH it keeps a session's modules from shadowing them, without also
 putting the rest of site-packages ahead of the session's. The second is the file that receives the
 answer, and the third is the engine's version. An answer of one line says what is wrong.
+
+A second file, beside the answer, says why this machine cannot confine workers, or has an empty
+line. Its other lines are what confined workers may read.
 """
 
 import glob
@@ -57,3 +60,7 @@ if __name__ == "__main__":
     lines = probe(sys.argv[1], sys.argv[3])
     with open(sys.argv[2], "w", encoding="utf-8") as answer:
         answer.write("\n".join(lines))
+    if len(lines) > 1:
+        confinement = importlib.import_module("hearth_worker.confinement")
+        with open(sys.argv[2] + ".confinement", "w", encoding="utf-8") as answer:
+            answer.write("\n".join([confinement.problem(), *confinement.places.readable()]))

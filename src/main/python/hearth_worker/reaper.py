@@ -6,8 +6,8 @@ Each line of standard input is a command and a pid:
     server PID    watch a fork server, whose descendants are workers and live on without it
     kill PID      kill it now
 
-Standard input ends when the JVM does, however that happens. The argument is a folder to remove
-then.
+Standard input ends when the JVM does, however that happens. The arguments are folders to
+remove then.
 """
 
 import os
@@ -37,7 +37,8 @@ def main() -> None:
 
     import shutil  # Not at the top: this process is meant to stay small.
 
-    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    for folder in sys.argv[1:]:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

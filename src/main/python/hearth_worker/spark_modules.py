@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from hearth_arrow.init_message import InitReader
 
-from hearth_worker import hints, uploads
+from hearth_worker import hints, state_server, uploads
 from hearth_worker.inventory import Member
 
 TASK_WORKER = "pyspark.worker"
@@ -31,4 +31,5 @@ def _patch() -> None:
     # Imported late, so that a fork server sees which variables PySpark reads.
     importlib.import_module("hearth_arrow.patches").install()
     Member.REPORT_EXCEPTION.patch(hints.appending_hint)
+    Member.NEW_STATE_CLIENT.patch(state_server.proving_the_session)
     Member.SETUP_SPARK_FILES.patch(lambda _: uploads.setup_spark_files)

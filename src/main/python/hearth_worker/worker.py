@@ -1,13 +1,25 @@
 """A worker adopts one session's variables and uploads, and then serves only that session."""
 
 import contextlib
+import faulthandler
 import os
 import socket
 import sys
+import tempfile
 import traceback
 from typing import NoReturn
 
-from hearth_worker import hints, link, preload, processes, spark_modules, tasks, uploads
+from hearth_worker import (
+    confinement,
+    hints,
+    link,
+    preload,
+    processes,
+    spark_modules,
+    state_server,
+    tasks,
+    uploads,
+)
 
 
 def run(connection: socket.socket) -> NoReturn:
@@ -41,11 +53,26 @@ def _adopt(entries: list[bytes], folder: str) -> None:
     for entry in entries:
         name, _, value = entry.partition(b"=")
         os.environb[name] = value
+    if places := os.environ.pop(confinement.VARIABLE, ""):
+        confinement.confine(places)
+    if temporary := os.environ.pop("PYTHON_WORKER_FACTORY_TEMPORARY", ""):
+        _settle_in(temporary)
+    state_server.take_secret()
     # "python -m" has put the working folder first, unless PYTHONSAFEPATH forbids it.
     if sys.path[0] == os.getcwd() != folder:
         del sys.path[0]
     os.chdir(folder)
     uploads.use(folder)
+
+
+def _settle_in(temporary: str) -> None:
+    """For a confined worker, which makes its own folder: the JVM must not follow a link there."""
+    os.makedirs(temporary, exist_ok=True)
+    tempfile.tempdir = None
+    confinement.explain_refusals()
+    # Spark's folder for tracebacks is out of reach. A crash's error quotes stderr instead.
+    if os.environ.pop("PYTHON_FAULTHANDLER_DIR", ""):
+        faulthandler.enable()
 
 
 def _end() -> NoReturn:

@@ -26,6 +26,8 @@ class Client {
 @pytest.mark.extended
 def test_the_documented_connection_runs_a_query(server, tmp_path):
     (connect,) = re.findall(r"```java\n(.*?)```", (ROOT / "docs/using/tools.md").read_text(), re.S)
+    if token := os.environ.get("SPARK_CONNECT_AUTHENTICATE_TOKEN"):
+        connect = connect.replace("user_id=ada", f"user_id=ada;token={token}")
     source = tmp_path / "Client.java"
     source.write_text(PROGRAM % connect.replace("sc://localhost:15002", server.connect_url))
     jars = Path(pyspark.__file__).parent / "jars"

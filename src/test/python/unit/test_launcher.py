@@ -10,10 +10,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[4]
+ARGUMENTS = "-Darguments.file=/dev/fd/19"
 JAVA = """
 if [ "$1" = -version ]; then echo "openjdk version \\"${JAVA_VERSION:-17.0.1}\\"" >&2; exit; fi
 case $* in *cli.JvmOptions*) exec "${REAL_JAVA:-true}" "$@";; esac
 printf '%s\\0' "$$" "$HEARTH_PYTHON" "$HEARTH_DATA_DIR" "$@"
+base64 -d /dev/fd/19
 """
 MAVEN = """
 echo build >>"$CALLS"
@@ -82,8 +84,8 @@ def test_the_jvm_takes_the_scripts_place_with_the_arguments_unchanged(checkout):
     pid, python, data, *command = checkout.run(*arguments, HEARTH_JAVA_OPTS="-Da=* -Db=2").java
     assert int(pid) == checkout.pid
     assert (python, data) == (f"{checkout.home}/.venv/bin/python", f"{checkout.home}/data")
-    assert command[2:5] == ["-Da=*", "-Db=2", "-jar"]
-    assert command[6:] == arguments
+    assert command[2:6] == ["-Da=*", "-Db=2", ARGUMENTS, "-jar"]
+    assert command[7:] == ["hearth", *arguments]
 
 
 @pytest.mark.parametrize(
@@ -145,7 +147,7 @@ def test_the_drivers_memory_and_options_reach_the_jvm(run_built, tmp_path, encod
     options = "spark.driver.extraJavaOptions -Da=é \\\r\n  -Db='2 *'\r\n"
     file.write_bytes(f"spark.driver.memory = 3gb \r\n{options}".encode(encoding))
     ran = run_built("--properties-file", file, HEARTH_JAVA_OPTS="-Dc=3")
-    assert (ran.java[5:10], ran.err) == (["-Da=é", "-Db=2 *", "-Dc=3", "-Xmx3g", "-jar"], "")
+    assert (ran.java[5:10], ran.err) == (["-Da=é", "-Db=2 *", "-Dc=3", "-Xmx3g", ARGUMENTS], "")
 
 
 def test_the_heap_is_chosen_like_any_other_setting(run_built, tmp_path):
@@ -158,7 +160,7 @@ def test_the_heap_is_chosen_like_any_other_setting(run_built, tmp_path):
 
 def test_what_other_options_make_a_jvm_print_is_not_taken_for_an_option(run_built):
     ran = run_built("--conf=spark.driver.memory=1g", JAVA_TOOL_OPTIONS="-XX:+PrintCommandLineFlags")
-    assert (ran.java[5:7], ran.err) == (["-Xmx1g", "-jar"], "")
+    assert (ran.java[5:7], ran.err) == (["-Xmx1g", ARGUMENTS], "")
 
 
 def test_a_pipe_is_left_for_the_server_to_read(run_built, tmp_path):

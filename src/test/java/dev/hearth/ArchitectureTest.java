@@ -37,6 +37,7 @@ class ArchitectureTest {
   /** As the executor jar's includes and excludes in pom.xml. */
   private static final DescribedPredicate<JavaClass> ON_EXECUTORS =
       resideInAnyPackage(
+              "dev.hearth.access.guards",
               "dev.hearth.arrow..",
               "dev.hearth.common..",
               "dev.hearth.files.executor",

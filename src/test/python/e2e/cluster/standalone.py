@@ -16,8 +16,9 @@ SPARK_HOME = Path(pyspark.__file__).parent
 class Cluster:
     """A master and two workers of one core each. They know nothing of Hearth."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, confs=(), env=None):
+        self.folder, self.env = folder, env or {}
+        self.options = " ".join(f"-D{conf}" for conf in ("spark.master.rest.enabled=false", *confs))
         port, *pages = free_ports(4)
         self.url = f"spark://127.0.0.1:{port}"
         self.master = self._start(
@@ -43,8 +44,9 @@ class Cluster:
                     **inherited,
                     "SPARK_HOME": str(SPARK_HOME),
                     "SPARK_LOCAL_IP": "127.0.0.1",
-                    "SPARK_DAEMON_JAVA_OPTS": f"{QUICK_JVM} -Dspark.master.rest.enabled=false",
+                    "SPARK_DAEMON_JAVA_OPTS": f"{QUICK_JVM} {self.options}",
                     "PYSPARK_PYTHON": sys.executable,
+                    **self.env,
                 },
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,

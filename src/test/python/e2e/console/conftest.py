@@ -86,9 +86,10 @@ def api(secured, tokens):
 
 
 @pytest.fixture
-def connect(secured, tokens):
-    """Opens sessions of any user, as a gateway does."""
-    url = f"sc://localhost:{secured.connect_port}/;token={tokens['gateway']}"
+def connect(secured, token_file):
+    """Opens sessions of any user, as a gateway does. They are trusted, to reach one gate."""
+    token = token_file.add("proxy", "gateway,trusted")
+    url = f"sc://localhost:{secured.connect_port}/;token={token}"
     opened = []
 
     def open_session(user="ada", **variables):

@@ -1,6 +1,8 @@
 """Clients of a server that has TLS and asks for tokens."""
 
 import json
+import tempfile
+from pathlib import Path
 
 import grpc
 import requests
@@ -23,6 +25,11 @@ def outcome(call):
     except grpc.RpcError as error:
         return error.code().name
     return "OK"
+
+
+def folder_in_home(spark):
+    """A new folder that a confined session's workers can write."""
+    return Path(tempfile.mkdtemp(dir=spark.conf.get("spark.hearth.home")))
 
 
 def audit_entries(server):

@@ -11,6 +11,8 @@ from query_probes import rpc_caller
 from slot_probes import Gate
 from worker_probes import in_background, in_worker
 
+from .clients import folder_in_home
+
 STATUS = {"NOT_FOUND": 404, "PERMISSION_DENIED": 403}
 ROUTES = {
     "ListQueries": "GET /queries",
@@ -42,11 +44,12 @@ def call(request, clients, tokens):
 
 
 @pytest.fixture
-def work(clients, tokens, call, tmp_path):
+def work(clients, tokens, call):
     """One user's running query, beside another user who has run one too."""
     owner, other = uuid.uuid4().hex, uuid.uuid4().hex
     token, others_token = tokens.add(owner, "user"), tokens.add(other, "user")
-    spark, gate = clients.spark(token), Gate(tmp_path)
+    spark = clients.spark(token)
+    gate = Gate(folder_in_home(spark))
     clients.spark(others_token).sql("SELECT 1").collect()
     running = in_background(in_worker, spark, gate.function())
     gate.wait_for(1)

@@ -20,7 +20,7 @@ from pyspark.sql.functions import lit, udf
 from pyspark.sql.streaming import StreamingQueryListener
 from pyspark.sql.types import IntegerType
 
-from .clients import audit_entries, bearer, outcome
+from .clients import audit_entries, bearer, folder_in_home, outcome
 from .credentials import token_command
 
 KEY = "spark.pythonWorkerEnv.API_KEY"
@@ -80,8 +80,9 @@ def test_artifacts_and_a_compressed_plan_pass_with_the_user_replaced(clients, to
 
 
 @contextmanager
-def running_query(spark, folder):
+def running_query(spark):
     """A query that runs until the block ends, and whose result takes several calls to fetch."""
+    folder = folder_in_home(spark)
     started, go = folder / "started", folder / "go"
 
     @udf
@@ -101,11 +102,11 @@ def running_query(spark, folder):
             go.touch()
 
 
-def test_a_running_query_outlives_its_tokens_expiry(clients, tokens, tmp_path):
+def test_a_running_query_outlives_its_tokens_expiry(clients, tokens):
     token = tokens.add("ada", "user")
     spark = clients.spark(token)
 
-    with running_query(spark, tmp_path) as query:
+    with running_query(spark) as query:
         tokens.expire(token)
         for refused in (
             spark.range(1).collect,
@@ -118,14 +119,12 @@ def test_a_running_query_outlives_its_tokens_expiry(clients, tokens, tmp_path):
     assert [len(row[0]) for row in query.result()] == [2_000_000] * 3
 
 
-def test_an_expired_token_interrupts_and_closes_only_a_session_that_it_used(
-    clients, tokens, tmp_path
-):
+def test_an_expired_token_interrupts_and_closes_only_a_session_that_it_used(clients, tokens):
     token, viewer = tokens.add("tardy", "user"), tokens.add("vi", "viewer")
     spark, other = clients.spark(token), clients.spark(tokens.add("tardy", "user"))
     other.conf.set(KEY, "kept")
 
-    with running_query(spark, tmp_path) as query:
+    with running_query(spark) as query:
         tokens.expire(token)
         assert len(spark.interruptAll()) == 1
         with pytest.raises(PySparkException, match="OPERATION_CANCELED"):
@@ -140,11 +139,11 @@ def test_an_expired_token_interrupts_and_closes_only_a_session_that_it_used(
     assert [one["sessionId"] for one in listed] == [other.session_id]
 
 
-def test_a_removed_token_stops_working_even_for_its_running_query(clients, tokens, tmp_path):
+def test_a_removed_token_stops_working_even_for_its_running_query(clients, tokens):
     token = tokens.add("ada", "user")
     spark = clients.spark(token)
 
-    with running_query(spark, tmp_path) as query:
+    with running_query(spark) as query:
         tokens.remove(token)
         with pytest.raises(PySparkException, match="The token is not valid here"):
             spark.conf.get("spark.sql.ansi.enabled")
@@ -155,8 +154,9 @@ def test_a_removed_token_stops_working_even_for_its_running_query(clients, token
         query.result()
 
 
-def batch_workers_environment(spark, folder):
+def batch_workers_environment(spark):
     """Runs a foreachBatch function that calls back, and returns what it saw."""
+    folder = folder_in_home(spark)
     report = folder / "report.json"
     (folder / "input").mkdir()
     (folder / "input" / "lines.txt").write_text("one\ntwo\n")
@@ -170,13 +170,13 @@ def batch_workers_environment(spark, folder):
     return json.loads(report.read_text())
 
 
-def test_foreach_batch_calls_back_with_a_credential_for_its_own_user(clients, tokens, tmp_path):
+def test_foreach_batch_calls_back_with_a_credential_for_its_own_user(clients, tokens):
     token, bobs_token = tokens.add("ada;x=y", "user"), tokens.add("bob", "user")
     ada, bob = clients.spark(token), clients.spark(bobs_token)
     ada.conf.set(KEY, "hers")
     bob.conf.set(KEY, "his")
 
-    seen = batch_workers_environment(ada, tmp_path)
+    seen = batch_workers_environment(ada)
 
     assert (seen["rows"], seen["key"]) == (2, "hers")
     credential = seen["environment"].pop("SPARK_CONNECT_AUTHENTICATE_TOKEN")
@@ -212,10 +212,10 @@ def test_foreach_batch_calls_back_with_a_credential_for_its_own_user(clients, to
         assert outcome(lambda: read(callback, credential, "bob", bob)) == "UNAUTHENTICATED"
 
 
-def test_a_server_side_listener_calls_back_as_its_own_user(clients, tokens, tmp_path):
+def test_a_server_side_listener_calls_back_as_its_own_user(clients, tokens):
     spark = clients.spark(tokens.add("ada", "user"))
     spark.conf.set(KEY, "hers")
-    report = tmp_path / "report"
+    report = folder_in_home(spark) / "report"
 
     class Listener(StreamingQueryListener):
         def onQueryStarted(self, event):
@@ -236,9 +236,9 @@ def test_a_server_side_listener_calls_back_as_its_own_user(clients, tokens, tmp_
     assert eventually(lambda: report.exists() and report.read_text()) == "hers"
 
 
-def test_a_session_can_read_no_token(secured, clients, tokens):
-    signed = secured.provider.token("ada", "hearth-user")
-    for token in (tokens.add("ada", "user"), signed):
+def test_even_a_trusted_session_is_given_no_token(secured, clients, tokens):
+    signed = secured.provider.token("ada", "hearth-trusted")
+    for token in (tokens.add("ada", "trusted"), signed):
         spark = clients.spark(token)
         worker = spark.range(1).select(udf(lambda: json.dumps(dict(os.environ)))()).first()[0]
         visible = [

@@ -45,6 +45,7 @@ class Site:
         self.cluster, self.folder, self.resource, self.tls = cluster, folder, resource, tls
         self.authority, tokens = Authority(folder / "authority.pem"), TokenFile(folder / "tokens")
         self.token, self.admin_token = tokens.add("ada", "user"), tokens.add("grace", "admin")
+        self.trusted_token = tokens.add("tess", "trusted")
         self.warehouse = folder / "warehouse"
 
     @contextlib.contextmanager
@@ -110,10 +111,11 @@ class Site:
         verify = str(self.authority.file)
         return requests.request(method, url, headers=headers, verify=verify, timeout=30)
 
-    def session(self):
+    def session(self, trusted=False):
+        token = self.trusted_token if trusted else self.token
         if not self.tls:
-            return visitor.closing(visitor.remote(self.connect_port, self.token))
-        url = f"sc://localhost:{self.connect_port}/;use_ssl=true;token={self.token}"
+            return visitor.closing(visitor.remote(self.connect_port, token))
+        url = f"sc://localhost:{self.connect_port}/;use_ssl=true;token={token}"
         # As builder.remote() would, or pyspark.sql.functions looks for a local JVM.
         os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
         roots = grpc.ssl_channel_credentials(self.authority.file.read_bytes())

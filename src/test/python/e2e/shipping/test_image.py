@@ -67,8 +67,7 @@ def test_it_runs_java_25_locked_down_and_logs_no_error(engine, container, spark)
         return os.getuid(), int(capabilities, 16), bool(os.statvfs("/").f_flag & os.ST_RDONLY)
 
     assert in_worker(spark, look) == [10001, 0, True]
-    java = "SELECT reflect('java.lang.System', 'getProperty', 'java.specification.version')"
-    assert spark.sql(java).first()[0] == "25"
+    assert ' version "25' in engine.attempt("exec", NAME, "java", "-version").stderr
     status = f"{container.admin_url}/api/v1/status"
     assert requests.get(status, timeout=20).status_code == 401
     admin = bearer(token_in(engine(*manual.command("docker exec"))))
@@ -77,6 +76,22 @@ def test_it_runs_java_25_locked_down_and_logs_no_error(engine, container, spark)
     )
     assert heap == 3 << 30
     assert visitor.errors_in(container.log()) == []
+
+
+def test_a_user_is_confined_and_a_trusted_one_is_not(engine, container, spark):
+    def reads_tokens():
+        try:
+            return Path("/var/lib/hearth/tokens").read_text().startswith("hearth-tokens")
+        except PermissionError:
+            return False
+
+    query = "SELECT count(*) > 0 FROM text.`/var/lib/hearth/tokens`"
+    token = token_in(engine("exec", NAME, "/opt/hearth/bin/hearth", "token", "tess", "trusted"))
+    with visitor.closing(visitor.remote(container.ports[0], token)) as trusted:
+        assert in_worker(trusted, reads_tokens) and trusted.sql(query).first()[0]
+    assert not in_worker(spark, reads_tokens)
+    with pytest.raises(PySparkException, match="INSUFFICIENT_PERMISSIONS"):
+        spark.sql(query).collect()
 
 
 def test_a_worker_that_fills_the_memory_limit_fails_alone(spark):

@@ -63,6 +63,12 @@ class EachDeployment:
         for pod in site.cluster.pods("server") + site.cluster.pods("executor"):
             assert visitor.errors_in(site.log(name_of(pod))) == []
 
+    def test_a_worker_is_confined_at_the_restricted_level(self, spark):
+        with pytest.raises(PySparkException, match="PermissionError"):
+            in_worker(spark, lambda: os.listdir("/tmp"))
+        spark.range(3).write.csv("in-the-home")
+        assert in_worker(spark, lambda: "_SUCCESS" in os.listdir("in-the-home"))
+
     def test_an_admin_views_and_clears_a_sessions_variables(self, site, spark):
         spark.conf.set(PREFIX + "API_KEY", "made-up-secret")
         assert seen(spark, "API_KEY") == "made-up-secret"
@@ -98,10 +104,11 @@ class HeldWrite:
     """Saves a table with one task in each of the four slots. They wait on the shared volume."""
 
     def __init__(self, site, spark, table):
-        self.spark, self.table, self.folder = spark, table, site.warehouse / f"gate-of-{table}"
+        in_pod = Path(spark.conf.get("spark.hearth.home"), f"gate-of-{table}")
+        self.spark, self.table = spark, table
+        self.folder = site.warehouse / in_pod.relative_to("/var/lib/warehouse")
         self.folder.mkdir()
         self.folder.chmod(0o777)
-        in_pod = Path("/var/lib/warehouse", self.folder.name)
 
         def wait(number):
             (in_pod / f"{number} {socket.gethostname()}").touch()
@@ -132,11 +139,12 @@ class TestExecutorsWithTls(EachDeployment):
         held.finish()
         assert len(held.attempts()) == 6
 
-    def test_no_write_vanishes_in_an_executors_own_copy_of_the_data_folder(self, spark):
-        with pytest.raises(PySparkException, match="Read-only file system"):
-            in_worker(spark, lambda: os.mkdir("/var/lib/hearth/warehouse/sales.db"))
-        with pytest.raises(PySparkException, match="STORAGE_NOT_SHARED"):
-            spark.range(3).write.parquet("/var/lib/hearth/warehouse/old")
+    def test_no_write_vanishes_in_an_executors_own_copy_of_the_data_folder(self, site):
+        with site.session(trusted=True) as spark:
+            with pytest.raises(PySparkException, match="Read-only file system"):
+                in_worker(spark, lambda: os.mkdir("/var/lib/hearth/warehouse/sales.db"))
+            with pytest.raises(PySparkException, match="STORAGE_NOT_SHARED"):
+                spark.range(3).write.parquet("/var/lib/hearth/warehouse/old")
 
     def test_failed_executors_are_replaced_without_end_and_keep_their_cores(self, site, spark):
         def waiting():

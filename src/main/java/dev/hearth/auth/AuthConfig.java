@@ -67,6 +67,8 @@ public interface AuthConfig {
 
     Optional<List<String>> gateway();
 
+    Optional<List<String>> trusted();
+
     Optional<List<String>> viewer();
 
     Optional<List<String>> admin();

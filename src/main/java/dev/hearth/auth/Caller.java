@@ -1,5 +1,6 @@
 package dev.hearth.auth;
 
+import com.google.common.collect.Sets;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -14,7 +15,8 @@ public final class Caller {
 
   public Caller(String name, Set<Role> roles) {
     this.name = name;
-    this.roles = Set.copyOf(roles);
+    this.roles =
+        Set.copyOf(roles.contains(Role.TRUSTED) ? Sets.union(roles, Set.of(Role.USER)) : roles);
   }
 
   /** The user id that a Connect request runs as, given the one that it states. */

@@ -5,6 +5,7 @@ import java.util.List;
 /** What a call needs, and the roles of which any one grants it. */
 public enum Permission {
   CONNECT(Role.USER, Role.GATEWAY),
+  UNCONFINED(Role.TRUSTED),
   OWN_WORK(Role.USER, Role.VIEWER, Role.ADMIN),
   READ(Role.VIEWER, Role.ADMIN),
   CHANGE(Role.ADMIN);

@@ -10,6 +10,8 @@ public enum Role {
   USER,
   /** Uses Connect as whichever user it states. */
   GATEWAY,
+  /** May all that a user may, and is not confined. Nor are the users of a gateway that has it. */
+  TRUSTED,
   /** Reads the admin API. */
   VIEWER,
   /** Reads and changes through the admin API. */

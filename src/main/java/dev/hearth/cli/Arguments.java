@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hearth.common.SafeText;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.MissingParameterException;
@@ -17,12 +19,29 @@ import picocli.CommandLine.UnmatchedArgumentException;
 final class Arguments {
   private Arguments() {}
 
+  /** The arguments, which bin/hearth hands over in a file: any worker can read a command line. */
+  static List<String> read(String[] given) {
+    List<String> onCommandLine = recover(given);
+    String file = System.clearProperty("arguments.file");
+    if (file == null) {
+      return onCommandLine;
+    }
+    try {
+      byte[] bytes = Base64.getMimeDecoder().decode(Files.readAllBytes(Path.of(file)));
+      List<String> words = List.of(new String(bytes, UTF_8).split("\0", -1));
+      // Each word ends in NUL, and the first is the program's name.
+      return words.subList(1, words.size() - 1);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /**
    * Returns the arguments decoded as UTF-8, and resets the -D properties likewise. The JVM decodes
    * its command line in the locale's charset, which under LANG=C destroys every non-ASCII
    * character, and a variable given with --conf must arrive intact in any locale.
    */
-  static List<String> recover(String[] arguments) {
+  private static List<String> recover(String[] arguments) {
     List<String> words;
     try {
       String line = new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), UTF_8);

@@ -33,7 +33,7 @@ public final class JvmOptions {
     try {
       // The server reads the same flags next, and gives the warnings.
       Map<String, String> settings =
-          LaunchOptions.parse(Arguments.recover(arguments)).withoutPipes().settings(warning -> {});
+          LaunchOptions.parse(Arguments.read(arguments)).withoutPipes().settings(warning -> {});
       PrintStream out = new PrintStream(System.out, true, UTF_8);
       out.println(heap(settings));
       others(settings).forEach(out::println);

@@ -25,7 +25,7 @@ public final class Main {
   public static void main(String... arguments) {
     // Spark shows this property in its UI, its event log and to SQL, and a --conf may be a secret.
     System.setProperty("sun.java.command", "hearth");
-    List<String> words = Arguments.recover(arguments);
+    List<String> words = Arguments.read(arguments);
     if (words.indexOf("token") == 0) {
       System.exit(new TokenCommand(System.out, System.err).run(words.subList(1, words.size())));
     }

@@ -59,7 +59,7 @@ final class TokenCommand {
       if (request.help) {
         out.printf(
             "Usage: %s%n%nMakes a token, adds its hash to the token file, and prints the URL that"
-                + " uses it.%n  ROLE       user, gateway, viewer or admin%n"
+                + " uses it.%n  ROLE       user, trusted, gateway, viewer or admin%n"
                 + "  --expires  its lifetime, such as 90m, 12h or 30d; by default it has no end%n"
                 + "  --bare     print only the token%n",
             USAGE);

@@ -1,6 +1,7 @@
 package dev.hearth.commit;
 
 import com.google.common.io.MoreFiles;
+import dev.hearth.access.guards.FileGuard;
 import dev.hearth.common.StartFailure;
 import dev.hearth.common.Threads;
 import java.io.IOException;
@@ -187,7 +188,9 @@ public final class Commits {
   }
 
   /** Cancelling a query interrupts its thread, which would fail the file operations here. */
-  private static void despiteCancel(IORunnable work) throws IOException {
+  private static void despiteCancel(IORunnable step) throws IOException {
+    // The record may be of another user's write, which this thread only repairs.
+    IORunnable work = () -> FileGuard.asServer(step);
     boolean interrupted = Thread.interrupted();
     try {
       work.run();

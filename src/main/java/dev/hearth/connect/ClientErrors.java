@@ -3,6 +3,7 @@ package dev.hearth.connect;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.SessionRefused;
+import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.ConnectHooks;
 import jakarta.inject.Singleton;
@@ -49,6 +50,8 @@ final class ClientErrors implements SparkCustomizer {
     // A refusal is unwrapped so that the client sees its condition. A stream's failure is not,
     // because clients recognize it by its type.
     boolean keep = error instanceof StreamingQueryException;
-    return call.proceedWith(keep ? error : Refusals.in(error).orElse(error), call.argument(1));
+    return call.proceedWith(
+        keep ? error : Refusals.in(error).or(() -> Forbidden.in(error)).orElse(error),
+        call.argument(1));
   }
 }

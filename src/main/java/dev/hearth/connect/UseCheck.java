@@ -7,6 +7,7 @@ import dev.hearth.python.env.PythonEnvironments;
 import dev.hearth.python.setup.SessionEnvironments;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.SnapshotRegistry;
+import dev.hearth.spark.PythonUse;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.ConnectHooks;

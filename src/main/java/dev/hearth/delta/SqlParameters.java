@@ -1,9 +1,7 @@
 package dev.hearth.delta;
 
+import dev.hearth.spark.ForwardingParser;
 import org.apache.spark.sql.SparkSessionExtensions;
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
-import org.apache.spark.sql.catalyst.TableIdentifier;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.parser.HybridParameterContext;
 import org.apache.spark.sql.catalyst.parser.NamedParameterContext;
 import org.apache.spark.sql.catalyst.parser.ParameterContext;
@@ -11,9 +9,6 @@ import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.catalyst.parser.PositionalParameterContext;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructType;
-import scala.collection.immutable.Seq;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
@@ -43,56 +38,20 @@ public final class SqlParameters extends AbstractFunction1<SparkSessionExtension
         || (arguments instanceof HybridParameterContext mixed && mixed.args().isEmpty());
   }
 
-  private record Parser(ParserInterface delta, ParserInterface below) implements ParserInterface {
+  private static final class Parser extends ForwardingParser {
+    private final ParserInterface below;
+
+    Parser(ParserInterface delta, ParserInterface below) {
+      super(delta);
+      this.below = below;
+    }
+
     @Override
     public LogicalPlan parsePlanWithParameters(String text, ParameterContext arguments)
         throws ParseException {
-      return (isEmpty(arguments) ? delta : below).parsePlanWithParameters(text, arguments);
-    }
-
-    @Override
-    public LogicalPlan parsePlan(String text) throws ParseException {
-      return delta.parsePlan(text);
-    }
-
-    @Override
-    public LogicalPlan parseQuery(String text) throws ParseException {
-      return delta.parseQuery(text);
-    }
-
-    @Override
-    public Expression parseExpression(String text) throws ParseException {
-      return delta.parseExpression(text);
-    }
-
-    @Override
-    public TableIdentifier parseTableIdentifier(String text) throws ParseException {
-      return delta.parseTableIdentifier(text);
-    }
-
-    @Override
-    public FunctionIdentifier parseFunctionIdentifier(String text) throws ParseException {
-      return delta.parseFunctionIdentifier(text);
-    }
-
-    @Override
-    public Seq<String> parseMultipartIdentifier(String text) throws ParseException {
-      return delta.parseMultipartIdentifier(text);
-    }
-
-    @Override
-    public StructType parseRoutineParam(String text) throws ParseException {
-      return delta.parseRoutineParam(text);
-    }
-
-    @Override
-    public StructType parseTableSchema(String text) throws ParseException {
-      return delta.parseTableSchema(text);
-    }
-
-    @Override
-    public DataType parseDataType(String text) throws ParseException {
-      return delta.parseDataType(text);
+      return isEmpty(arguments)
+          ? super.parsePlanWithParameters(text, arguments)
+          : below.parsePlanWithParameters(text, arguments);
     }
   }
 }

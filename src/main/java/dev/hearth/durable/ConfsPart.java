@@ -3,11 +3,16 @@ package dev.hearth.durable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
+import dev.hearth.access.ConfDropped;
+import dev.hearth.access.ConfinedUser;
+import dev.hearth.access.Homes;
 import dev.hearth.session.Session;
 import dev.hearth.variables.Variables;
+import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +31,11 @@ import scala.Tuple2;
 final class ConfsPart implements Part<Optional<String>> {
 
   private final Supplier<Map<String, String>> servers = Suppliers.memoize(ConfsPart::readServers);
+  private final Event<ConfDropped> dropped;
+
+  ConfsPart(Event<ConfDropped> dropped) {
+    this.dropped = dropped;
+  }
 
   @Override
   public PartKind kind() {
@@ -43,7 +53,7 @@ final class ConfsPart implements Part<Optional<String>> {
     synchronized (live) {
       live.forEach(
           (key, value) -> {
-            if (value != given.get(key)) {
+            if (value != given.get(key) && !key.equals(Homes.CONF)) {
               own.put(key, Optional.of(value));
             }
           });
@@ -64,7 +74,16 @@ final class ConfsPart implements Part<Optional<String>> {
 
   @Override
   public void restore(Session session, List<StoredEntry> stored) throws IOException {
-    apply(stored, settings(session));
+    Optional<ConfinedUser> confined = ConfinedUser.of(session.holder().session());
+    List<StoredEntry> allowed = new ArrayList<>();
+    for (StoredEntry entry : stored) {
+      if (confined.isEmpty() || confined.get().maySet(entry.name(), valueOf(entry))) {
+        allowed.add(entry);
+      } else {
+        dropped.fire(new ConfDropped(session, entry.name()));
+      }
+    }
+    apply(allowed, settings(session));
   }
 
   @SuppressWarnings("NullableOptional") // Part uses null for "no entry".
@@ -84,13 +103,14 @@ final class ConfsPart implements Part<Optional<String>> {
   private static void apply(List<StoredEntry> stored, Map<String, String> confs)
       throws IOException {
     for (StoredEntry entry : stored) {
-      String text = new String(entry.bytes(), UTF_8);
-      if (text.isEmpty()) {
-        confs.remove(entry.name());
-      } else {
-        confs.put(entry.name(), text.substring(1));
-      }
+      String value = valueOf(entry);
+      confs.compute(entry.name(), (key, servers) -> value);
     }
+  }
+
+  private static @Nullable String valueOf(StoredEntry entry) throws IOException {
+    String text = new String(entry.bytes(), UTF_8);
+    return text.isEmpty() ? null : text.substring(1);
   }
 
   private static Map<String, String> settings(Session session) {

@@ -1,5 +1,6 @@
 package dev.hearth.files;
 
+import dev.hearth.spark.Forbidden;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,6 +34,12 @@ final class Archives {
    * @param limit counting stops once this is passed
    */
   static long unpackedBytes(Path artifact, Path content, long limit) throws IOException {
+    return unpackedBytes(artifact, content, limit, false);
+  }
+
+  /** For a confined user, it also refuses what the JVM must not come across among the uploads. */
+  static long unpackedBytes(Path artifact, Path content, long limit, boolean confined)
+      throws IOException {
     String kind = artifact.normalize().getName(0).toString();
     boolean archive = kind.equals("archives");
     if (!archive && !FETCHED_KINDS.contains(kind)) {
@@ -46,7 +53,7 @@ final class Archives {
     if (compressed || name.endsWith(".tar")) {
       try (InputStream file = new BufferedInputStream(Files.newInputStream(content));
           InputStream tar = compressed ? new GZIPInputStream(file) : file) {
-        return tarBytes(new TarArchiveInputStream(tar), limit);
+        return tarBytes(new TarArchiveInputStream(tar), limit, confined);
       }
     }
     return 0;
@@ -79,12 +86,26 @@ final class Archives {
     return total;
   }
 
-  private static long tarBytes(TarArchiveInputStream tar, long limit) throws IOException {
+  private static long tarBytes(TarArchiveInputStream tar, long limit, boolean confined)
+      throws IOException {
     long total = 0;
     TarArchiveEntry entry;
     while (total <= limit && (entry = tar.getNextEntry()) != null) {
       total = Math.addExact(total + ENTRY_BYTES, entry.getRealSize());
+      if (confined && !isPlain(entry)) {
+        throw Forbidden.raise(
+            "upload an archive with " + Forbidden.quote(entry.getName()),
+            "It is a device, a FIFO, or a link that leads upwards. Pack the file itself, as tar -h does.");
+      }
     }
     return total;
+  }
+
+  private static boolean isPlain(TarArchiveEntry entry) {
+    return !(entry.isCharacterDevice()
+        || entry.isBlockDevice()
+        || entry.isFIFO()
+        || entry.getLinkName().startsWith("/")
+        || entry.getLinkName().contains(".."));
   }
 }

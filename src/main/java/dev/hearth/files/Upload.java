@@ -1,5 +1,6 @@
 package dev.hearth.files;
 
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.common.ErrorCondition;
 import dev.hearth.quotas.Quota;
 import dev.hearth.quotas.Quotas;
@@ -181,7 +182,9 @@ final class Upload extends SparkConnectAddArtifactsHandler {
     try {
       long packed = Files.size(artifact.stagedPath());
       long room = target().claim().room(artifact.name(), limit()) - packed;
-      long unpacked = Archives.unpackedBytes(artifact.path(), artifact.stagedPath(), room);
+      boolean confined = ConfinedUser.of(target().holder().session()).isPresent();
+      long unpacked =
+          Archives.unpackedBytes(artifact.path(), artifact.stagedPath(), room, confined);
       grow(artifact.name(), packed + unpacked);
     } catch (IOException e) {
       throw new IllegalArgumentException(

@@ -23,7 +23,12 @@ import org.apache.spark.package$;
  * @param pythonPath the first entries of every worker's {@code PYTHONPATH}
  */
 public record Installation(
-    Path root, String python, String executable, String version, List<String> pythonPath) {
+    Path root,
+    String python,
+    String executable,
+    String version,
+    List<String> pythonPath,
+    MachineConfinement confinement) {
   private static final Duration PROBE_LIMIT = Duration.ofSeconds(30);
 
   /** The exception's message is one line with the cause and the remedy. */
@@ -41,7 +46,13 @@ public record Installation(
       }
       List<String> path =
           Stream.concat(Stream.of(modules.toString()), answer.stream().skip(2)).toList();
-      return new Installation(root, python, answer.get(0), answer.get(1), path);
+      return new Installation(
+          root,
+          python,
+          answer.get(0),
+          answer.get(1),
+          path,
+          MachineConfinement.read(root.resolve("probe.txt.confinement")));
     } catch (IOException e) {
       JavaUtils.deleteQuietly(root.toFile());
       throw e;

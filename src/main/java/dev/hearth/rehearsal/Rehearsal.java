@@ -1,5 +1,7 @@
 package dev.hearth.rehearsal;
 
+import dev.hearth.access.Access;
+import dev.hearth.access.Homes;
 import dev.hearth.auth.tokens.CallbackCredentials;
 import dev.hearth.common.SafeText;
 import dev.hearth.common.SessionId;
@@ -44,6 +46,8 @@ final class Rehearsal {
   private final String python;
   private final ClientActivity activity;
   private final CallbackCredentials credentials;
+  private final Access access;
+  private final Homes homes;
   private final Set<SessionKey> sessions = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<Boolean> over = new CompletableFuture<>();
 
@@ -51,7 +55,11 @@ final class Rehearsal {
       RehearsalConfig config,
       ServerConfig server,
       ClientActivity activity,
-      CallbackCredentials credentials) {
+      CallbackCredentials credentials,
+      Access access,
+      Homes homes) {
+    this.access = access;
+    this.homes = homes;
     this.time = config.time();
     this.python = server.python();
     this.activity = activity;
@@ -81,7 +89,7 @@ final class Rehearsal {
     SessionId holder = new SessionId(SessionId.INTERNAL_USER, "");
     try {
       if (awaitIdle()) {
-        play(credentials.issue(holder));
+        play(credentials.issue(holder, access.isInForce()));
       }
     } catch (IOException | InterruptedException e) {
       if (!over.isDone()) {
@@ -98,7 +106,11 @@ final class Rehearsal {
 
   private void play(String token) throws IOException, InterruptedException {
     RehearsalClient client =
-        new RehearsalClient(python, token, Utils.isLocalMaster(SparkEnv.get().conf()));
+        new RehearsalClient(
+            python,
+            token,
+            homes.of(SessionId.INTERNAL_USER),
+            Utils.isLocalMaster(SparkEnv.get().conf()));
     var unused = over.thenRun(client::close);
     int queries = 0;
     for (long left = time.toNanos(); left > 0 && awaitIdle(); queries++) {

@@ -25,10 +25,11 @@ final class RehearsalClient implements AutoCloseable {
   private final Process process;
 
   /**
+   * @param home the folder for its files, which goes when it ends
    * @param sharesFiles whether tasks can read this machine's temporary folder
    */
-  RehearsalClient(String python, String token, boolean sharesFiles) throws IOException {
-    folder = Files.createTempDirectory(Path.of(System.getProperty("java.io.tmpdir")), "rehearsal");
+  RehearsalClient(String python, String token, Path home, boolean sharesFiles) throws IOException {
+    folder = Files.createDirectories(home);
     errors = folder.resolve("errors").toFile();
     Path script = folder.resolve("hearth_rehearsal.py");
     Files.write(script, Resources.toByteArray(Resources.getResource(SCRIPT)));

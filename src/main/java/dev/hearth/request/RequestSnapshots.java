@@ -1,5 +1,6 @@
 package dev.hearth.request;
 
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.connect.Refusals;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
@@ -106,9 +107,13 @@ final class RequestSnapshots implements SparkCustomizer {
   private Snapshot take(Session session, @Nullable Message request, UploadList uploaded) {
     String python = request == null ? null : clientPython(request);
     Map<String, String> confs = session.holder().session().sessionState().conf().settings();
+    String home =
+        ConfinedUser.of(session.holder().session())
+            .map(user -> user.home().toString())
+            .orElse(null);
     WorkerSpec spec;
     synchronized (confs) {
-      spec = WorkerSpec.of(confs, python, uploaded);
+      spec = WorkerSpec.of(confs, python, uploaded, home);
     }
     return session
         .resource(LatestSnapshot.class, LatestSnapshot::new)

@@ -1,5 +1,6 @@
 package dev.hearth.request;
 
+import dev.hearth.access.checks.ConfinedRequests;
 import dev.hearth.catalog.LeftFolders;
 import dev.hearth.catalog.SessionUser;
 import dev.hearth.connect.DeepPlans;
@@ -32,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * What happens to an Execute, Analyze or Config request, in order.
  *
  * <ol>
- *   <li>{@code connect.listener.IdentityInterceptor} checks the token and sets the user.
+ *   <li>{@code connect.listener.IdentityInterceptor} checks the token, sets the user, and has
+ *       {@code access.RequestCheck} go through the request of one who is confined.
  *   <li>Spark finds the session, or opens it if {@code session.SessionLifecycle} lets it.
  *   <li>{@link RequestSnapshots} fixes the session's variables and packages for this request.
  *   <li>Each step of {@link #ORDER} runs around those below it.
@@ -45,6 +47,7 @@ final class RequestSteps {
   private static final List<Class<? extends RequestScope>> ORDER =
       List.of(
           RequestQueries.class, // records the request and its error in the history
+          ConfinedRequests.class, // has files checked for a confined user, and audits refusals
           ClientActivity.class, // pauses the warm-up queries
           SessionUser.class, // tells Spark who the user is
           StreamViews.class, // gives a foreachBatch function its stream's temporary views

@@ -26,7 +26,20 @@ public final class PrivateVariables {
   private static final Predicate<String> CONFIGURED_INDEX =
       Pattern.compile("(?i).*HEARTH.PACKAGES.(INDEXES|INTERPRETER.CHANNEL)").asMatchPredicate();
 
+  /** The locale, the time zone, proxies, certificates, and where programs and libraries are. */
+  private static final Predicate<String> HARMLESS =
+      Pattern.compile(
+              "LANG|LANGUAGE|LC_[A-Z]+|LOCPATH|TZ|TZDIR|PATH|LD_LIBRARY_PATH|PYTHON[A-Z0-9]+"
+                  + "|(?i:(https?|all|no|grpc|no_grpc)_proxy)"
+                  + "|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|GRPC_DEFAULT_SSL_ROOTS_FILE_PATH")
+          .asMatchPredicate();
+
   private PrivateVariables() {}
+
+  /** Whether a confined process inherits this variable of the server's. */
+  public static boolean isHarmless(String name) {
+    return HARMLESS.test(name);
+  }
 
   /**
    * A command that inherits the JVM's environment, less Hearth's settings and index credentials.

@@ -1,6 +1,7 @@
 package dev.hearth.session;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.spark.CallErrors;
 import jakarta.inject.Singleton;
 import org.apache.spark.connect.proto.CloneSessionRequest;
 import org.apache.spark.connect.proto.GetStatusRequest;
@@ -8,16 +9,11 @@ import org.apache.spark.connect.proto.ReattachExecuteRequest;
 import org.apache.spark.connect.proto.ReleaseExecuteRequest;
 import org.apache.spark.connect.proto.ReleaseSessionRequest;
 import org.apache.spark.connect.proto.UserContext;
-import org.apache.spark.sql.connect.utils.ErrorUtils$;
 import org.sparkproject.connect.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import org.sparkproject.connect.grpc.Metadata;
 import org.sparkproject.connect.grpc.ServerCall;
 import org.sparkproject.connect.grpc.ServerCallHandler;
 import org.sparkproject.connect.grpc.ServerInterceptor;
-import org.sparkproject.connect.grpc.Status;
-import org.sparkproject.connect.grpc.StatusRuntimeException;
-import org.sparkproject.connect.grpc.protobuf.StatusProto;
-import scala.Option;
 
 /**
  * Makes stored sessions known to the calls that never create a session. Those that may create one
@@ -44,11 +40,7 @@ public final class StoredSessionCalls implements ServerInterceptor {
           prepare(request);
         } catch (Exception e) {
           failed = true;
-          StatusRuntimeException error =
-              StatusProto.toStatusRuntimeException(
-                  ErrorUtils$.MODULE$.buildStatusFromThrowable(e, Option.empty()));
-          Metadata trailers = Status.trailersFromThrowable(error);
-          call.close(error.getStatus(), trailers == null ? new Metadata() : trailers);
+          CallErrors.close(call, e);
           return;
         }
         super.onMessage(request);

@@ -2,6 +2,7 @@ package dev.hearth.workers;
 
 import dev.hearth.common.SessionId;
 import dev.hearth.session.snapshot.Snapshot;
+import dev.hearth.session.snapshot.Uploaded;
 import dev.hearth.session.snapshot.WorkerSpec;
 import java.nio.file.Path;
 import java.util.Map;
@@ -24,7 +25,7 @@ public record WorkerRequest(
     boolean streaming) {
 
   /** The module that looks for installed data sources, once and for no session. */
-  private static final String LOOKUP_MODULE = "pyspark.sql.worker.lookup_data_sources";
+  public static final String LOOKUP_MODULE = "pyspark.sql.worker.lookup_data_sources";
 
   /**
    * Requests with equal keys may share a worker. The key holds a digest of the session's variables,
@@ -61,6 +62,13 @@ public record WorkerRequest(
   /** As in Spark, the workers of streams and listeners run in the JVM's folder. */
   public Path workingFolder(Path uploads) {
     return streaming ? Path.of("").toAbsolutePath() : uploads;
+  }
+
+  /** A confined worker starts in its home, unless it has files to find by their bare names. */
+  public boolean startsInUploads() {
+    return !streaming
+        && spec.uploads().uploads().stream()
+            .anyMatch(one -> one.kind() != Uploaded.Kind.CODE && !one.name().endsWith(".whl"));
   }
 
   /** The Spark session that collects the worker's log, if worker logging is on. */

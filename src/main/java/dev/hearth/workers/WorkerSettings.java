@@ -16,6 +16,8 @@ import org.apache.spark.SparkConf;
  * @param maxMemoryBytes 0 for no cap
  * @param minFreeMemoryBytes empty to derive the reserve from the machine's memory
  * @param maxOutputBytes how much printed output may reach the log in ten seconds
+ * @param mostlyConfined whether to keep a fork server ready for confined users, or for the others
+ * @param inheritedVariables what confined workers inherit besides the harmless variables
  */
 public record WorkerSettings(
     String python,
@@ -30,13 +32,16 @@ public record WorkerSettings(
     OptionalLong minFreeMemoryBytes,
     long maxOutputBytes,
     List<String> preload,
-    List<String> startupVariables) {
+    List<String> startupVariables,
+    boolean mostlyConfined,
+    List<String> inheritedVariables) {
   private static final String PREFIX = "spark.hearth.workers.";
   private static final int LEAST_DEFAULT_CAP = 16;
 
   public WorkerSettings {
     preload = List.copyOf(preload);
     startupVariables = List.copyOf(startupVariables);
+    inheritedVariables = List.copyOf(inheritedVariables);
   }
 
   /** The confs that {@link #from} reads. */
@@ -54,7 +59,9 @@ public record WorkerSettings(
         conf("minFreeMemoryBytes", minFreeMemoryBytes.orElse(-1)),
         conf("maxOutputBytes", maxOutputBytes),
         conf("preload", String.join(",", preload)),
-        conf("startupVariables", String.join(",", startupVariables)));
+        conf("startupVariables", String.join(",", startupVariables)),
+        conf("mostlyConfined", mostlyConfined),
+        conf("inheritedVariables", String.join(",", inheritedVariables)));
   }
 
   public static WorkerSettings from(SparkConf conf) {
@@ -73,7 +80,9 @@ public record WorkerSettings(
         minFree < 0 ? OptionalLong.empty() : OptionalLong.of(minFree),
         Long.parseLong(conf.get(PREFIX + "maxOutputBytes")),
         split(conf.get(PREFIX + "preload")),
-        split(conf.get(PREFIX + "startupVariables")));
+        split(conf.get(PREFIX + "startupVariables")),
+        Boolean.parseBoolean(conf.get(PREFIX + "mostlyConfined")),
+        split(conf.get(PREFIX + "inheritedVariables")));
   }
 
   public int idleCap() {

@@ -85,7 +85,7 @@ class TokenCommandTest {
       value = {
         "ada | give a user and a role",
         "ada;user;admin | give a user and a role",
-        "ada;root | a role must be user, gateway, viewer or admin",
+        "ada;root | a role must be user, trusted, gateway, viewer or admin",
         "';user' | the user must not be empty",
         "'a\nb;user' | control character",
         "ada;user;--expires | --expires needs a value",

@@ -31,6 +31,8 @@ public final class WorkerConfs {
             OptionalLong.of(0),
             1 << 20,
             List.of(),
+            List.of(),
+            false,
             List.of())
         .toConfs()
         .forEach(conf::set);

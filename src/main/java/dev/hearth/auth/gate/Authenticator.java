@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /** Knows whether tokens are required, and identifies a token's holder. */
 @Startup
 @Singleton
-class Authenticator {
+public class Authenticator {
   private static final Logger LOG = LoggerFactory.getLogger(Authenticator.class);
 
   private final TokenStore store;
@@ -42,7 +42,7 @@ class Authenticator {
     }
   }
 
-  AccessMode mode() {
+  public AccessMode mode() {
     return initialMode == AccessMode.OPEN && store.inUse() ? AccessMode.REQUIRED : initialMode;
   }
 

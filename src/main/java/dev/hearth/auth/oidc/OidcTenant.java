@@ -47,7 +47,7 @@ class OidcTenant {
     if (new RoleMap(settings).isEmpty()) {
       throw new StartFailure(
           "Which of the provider's groups give roles? List them in hearth.auth.oidc.groups.user,"
-              + " .gateway, .viewer and .admin, or set hearth.auth.oidc.role-prefix. To give"
+              + " .trusted, .gateway, .viewer and .admin, or set hearth.auth.oidc.role-prefix. To give"
               + " everybody a role, set hearth.auth.oidc.default-roles.");
     }
     oidc.create(

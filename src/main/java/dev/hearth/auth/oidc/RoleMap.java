@@ -41,6 +41,7 @@ final class RoleMap {
         switch (role) {
           case USER -> settings.groups().user();
           case GATEWAY -> settings.groups().gateway();
+          case TRUSTED -> settings.groups().trusted();
           case VIEWER -> settings.groups().viewer();
           case ADMIN -> settings.groups().admin();
         };

@@ -45,7 +45,7 @@ public record TokenEntry(String hash, Set<Role> roles, @Nullable Instant expiry,
               .orElseThrow(
                   () ->
                       new IllegalArgumentException(
-                          "a role must be user, gateway, viewer or admin")));
+                          "a role must be user, trusted, gateway, viewer or admin")));
     }
     return roles;
   }

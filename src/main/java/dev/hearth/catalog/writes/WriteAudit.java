@@ -2,6 +2,7 @@ package dev.hearth.catalog.writes;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.admin.sessions.AdminConfig;
 import dev.hearth.audit.AuditLog;
 import dev.hearth.engine.EngineStarted;
@@ -116,6 +117,7 @@ final class WriteAudit implements SparkCustomizer {
     List<Line> lines = lines(sinkOf(call).map(sink -> new Write(STREAM, sink)).stream().toList());
     try {
       StreamingQuery stream = call.proceed();
+      ConfinedUser.checkRestart(stream.sparkSession(), stream.id());
       for (Line line : lines) {
         streams.put(stream.runId(), line);
         record(line, "started", null);

@@ -2,13 +2,13 @@ package dev.hearth.connect.cache;
 
 import com.google.common.collect.MapMaker;
 import dev.hearth.common.SessionId;
-import dev.hearth.connect.PythonUse;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.Session;
 import dev.hearth.session.SessionOpened;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.SnapshotRegistry;
+import dev.hearth.spark.PythonUse;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.CacheHooks;
 import jakarta.enterprise.event.Event;

@@ -1,9 +1,9 @@
 package dev.hearth.connect.cache;
 
-import dev.hearth.connect.PythonUse;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
 import dev.hearth.session.snapshot.WorkerSpec;
+import dev.hearth.spark.PythonUse;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;

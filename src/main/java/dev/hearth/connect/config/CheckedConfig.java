@@ -1,5 +1,6 @@
 package dev.hearth.connect.config;
 
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.variables.CurrentLimits;
 import dev.hearth.variables.Refusal;
@@ -11,12 +12,15 @@ import org.apache.spark.sql.classic.RuntimeConfig;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
-/** A session's confs, whose variables are checked at each write. */
+/** A session's confs. Variables, and whatever a confined user sets, are checked at each write. */
 final class CheckedConfig extends RuntimeConfig {
   private final CurrentLimits limits;
 
-  CheckedConfig(SQLConf conf, CurrentLimits limits) {
+  private final Optional<ConfinedUser> confined;
+
+  CheckedConfig(SQLConf conf, CurrentLimits limits, Optional<ConfinedUser> confined) {
     super(conf);
+    this.confined = confined;
     this.limits = limits;
   }
 
@@ -27,7 +31,7 @@ final class CheckedConfig extends RuntimeConfig {
           "The write to " + Variables.shownKey(key) + " has no value. Give one, or unset the key.");
     }
     if (!Variables.isVariable(key)) {
-      super.set(key, value);
+      super.set(key, confined.map(user -> user.conf(key, value)).orElse(value));
       return;
     }
     Map<String, String> settings = sqlConf().settings();

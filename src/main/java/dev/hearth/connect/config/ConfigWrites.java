@@ -1,10 +1,12 @@
 package dev.hearth.connect.config;
 
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.common.ErrorCondition;
 import dev.hearth.connect.Refusals;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.session.snapshot.SnapshotRegistry;
+import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.ConnectHooks;
 import dev.hearth.variables.CurrentLimits;
@@ -15,6 +17,7 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.connect.proto.ConfigRequest;
 import org.apache.spark.connect.proto.ConfigResponse;
 import org.apache.spark.connect.proto.KeyValue;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.classic.RuntimeConfig;
 
 /**
@@ -40,7 +43,11 @@ final class ConfigWrites implements SparkCustomizer {
 
   private ConfigResponse.Builder write(Call call) {
     ConfigRequest.Set request = call.argument(0);
-    CheckedConfig config = new CheckedConfig(call.<RuntimeConfig>argument(1).sqlConf(), limits);
+    CheckedConfig config =
+        new CheckedConfig(
+            call.<RuntimeConfig>argument(1).sqlConf(),
+            limits,
+            ConfinedUser.of(SparkSession.active()));
     if (!request.getSilent()) {
       return call.proceedWith(request, config);
     }
@@ -65,6 +72,7 @@ final class ConfigWrites implements SparkCustomizer {
       return "The write has no value.";
     }
     if (Refusals.in(error).isPresent()
+        || Forbidden.in(error).isPresent()
         || (error instanceof SparkThrowable own
             && ErrorCondition.INVALID_PYTHON_PACKAGES.qualifiedName().equals(own.getCondition()))) {
       return String.valueOf(error.getMessage());

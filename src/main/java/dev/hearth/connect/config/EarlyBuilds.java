@@ -29,19 +29,21 @@ public final class EarlyBuilds implements RequestScope {
       return work.get();
     } finally {
       if (request.message() != null) {
-        follow(request.session(), request.snapshot().spec().python());
+        follow(request.session(), request.snapshot().spec());
       }
     }
   }
 
-  private void follow(Session session, PythonChoice before) {
+  private void follow(Session session, WorkerSpec earlier) {
+    PythonChoice before = earlier.python();
     Map<String, String> confs = session.holder().session().sessionState().conf().settings();
     if (before.packages().isEmpty() && !confs.containsKey(PythonChoice.PACKAGES)) {
       return;
     }
     UploadList uploaded = uploads.of(session.holder().serverSessionId());
     synchronized (confs) {
-      environments.follow(session, WorkerSpec.of(confs, before.version(), uploaded).python());
+      environments.follow(
+          session, WorkerSpec.of(confs, before.version(), uploaded, earlier.home()).python());
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.hearth.connect.listener;
 
+import dev.hearth.access.Access;
 import dev.hearth.auth.gate.Attempt;
 import dev.hearth.auth.gate.ConnectGate;
 import dev.hearth.engine.SparkCustomizer;
@@ -18,6 +19,6 @@ public final class CallbackInterceptor extends IdentityInterceptor {
   }
 
   public CallbackInterceptor() {
-    super(Bridge.get(ConnectGate.class), Attempt.Port.CALLBACK);
+    super(Bridge.get(ConnectGate.class), Bridge.get(Access.class), Attempt.Port.CALLBACK);
   }
 }

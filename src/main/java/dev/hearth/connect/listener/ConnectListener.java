@@ -1,5 +1,6 @@
 package dev.hearth.connect.listener;
 
+import dev.hearth.access.Access;
 import dev.hearth.auth.gate.Attempt;
 import dev.hearth.auth.gate.ConnectGate;
 import dev.hearth.auth.tls.Tls;
@@ -122,7 +123,10 @@ final class ConnectListener {
 
   /** Last among the observers, so that no call finds a feature that is not set up yet. */
   void serve(
-      @Observes @Priority(9000) EngineStarted event, ConnectGate gate, StoredSessionCalls stored) {
+      @Observes @Priority(9000) EngineStarted event,
+      ConnectGate gate,
+      Access access,
+      StoredSessionCalls stored) {
     List<ServerInterceptor> interceptors = new ArrayList<>();
     interceptors.add(stored);
     // Spark adds it only to a server that is still being built.
@@ -130,7 +134,7 @@ final class ConnectListener {
     interceptors.addAll(configuredInterceptors());
     interceptors.add(new WorkerHeaders());
     // The last interceptor runs first, so nothing is decompressed or logged before the token check.
-    interceptors.add(new IdentityInterceptor(gate, Attempt.Port.CONNECT));
+    interceptors.add(new IdentityInterceptor(gate, access, Attempt.Port.CONNECT));
     interceptors.add(new UnreadableRequests());
     interceptors.add(advice);
     calls.release(

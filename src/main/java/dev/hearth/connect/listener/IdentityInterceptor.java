@@ -1,12 +1,16 @@
 package dev.hearth.connect.listener;
 
+import dev.hearth.access.Access;
 import dev.hearth.auth.AccessDeniedException;
 import dev.hearth.auth.Caller;
 import dev.hearth.auth.gate.Attempt;
 import dev.hearth.auth.gate.ConnectGate;
 import dev.hearth.auth.gate.ConnectStep;
+import dev.hearth.common.SessionId;
+import dev.hearth.spark.CallErrors;
 import java.net.InetSocketAddress;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.sparkproject.connect.grpc.Grpc;
 import org.sparkproject.connect.grpc.Metadata;
 import org.sparkproject.connect.grpc.ServerCall;
@@ -17,14 +21,17 @@ import org.sparkproject.connect.protobuf.Message;
 
 /**
  * Checks each call's token as it starts, and puts the user that the token allows into each of its
- * messages. Spark finds a session by that user id, so no handler can reach another user's.
+ * messages. Spark finds a session by that user id, so no handler can reach another user's. A
+ * confined user's messages are checked here too, before anything of Spark's reads them.
  */
 class IdentityInterceptor implements ServerInterceptor {
   private final ConnectGate gate;
+  private final Access access;
   private final Attempt.Port port;
 
-  IdentityInterceptor(ConnectGate gate, Attempt.Port port) {
+  IdentityInterceptor(ConnectGate gate, Access access, Attempt.Port port) {
     this.gate = gate;
+    this.access = access;
     this.port = port;
   }
 
@@ -40,19 +47,66 @@ class IdentityInterceptor implements ServerInterceptor {
       refuse(call, denied);
       return new ServerCall.Listener<>() {};
     }
-    return new RejectingListener<>(next.startCall(call, headers)) {
-      @Override
-      boolean passOn(Q request) {
-        try {
-          Caller caller = callerOf.apply(ConnectSteps.of((Message) request));
-          delegate().onMessage(RequestFields.withUser(request, caller::connectUser));
+    return new Admitting<>(call, next.startCall(call, headers), callerOf);
+  }
+
+  private final class Admitting<Q> extends RejectingListener<Q> {
+    private final ServerCall<Q, ?> call;
+    private final Function<ConnectStep, Caller> callerOf;
+    private Predicate<Runnable> asCaller =
+        step -> {
+          step.run();
           return true;
-        } catch (AccessDeniedException denied) {
-          refuse(call, denied);
-          return false;
-        }
+        };
+
+    Admitting(
+        ServerCall<Q, ?> call,
+        ServerCall.Listener<Q> service,
+        Function<ConnectStep, Caller> callerOf) {
+      super(service);
+      this.call = call;
+      this.callerOf = callerOf;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The check keeps the message's type.
+    boolean passOn(Q request) {
+      Q checked;
+      try {
+        ConnectStep step = ConnectSteps.of((Message) request);
+        Caller caller = callerOf.apply(step);
+        Message allowed = RequestFields.withUser((Message) request, caller::connectUser);
+        SessionId session = RequestFields.session(allowed);
+        checked = (Q) access.checked(caller, session, allowed);
+        asCaller = work -> serve(caller, session, step, work);
+      } catch (AccessDeniedException denied) {
+        refuse(call, denied);
+        return false;
+      } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
+        CallErrors.close(call, e);
+        return false;
       }
-    };
+      return asCaller.test(() -> delegate().onMessage(checked));
+    }
+
+    @Override
+    void passOnHalfClose() {
+      var unused = asCaller.test(delegate()::onHalfClose);
+    }
+
+    /** Each of a user's tokens may end that user's work. */
+    private boolean serve(Caller caller, SessionId session, ConnectStep step, Runnable work) {
+      try {
+        if (step.kind() != ConnectStep.Kind.STOP) {
+          access.checkSession(caller, session);
+        }
+      } catch (Exception e) {
+        CallErrors.close(call, e);
+        return false;
+      }
+      access.serve(caller, work);
+      return true;
+    }
   }
 
   /** Passes no host name to check: a web page can only POST here, and a POST carries its Origin. */

@@ -21,10 +21,15 @@ abstract class RejectingListener<Q> extends SimpleForwardingServerCallListener<Q
     refused = refused || !passOn(request);
   }
 
+  /** Tells the service that no more messages come. That is when it serves a single request. */
+  void passOnHalfClose() {
+    delegate().onHalfClose();
+  }
+
   @Override
   public final void onHalfClose() {
     if (!refused) {
-      super.onHalfClose();
+      passOnHalfClose();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.hearth.connect.listener;
 
+import dev.hearth.common.SessionId;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.spark.connect.proto.UserContext;
@@ -31,6 +32,11 @@ final class RequestFields {
   /** The session id and the user id that the request states, as one string. */
   static String statedSession(Message request) {
     return request.getField(field(request, "session_id")) + "/" + userContext(request).getUserId();
+  }
+
+  static SessionId session(Message request) {
+    return new SessionId(
+        userContext(request).getUserId(), (String) request.getField(field(request, "session_id")));
   }
 
   private static UserContext userContext(Message request) {

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts;
 
 import com.google.common.hash.Hashing;
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.PartKind;
 import dev.hearth.durable.StoredEntry;
@@ -55,6 +56,10 @@ final class AddedUrlsPart implements Part<AddedUrlsPart.Added> {
     SparkContext context = session.holder().session().sparkContext();
     for (StoredEntry entry : stored) {
       Added added = StoredJson.read(entry, Added.class);
+      if (ConfinedUser.of(session.holder().session()).isPresent()) {
+        Losses.tellOnce(session, "the added file " + added.url(), Losses.NEEDS_TRUST);
+        continue;
+      }
       try {
         if (added.archive()) {
           context.addArchive(added.url());

@@ -1,12 +1,15 @@
 package dev.hearth.durable.parts;
 
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.common.SessionOwned;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.parts.FunctionSlot.Registration;
+import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.hooks.PrivateMethod;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.StateHooks;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.spark.connect.proto.CommonInlineUserDefinedFunction;
 import org.apache.spark.connect.proto.CommonInlineUserDefinedTableFunction;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -73,12 +76,14 @@ public record FunctionDefinition(
 
   private void register(SparkConnectPlanner planner) throws IOException {
     SparkSession spark = planner.session();
+    Optional<ConfinedUser> confined = ConfinedUser.of(spark);
     if (message != null && table) {
       CommonInlineUserDefinedTableFunction function =
           CommonInlineUserDefinedTableFunction.parseFrom(message);
       spark.udtf().registerPython(name, StateHooks.READ_TABLE_FUNCTION.call(planner, function));
     } else if (message != null) {
       CommonInlineUserDefinedFunction function = CommonInlineUserDefinedFunction.parseFrom(message);
+      confined.ifPresent(user -> user.message(function));
       PrivateMethod register =
           switch (function.getFunctionCase()) {
             case JAVA_UDF -> StateHooks.REGISTER_JAVA;
@@ -89,6 +94,9 @@ public record FunctionDefinition(
     } else if (sql != null) {
       registerSql(spark.sessionState());
     } else if (className != null) {
+      if (confined.isPresent()) {
+        throw Forbidden.raise("use a function that is a class", "");
+      }
       CatalogFunction function =
           new CatalogFunction(
               new FunctionIdentifier(name),

@@ -1,12 +1,15 @@
 package dev.hearth.durable.parts;
 
+import dev.hearth.access.ConfDropped;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.PartKind;
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.durable.StoredEntry;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
+import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.hooks.SparkErrors;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -46,6 +49,8 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
     final ConcurrentNavigableMap<String, Loss> losses = new ConcurrentSkipListMap<>();
   }
 
+  static final String NEEDS_TRUST = "The session is now confined, and that needs the role trusted.";
+
   private static final Loss MODEL = new Loss("this model", "Fit or load it again.");
 
   /** Keyed by the condition of Spark's own error, which says only that an id is unknown. */
@@ -63,6 +68,10 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
   /** Reports a loss by failing the session's next query, once. */
   static void tellOnce(Session session, String what, String remedy) {
     untold(session).put(UUID.randomUUID().toString(), new Loss(what, remedy));
+  }
+
+  void tell(@Observes ConfDropped event) {
+    tellOnce(event.session(), "the conf " + Forbidden.quote(event.key()), NEEDS_TRUST);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts;
 
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.common.Threads;
 import dev.hearth.durable.DurableConfig;
 import dev.hearth.durable.Journals;
@@ -140,6 +141,12 @@ final class UploadsPart implements Part<UploadLinks.Link> {
       }
     }
     for (Map.Entry<String, UploadLinks.Link> entry : links.all().entrySet()) {
+      if (entry.getKey().matches("(?s)(classes|jars)/.*")
+          && ConfinedUser.of(session.holder().session()).isPresent()) {
+        links.revert(entry.getKey(), null);
+        Losses.tellOnce(session, "the upload " + entry.getKey(), Losses.NEEDS_TRUST);
+        continue;
+      }
       try {
         uploads.restore(session.holder(), entry.getKey(), entry.getValue().file());
       } catch (RuntimeException e) {

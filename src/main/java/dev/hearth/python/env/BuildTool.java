@@ -47,8 +47,8 @@ final class BuildTool {
     request.put("root", root.toString());
     request.put("indexes", settings.indexes());
     request.put("channel", settings.channel());
-    request.put("allowSourceBuilds", settings.allowSourceBuilds());
-    request.put("allowUrls", settings.allowUrls());
+    request.putIfAbsent("allowSourceBuilds", settings.allowSourceBuilds());
+    request.putIfAbsent("allowUrls", settings.allowUrls());
     Process process =
         PrivateVariables.installer(List.of(python, "-m", "hearth_env", command))
             .directory(root.resolve("tool").toFile())

@@ -1,6 +1,7 @@
 package dev.hearth.python.env;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import dev.hearth.common.Threads;
@@ -8,6 +9,7 @@ import dev.hearth.secrecy.PrivateVariables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -57,14 +59,14 @@ public final class EnvironmentStore {
   }
 
   /** Returns the environment, and builds it first if needed. Concurrent callers share one build. */
-  public HeldEnvironment hold(Lock lock, WheelSource wheels)
+  public HeldEnvironment hold(Lock lock, WheelSource wheels, boolean confined)
       throws IOException, InterruptedException {
     String id = lock.id();
     installed.hold(id);
     Optional<InstalledEnvironments.Built> built = installed.find(id);
     try {
       if (built.isEmpty()) {
-        built = Optional.of(builds.get(id, () -> step(true, () -> build(lock, wheels))));
+        built = Optional.of(builds.get(id, () -> step(true, () -> build(lock, wheels, confined))));
       }
       return new HeldEnvironment(lock, built.get().folder(), () -> installed.release(id));
     } finally {
@@ -87,7 +89,8 @@ public final class EnvironmentStore {
   }
 
   /** Runs the tool in a folder that is deleted afterwards. */
-  JsonNode resolve(Map<String, Object> request, Map<String, String> hashes, WheelSource wheels)
+  JsonNode resolve(
+      Map<String, Object> request, Map<String, String> hashes, WheelSource wheels, boolean confined)
       throws Exception {
     return step(
         false,
@@ -95,7 +98,7 @@ public final class EnvironmentStore {
           Path folder = newFolder("scratch", "resolve");
           try {
             copyWheels(hashes, wheels, folder);
-            return tool.run("resolve", Map.of("folder", folder.toString(), "set", request));
+            return run("resolve", Map.of("folder", folder.toString(), "set", request), confined);
           } finally {
             FolderTrees.delete(folder);
           }
@@ -106,7 +109,7 @@ public final class EnvironmentStore {
     return MoreFiles.asByteSource(file).hash(Hashing.sha256()).toString();
   }
 
-  private InstalledEnvironments.Built build(Lock lock, WheelSource wheels)
+  private InstalledEnvironments.Built build(Lock lock, WheelSource wheels, boolean confined)
       throws IOException, InterruptedException {
     Optional<InstalledEnvironments.Built> built = installed.find(lock.id());
     if (built.isPresent()) {
@@ -116,23 +119,63 @@ public final class EnvironmentStore {
     Path folder = newFolder("environments", lock.id());
     try {
       copyWheels(lock.wheels(), wheels, folder);
+      Map<String, String> variables =
+          Maps.filterKeys(
+              PrivateVariables.removedFrom(System.getenv()),
+              name -> !confined || PrivateVariables.isHarmless(name));
       Map<String, Object> workers =
           Map.of(
-              "engine", package$.MODULE$.SPARK_VERSION(),
-              "variables", PrivateVariables.removedFrom(System.getenv()));
+              "engine",
+              package$.MODULE$.SPARK_VERSION(),
+              "variables",
+              variables,
+              "confined",
+              confined);
       JsonNode answer =
-          tool.run(
-              "install", Map.of("folder", folder.toString(), "lock", lock, "workers", workers));
+          run(
+              "install",
+              Map.of("folder", folder.toString(), "lock", lock, "workers", workers),
+              confined);
       long size = answer.get("sizeBytes").asLong();
       cap.makeRoomFor(folder, size);
       built = Optional.of(installed.add(lock, folder, size));
       LOG.info("Built the environment {} for Python {}", lock.id(), lock.python());
+      if (confined) {
+        compileSoon(built.get());
+      }
       return built.get();
     } finally {
       if (built.isEmpty() || !built.get().folder().equals(folder)) {
         FolderTrees.delete(folder);
       }
     }
+  }
+
+  /**
+   * The installer is not confined, and a source build or a wheel's URL would make it run anything.
+   */
+  private JsonNode run(String command, Map<String, Object> arguments, boolean confined)
+      throws IOException, InterruptedException {
+    Map<String, Object> request = new HashMap<>(arguments);
+    if (confined) {
+      request.putAll(Map.of("allowSourceBuilds", false, "allowUrls", false));
+    }
+    return tool.run(command, request);
+  }
+
+  /** Confined workers cannot write bytecode. Until this has, each compiles what it imports. */
+  private void compileSoon(InstalledEnvironments.Built built) {
+    Threads.start(
+        "hearth-environment-compile",
+        () -> {
+          try {
+            tool.run(
+                "compile",
+                Map.of("folder", built.folder().toString(), "python", built.lock().python()));
+          } catch (IOException | InterruptedException e) {
+            LOG.debug("The environment {} stays without bytecode", built.id(), e);
+          }
+        });
   }
 
   private Path newFolder(String parent, String prefix) throws IOException {

@@ -71,7 +71,8 @@ public final class ExecutorEnvironments implements PythonEnvironments {
       throw earlier;
     }
     try {
-      return Optional.of(store().hold(lock, (name, target) -> fetch(lock, name, target)));
+      return Optional.of(
+          store().hold(lock, (name, target) -> fetch(lock, name, target), choice.confined()));
     } catch (IOException e) {
       IOException failure =
           new IOException(

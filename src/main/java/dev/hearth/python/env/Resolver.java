@@ -51,7 +51,7 @@ public final class Resolver {
   public static List<Requirement> requirementsOf(PythonChoice choice, PackageSettings settings)
       throws IOException {
     try {
-      return PackageList.parse(choice.packages(), settings.allowUrls());
+      return PackageList.parse(choice.packages(), settings.allowUrls() && !choice.confined());
     } catch (IllegalArgumentException e) {
       throw new IOException(PythonChoice.PACKAGES + " is not valid. " + e.getMessage(), e);
     }
@@ -91,24 +91,25 @@ public final class Resolver {
     return (name, target) -> Files.copy(upload(choice, name), target);
   }
 
-  public Lock lock(PackageSet set, EnvironmentStore.WheelSource wheels)
-      throws IOException, InterruptedException {
+  public Lock lock(PackageSet set, PythonChoice choice) throws IOException, InterruptedException {
     Path entry = index.resolve(set.key());
     Optional<Lock> known = known(entry);
     return known.isPresent()
         ? known.get()
-        : resolutions.get(set.key(), () -> resolve(set, wheels, entry));
+        : resolutions.get(set.key(), () -> resolve(set, choice, entry));
   }
 
-  private Lock resolve(PackageSet set, EnvironmentStore.WheelSource wheels, Path entry)
-      throws Exception {
+  private Lock resolve(PackageSet set, PythonChoice choice, Path entry) throws Exception {
     Map<String, Object> request =
         Map.of(
             "python", set.python(),
             "requirements", set.requirements(),
             "excluded", PackageList.PYSPARK);
     List<String> packages = new ArrayList<>();
-    for (JsonNode line : store.resolve(request, set.wheels(), wheels).get("packages")) {
+    for (JsonNode line :
+        store
+            .resolve(request, set.wheels(), uploadsOf(choice), choice.confined())
+            .get("packages")) {
       packages.add(line.asText());
     }
     Lock lock = new Lock(set.python(), packages, set.wheels());

@@ -2,7 +2,6 @@ package dev.hearth.python.setup;
 
 import com.google.common.base.Throwables;
 import dev.hearth.common.Threads;
-import dev.hearth.python.env.EnvironmentStore;
 import dev.hearth.python.env.HeldEnvironment;
 import dev.hearth.python.env.Lock;
 import dev.hearth.python.env.RequestedLines;
@@ -117,13 +116,14 @@ final class EnvironmentBuild implements AutoCloseable {
       String key = set.get().key();
       id = key;
       DriverStore.Opened opened = driverStore.open();
-      EnvironmentStore.WheelSource uploads = Resolver.uploadsOf(choice);
+
       Optional<Lock> earlier = kept.find(key);
       Lock resolved =
-          earlier.isPresent() ? earlier.get() : opened.resolver().lock(set.get(), uploads);
+          earlier.isPresent() ? earlier.get() : opened.resolver().lock(set.get(), choice);
       lock = resolved;
       id = resolved.id();
-      HeldEnvironment held = opened.store().hold(resolved, uploads);
+      HeldEnvironment held =
+          opened.store().hold(resolved, Resolver.uploadsOf(choice), choice.confined());
       boolean handedOver = false;
       try {
         kept.keep(key, resolved);

@@ -21,11 +21,14 @@ public interface PackagesConfig {
    */
   Optional<List<String>> indexes();
 
-  /** Whether a package without a wheel is built from its source, which runs its code. */
+  /**
+   * Whether a package without a wheel is built from its source, which runs its code. Never for a
+   * confined user.
+   */
   @WithDefault("false")
   boolean allowSourceBuilds();
 
-  /** Whether a session may name a package by its URL. */
+  /** Whether a session that is not confined may name a package by its URL. */
   @WithDefault("false")
   boolean allowUrls();
 

@@ -55,7 +55,11 @@ public final class SessionEnvironments implements DriverEnvironments {
         isServers(choice) ? Optional.empty() : preparationsOf(session).await(choice);
     return lock.isEmpty()
         ? Optional.empty()
-        : Optional.of(driverStore.open().store().hold(lock.get(), Resolver.uploadsOf(choice)));
+        : Optional.of(
+            driverStore
+                .open()
+                .store()
+                .hold(lock.get(), Resolver.uploadsOf(choice), choice.confined()));
   }
 
   @Override

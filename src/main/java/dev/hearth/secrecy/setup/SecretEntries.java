@@ -2,6 +2,8 @@ package dev.hearth.secrecy.setup;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hearth.common.SessionId;
+import dev.hearth.spark.Bridge;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.spark.connect.proto.ConfigRequest;
 import org.apache.spark.connect.proto.ConfigResponse;
@@ -17,14 +19,16 @@ import org.sparkproject.connect.grpc.ServerInterceptor;
  * Takes secret values out of the Config RPC's answers. Public only because Spark makes it by name.
  */
 public final class SecretEntries implements ServerInterceptor {
+  private final HiddenConfs hidden = Bridge.get(HiddenConfs.class);
+
   @Override
   public <Q, R> ServerCall.Listener<Q> interceptCall(
       ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
     if (!"Config".equals(call.getMethodDescriptor().getBareMethodName())) {
       return next.startCall(call, headers);
     }
-    AtomicReference<ConfigRequest.Operation> asked =
-        new AtomicReference<>(ConfigRequest.Operation.getDefaultInstance());
+    AtomicReference<ConfigRequest> asked =
+        new AtomicReference<>(ConfigRequest.getDefaultInstance());
     ServerCall<Q, R> filtering =
         new SimpleForwardingServerCall<>(call) {
           @Override
@@ -37,19 +41,20 @@ public final class SecretEntries implements ServerInterceptor {
     return new SimpleForwardingServerCallListener<>(next.startCall(filtering, headers)) {
       @Override
       public void onMessage(Q request) {
-        asked.set(((ConfigRequest) request).getOperation());
+        asked.set((ConfigRequest) request);
         super.onMessage(request);
       }
     };
   }
 
-  private static ConfigResponse withoutSecrets(
-      ConfigRequest.Operation asked, ConfigResponse response) {
+  private ConfigResponse withoutSecrets(ConfigRequest request, ConfigResponse response) {
+    ConfigRequest.Operation asked = request.getOperation();
+    SessionId session = new SessionId(request.getUserContext().getUserId(), request.getSessionId());
     ConfigResponse.Builder kept = response.toBuilder().clearPairs();
     for (int index = 0; index < response.getPairsCount(); index++) {
       KeyValue pair = response.getPairs(index);
-      if (asked.hasIsModifiable()
-          || !ConfigReads.isSecret(asked.getGetAll().getPrefix() + pair.getKey())) {
+      String key = asked.getGetAll().getPrefix() + pair.getKey();
+      if (asked.hasIsModifiable() || !(ConfigReads.isSecret(key) || hidden.hides(session, key))) {
         kept.addPairs(pair);
       } else if (asked.hasGetWithDefault()) {
         kept.addPairs(asked.getGetWithDefault().getPairs(index));

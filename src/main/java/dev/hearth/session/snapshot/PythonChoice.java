@@ -20,11 +20,13 @@ import org.jspecify.annotations.Nullable;
  * @param packages the packages conf, verbatim
  * @param wheels the path on the driver of each uploaded wheel that the conf names. The path changes
  *     with the wheel's content
+ * @param confined whether a build must keep the packages' code confined
  */
-public record PythonChoice(@Nullable String version, String packages, Map<String, String> wheels)
+public record PythonChoice(
+    @Nullable String version, String packages, Map<String, String> wheels, boolean confined)
     implements Serializable {
   public static final String PACKAGES = "spark.hearth.python.packages";
-  public static final PythonChoice SERVERS = new PythonChoice(null, "", Map.of());
+  public static final PythonChoice SERVERS = new PythonChoice(null, "", Map.of(), false);
 
   private static final Pattern WHEEL = Pattern.compile("(?<![\\w.+!-])[\\w.+!-]++(?<=\\.whl)");
 
@@ -36,7 +38,8 @@ public record PythonChoice(@Nullable String version, String packages, Map<String
   public static PythonChoice of(
       @Nullable String version,
       Map<String, String> confs,
-      Function<String, Optional<Path>> upload) {
+      Function<String, Optional<Path>> upload,
+      boolean confined) {
     String packages = confs.getOrDefault(PACKAGES, "");
     Map<String, String> wheels = new TreeMap<>();
     WHEEL
@@ -44,12 +47,12 @@ public record PythonChoice(@Nullable String version, String packages, Map<String
         .results()
         .map(MatchResult::group)
         .forEach(name -> upload.apply(name).ifPresent(path -> wheels.put(name, path.toString())));
-    return new PythonChoice(version, packages, wheels);
+    return new PythonChoice(version, packages, wheels, confined);
   }
 
   /** The same packages for a function that was made by another version of Python. */
   public PythonChoice forVersion(String minor) {
-    return minor.equals(version) ? this : new PythonChoice(minor, packages, wheels);
+    return minor.equals(version) ? this : new PythonChoice(minor, packages, wheels, confined);
   }
 
   /** Whether an interpreter of that minor version will do, without building an environment. */

@@ -12,17 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param interpreter the session's own choice, or null to leave it to {@code python}
  * @param python the client's minor version and the session's packages
+ * @param home null unless the session is confined
  */
 public record WorkerSpec(
     @Nullable String interpreter,
     Variables environment,
     PythonChoice python,
     Preload preload,
-    UploadList uploads)
+    UploadList uploads,
+    @Nullable String home)
     implements Serializable {
   /** For the server's own work. */
   public static final WorkerSpec PLAIN =
-      new WorkerSpec(null, Variables.EMPTY, PythonChoice.SERVERS, Preload.NOTHING, UploadList.NONE);
+      new WorkerSpec(
+          null, Variables.EMPTY, PythonChoice.SERVERS, Preload.NOTHING, UploadList.NONE, null);
 
   private static final String INTERPRETER = "spark.sql.execution.pyspark.python";
 
@@ -32,7 +35,10 @@ public record WorkerSpec(
    * @param clientPython a minor version, or null if the client has named none
    */
   public static WorkerSpec of(
-      Map<String, String> confs, @Nullable String clientPython, UploadList uploads) {
+      Map<String, String> confs,
+      @Nullable String clientPython,
+      UploadList uploads,
+      @Nullable String home) {
     String interpreter = confs.get(INTERPRETER);
     return new WorkerSpec(
         interpreter,
@@ -40,9 +46,17 @@ public record WorkerSpec(
         interpreter != null
             ? PythonChoice.SERVERS
             : PythonChoice.of(
-                clientPython, confs, name -> uploads.find(name).map(uploads::onDriver)),
+                clientPython,
+                confs,
+                name -> uploads.find(name).map(uploads::onDriver),
+                home != null),
         Preload.parse(confs.getOrDefault(Preload.CONF, "")),
-        uploads);
+        uploads,
+        home);
+  }
+
+  public boolean isConfined() {
+    return home != null;
   }
 
   public Map<String, String> variables() {
@@ -50,14 +64,14 @@ public record WorkerSpec(
   }
 
   public WorkerSpec withVariables(Map<String, String> variables) {
-    return new WorkerSpec(interpreter, Variables.of(variables), python, preload, uploads);
+    return new WorkerSpec(interpreter, Variables.of(variables), python, preload, uploads, home);
   }
 
   /** For a function that this minor version of Python has pickled. */
   public WorkerSpec forVersion(String minor) {
     return interpreter != null
         ? this
-        : new WorkerSpec(null, environment, python.forVersion(minor), preload, uploads);
+        : new WorkerSpec(null, environment, python.forVersion(minor), preload, uploads, home);
   }
 
   /** A short key that is equal for equal specs. It derives from secret values, so never show it. */
@@ -66,6 +80,7 @@ public record WorkerSpec(
         + python.digest()
         + uploads.version()
         + (preload.isEmpty() ? "" : UploadList.hash(preload.toString()))
+        + (isConfined() ? "confined" : "")
         + Objects.toString(interpreter, "");
   }
 }

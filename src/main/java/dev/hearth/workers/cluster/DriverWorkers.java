@@ -3,6 +3,7 @@ package dev.hearth.workers.cluster;
 import dev.hearth.common.SessionId;
 import dev.hearth.python.env.DriverEnvironments;
 import dev.hearth.python.env.EnvironmentMessage;
+import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.session.snapshot.UploadsSuperseded;
 import dev.hearth.spark.hooks.Hooks;
@@ -37,7 +38,7 @@ import org.apache.spark.api.plugin.PluginContext;
  */
 public final class DriverWorkers implements DriverPlugin {
   private final SnapshotRegistry snapshots;
-  private final Function<SessionId, String> credentials;
+  private final Function<Snapshot, String> credentials;
   private final DriverEnvironments environments;
   private final Consumer<WorkerStart> starts;
 
@@ -50,7 +51,7 @@ public final class DriverWorkers implements DriverPlugin {
    */
   public DriverWorkers(
       SnapshotRegistry snapshots,
-      Function<SessionId, String> credentials,
+      Function<Snapshot, String> credentials,
       DriverEnvironments environments,
       Consumer<WorkerStart> starts) {
     this.snapshots = snapshots;

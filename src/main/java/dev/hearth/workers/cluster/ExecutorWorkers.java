@@ -69,7 +69,7 @@ public final class ExecutorWorkers implements ExecutorPlugin {
                     (Snapshot) ask(context, new ExecutorMessages.FindSnapshot(id))));
     // Workers that call back run only on the driver.
     Hooks.install(
-        new WorkerHandlers(started, key -> null, snapshots::find, session -> "").handlers());
+        new WorkerHandlers(started, key -> null, snapshots::find, snapshot -> "").handlers());
     pool = started;
     sender = UpdateSender.start(started.output(), conf, update -> ask(context, update));
     poller =

@@ -3,6 +3,7 @@ package dev.hearth.workers.fork;
 import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.variables.Variables;
+import dev.hearth.workers.process.Confines;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -84,14 +85,25 @@ public final class ForkRule {
    *
    * @param interpreter null for this JVM's own
    * @param sessionFiles null unless it serves one session only
+   * @param forConfined whether it holds only the variables that a confined user may see
+   * @param confines null unless it runs a confined user's code itself. Its children cannot leave
+   *     these, so it serves no other user
    */
   public record Recipe(
-      @Nullable String interpreter, Variables variables, @Nullable SessionFiles sessionFiles) {
-    static final Recipe SHARED = new Recipe(null, Variables.EMPTY, null);
+      @Nullable String interpreter,
+      Variables variables,
+      @Nullable SessionFiles sessionFiles,
+      boolean forConfined,
+      @Nullable Confines confines) {
+    static Recipe shared(boolean forConfined) {
+      return new Recipe(null, Variables.EMPTY, null, forConfined, null);
+    }
 
     /** Whether the fork server holds nothing of any session, and so may outlive them all. */
     boolean isSessionFree() {
-      return sessionFiles == null && variables.variables().isEmpty();
+      return sessionFiles == null
+          && variables.variables().isEmpty()
+          && (confines == null || confines.uploads() == null);
     }
   }
 
@@ -122,19 +134,28 @@ public final class ForkRule {
   /**
    * @param interpreter null for this JVM's own
    * @param observed the variables that a fork server's imports were seen to read
+   * @param confines null unless the worker is confined
    */
-  Recipe recipe(WorkerSpec spec, @Nullable String interpreter, Path folder, Set<String> observed) {
+  Recipe recipe(
+      WorkerSpec spec,
+      @Nullable String interpreter,
+      Path folder,
+      Set<String> observed,
+      @Nullable Confines confines) {
     Map<String, String> session = spec.variables();
     if (!spec.preload().isEmpty() || session.keySet().stream().anyMatch(CODE)) {
       SessionFiles sessionFiles =
           new SessionFiles(folder, spec.uploads().version(), spec.preload());
-      return new Recipe(interpreter, spec.environment(), sessionFiles);
+      return new Recipe(interpreter, spec.environment(), sessionFiles, confines != null, confines);
     }
     Map<String, String> early = new HashMap<>(session);
     if (!observed.contains("*")) {
       early.keySet().removeIf(name -> !readAtStart.test(name) && !observed.contains(name));
     }
-    return new Recipe(interpreter, Variables.of(early), null);
+    // Packages run code as Python starts, and a variable can name a file to read.
+    boolean isServers = early.isEmpty() && spec.python().packages().isBlank();
+    return new Recipe(
+        interpreter, Variables.of(early), null, confines != null, isServers ? null : confines);
   }
 
   private static Predicate<String> anyOf(List<String> names) {

@@ -54,6 +54,7 @@ final class ForkServer {
   record Ready(PythonProcess process, Set<String> namesRead, Set<String> modules) {}
 
   private final PythonRuntime runtime;
+  private final boolean confined;
   private final CompletableFuture<Optional<Ready>> started = new CompletableFuture<>();
   private final AtomicReference<@Nullable PythonProcess> spare = new AtomicReference<>();
   private volatile boolean stopped;
@@ -64,8 +65,9 @@ final class ForkServer {
   /** Why a session's own module could not be imported. */
   private volatile @Nullable String importError;
 
-  private ForkServer(PythonRuntime runtime) {
+  private ForkServer(PythonRuntime runtime, boolean confined) {
     this.runtime = runtime;
+    this.confined = confined;
   }
 
   /**
@@ -76,7 +78,7 @@ final class ForkServer {
       ForkRule.Recipe recipe,
       @Nullable SessionId owner,
       WorkerSettings settings) {
-    ForkServer server = new ForkServer(runtime);
+    ForkServer server = new ForkServer(runtime, recipe.confines() != null);
     Threads.start("hearth-fork-server-start", () -> server.preload(recipe, owner, settings));
     return server;
   }
@@ -162,14 +164,20 @@ final class ForkServer {
       throws IOException {
     PythonProcess server = ready().orElseThrow().process();
     Link link;
-    try (Rendezvous rendezvous = runtime.rendezvous(streaming)) {
-      ask(server, List.of(rendezvous.address(), String.valueOf(asSpare)), deadline);
-      Stopwatch asked = Stopwatch.start();
-      link = rendezvous.accept(deadline, () -> mayStillAnswer(asked));
+    try (Rendezvous rendezvous = runtime.rendezvous(streaming, confined)) {
+      // A later child inherits the token in its memory, so none is forked while that opens a port.
+      synchronized (rendezvous.isOpenToAll() ? this : rendezvous) {
+        ask(server, List.of(rendezvous.address(), String.valueOf(asSpare)), deadline);
+        Stopwatch asked = Stopwatch.start();
+        link = rendezvous.accept(deadline, () -> mayStillAnswer(asked));
+      }
     }
     try {
+      // A user's code could state another's process, to read its output or have it killed.
       ProcessHandle child =
-          ProcessHandle.of(link.pid()).orElseThrow(() -> new IOException("the fork died at once"));
+          ProcessHandle.of(link.pid())
+              .filter(stated -> !confined || stated.parent().equals(Optional.of(server.handle())))
+              .orElseThrow(() -> new IOException("the fork died at once"));
       server.reaper().watch(child.pid(), ProcessReaper.Kind.WORKER);
       return new PythonProcess(child, link, server.reaper(), server.preset());
     } catch (IOException e) {
@@ -214,7 +222,9 @@ final class ForkServer {
               variables,
               sessionFiles == null ? null : sessionFiles.folder(),
               owner,
-              recipe.variables());
+              recipe.variables(),
+              recipe.forConfined(),
+              recipe.confines());
       process =
           new Launcher(runtime)
               .forkServer(start, settings.preload(), deadline, spawned -> launched = spawned);

@@ -59,10 +59,6 @@ public final class ForkServers {
       this.server = server;
     }
 
-    boolean isShared() {
-      return recipe.equals(ForkRule.Recipe.SHARED);
-    }
-
     ForkServerReport report(ProcessHandle process) {
       long bytes = ResidentMemory.alone(process.pid()).orElse(0);
       return new ForkServerReport(List.copyOf(sessions), process.pid(), bytes);
@@ -71,6 +67,7 @@ public final class ForkServers {
 
   private final PythonRuntime runtime;
   private final WorkerSettings settings;
+  private final ForkRule.Recipe shared;
   private final Map<ForkRule.Recipe, Entry> entries = new HashMap<>();
   private volatile Stopwatch lastActivity = Stopwatch.start();
   private boolean closed;
@@ -78,11 +75,17 @@ public final class ForkServers {
   public ForkServers(PythonRuntime runtime, WorkerSettings settings) {
     this.runtime = runtime;
     this.settings = settings;
+    this.shared = ForkRule.Recipe.shared(settings.mostlyConfined());
   }
 
   /** Any task, with Python or without, is a sign that the shared server will be wanted. */
   public void noteActivity() {
     lastActivity = Stopwatch.start();
+  }
+
+  /** The one that is kept running. The server's own work uses it too. */
+  ForkRule.Recipe shared() {
+    return shared;
   }
 
   /** The recipe's server, started if need be. Empty if there is no room for another. */
@@ -116,7 +119,7 @@ public final class ForkServers {
   public synchronized void maintain() {
     stopIf(entry -> entry.server.isDead() || isUnwanted(entry));
     if (settings.forks() && !closed && !lastActivity.hasRun(settings.sharedIdleTime())) {
-      entries.computeIfAbsent(ForkRule.Recipe.SHARED, shared -> start(shared, null));
+      entries.computeIfAbsent(shared, recipe -> start(recipe, null));
     }
   }
 
@@ -158,7 +161,7 @@ public final class ForkServers {
     if (entry.uses > 0) {
       return false;
     }
-    if (entry.isShared()) {
+    if (entry.recipe.equals(shared)) {
       return lastActivity.hasRun(settings.sharedIdleTime())
           || (entry.server.hasFailed() && entry.created.hasRun(RETRY_PAUSE));
     }
@@ -169,8 +172,9 @@ public final class ForkServers {
   }
 
   private boolean makeRoomFor(ForkRule.Recipe recipe) {
-    List<Entry> capped = entries.values().stream().filter(entry -> !entry.isShared()).toList();
-    if (recipe.equals(ForkRule.Recipe.SHARED) || capped.size() < settings.maxForkServers()) {
+    List<Entry> capped =
+        entries.values().stream().filter(entry -> !entry.recipe.equals(shared)).toList();
+    if (recipe.equals(shared) || capped.size() < settings.maxForkServers()) {
       return true;
     }
     Optional<Entry> oldest =

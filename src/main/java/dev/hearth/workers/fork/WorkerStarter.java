@@ -1,5 +1,7 @@
 package dev.hearth.workers.fork;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hearth.python.provision.WorkerFiles;
 import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.WorkerSpec;
@@ -9,6 +11,7 @@ import dev.hearth.workers.StartPath;
 import dev.hearth.workers.WorkerRequest;
 import dev.hearth.workers.WorkerVariables;
 import dev.hearth.workers.output.OutputSource;
+import dev.hearth.workers.process.Confines;
 import dev.hearth.workers.process.Launcher;
 import dev.hearth.workers.process.Link;
 import dev.hearth.workers.process.PythonProcess;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,7 +54,8 @@ public final class WorkerStarter {
 
   public Started start(WorkerRequest request, WorkerFiles files, Deadline deadline)
       throws IOException {
-    WorkerVariables variables = WorkerVariables.of(request, runtime.base());
+    Confines confines = Confines.of(request, files);
+    WorkerVariables variables = WorkerVariables.of(request, runtime.base(confines != null));
     for (int attempt = 0;
         attempt < FORK_ATTEMPTS && ForkRule.allowsFork(request.spec());
         attempt++) {
@@ -59,7 +64,7 @@ public final class WorkerStarter {
         if (forked.isEmpty()) {
           break;
         }
-        assign(forked.get().process(), true, request, files.folder(), variables, deadline);
+        assign(forked.get().process(), true, request, files, variables, deadline);
         return forked.get();
       } catch (IOException e) {
         LOG.warn("A fork of {} failed: {}", request, e.getMessage());
@@ -74,11 +79,13 @@ public final class WorkerStarter {
                 variables.all(),
                 files.folder(),
                 request.session(),
-                request.spec().environment()),
+                request.spec().environment(),
+                confines != null,
+                confines),
             request,
             deadline);
     try {
-      assign(process, false, request, files.folder(), variables, deadline);
+      assign(process, false, request, files, variables, deadline);
     } catch (IOException e) {
       throw request.spec().preload().isEmpty()
           ? e
@@ -98,7 +105,12 @@ public final class WorkerStarter {
       throws IOException {
     Path folder = files.folder();
     WorkerSpec spec = request.spec().withVariables(variables.session());
-    ForkRule.Recipe recipe = rule.recipe(spec, files.interpreter(), folder, observed);
+    Function<Set<String>, ForkRule.Recipe> recipes =
+        read ->
+            request.snapshot() == null
+                ? servers.shared()
+                : rule.recipe(spec, files.interpreter(), folder, read, Confines.of(request, files));
+    ForkRule.Recipe recipe = recipes.apply(observed);
     Optional<ForkServers.Use> found = servers.use(recipe, request.session());
     if (found.isEmpty()) {
       return Optional.empty();
@@ -114,7 +126,7 @@ public final class WorkerStarter {
         return Optional.empty();
       }
       allObserved.addAll(ready.get().namesRead());
-      if (recipe.equals(rule.recipe(spec, files.interpreter(), folder, allObserved))) {
+      if (recipe.equals(recipes.apply(allObserved))) {
         return Optional.of(new Started(server.child(request.streaming(), deadline), path));
       }
     }
@@ -128,32 +140,42 @@ public final class WorkerStarter {
       PythonProcess process,
       boolean forked,
       WorkerRequest request,
-      Path uploads,
+      WorkerFiles files,
       WorkerVariables variables,
       Deadline deadline)
       throws IOException {
     boolean assigned = false;
     try {
       Map<String, String> late = launcher.withWholePath(variables.all());
+      late.put("PYTHON_WORKER_FACTORY_STATE_SECRET", runtime.stateSecret(request.session()));
+      Path working = request.workingFolder(files.folder());
+      Confines confines = Confines.of(request, files);
+      if (confines != null) {
+        Map<String, String> confining = launcher.confining(confines, request.session());
+        confining.forEach(late::putIfAbsent);
+        working =
+            request.startsInUploads()
+                ? files.folder()
+                : Path.of(requireNonNull(confining.get("HOME")));
+      }
       late.keySet().removeAll(process.preset());
       List<String> job =
           new ArrayList<>(
               List.of(
                   request.module(),
                   String.valueOf(request.streaming()),
-                  request.workingFolder(uploads).toString(),
-                  uploads.toString(),
+                  working.toString(),
+                  files.folder().toString(),
                   String.join(",", request.spec().preload().modules())));
       job.addAll(Link.entries(late));
-      process.link().send(job, deadline);
       if (forked) {
-        // The pipes are opened while the worker handles the message, so this adds nothing to its
-        // start.
+        // Before the message, after which the session's code could put another file in their place.
         OutputSource source =
             new OutputSource(
                 request.session(), process.handle().pid(), request.spec().environment());
         runtime.output().followFork(source, request.logSession());
       }
+      process.link().send(job, deadline);
       List<String> errors = process.link().receive(deadline);
       if (!errors.isEmpty()) {
         throw Failures.raise(NO_START + errors.get(0));

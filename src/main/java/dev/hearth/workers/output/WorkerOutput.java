@@ -79,13 +79,25 @@ public final class WorkerOutput implements AutoCloseable {
   /** Follows a forked worker. It has made its own pipes, which the JVM opens through /proc. */
   public void followFork(OutputSource source, @Nullable String logSession) throws IOException {
     String descriptors = "/proc/" + source.pid() + "/fd/";
-    InputStream out = new FileInputStream(descriptors + 1);
+    InputStream out = openPipe(descriptors + 1);
     try {
-      follow(source, out, new FileInputStream(descriptors + 2), logSession);
+      follow(source, out, openPipe(descriptors + 2), logSession);
     } catch (IOException e) {
       out.close();
       throw e;
     }
+  }
+
+  /** Opening it again could give the JVM rights on a file that the worker has none on. */
+  private static InputStream openPipe(String descriptor) throws IOException {
+    FileInputStream stream = new FileInputStream(descriptor);
+    try {
+      stream.getChannel().position();
+    } catch (IOException asForEveryPipe) {
+      return stream;
+    }
+    stream.close();
+    throw new IOException("its output is no pipe");
   }
 
   /** Sets the listener that gets the sessions' lines, in addition to the log. */

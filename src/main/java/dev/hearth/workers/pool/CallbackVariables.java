@@ -3,7 +3,6 @@ package dev.hearth.workers.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hearth.common.CurrentQuery;
-import dev.hearth.common.SessionId;
 import dev.hearth.secrecy.PrivateVariables;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.workers.BaseVariables;
@@ -40,7 +39,7 @@ public final class CallbackVariables {
       Map<String, String> spark,
       @Nullable Snapshot snapshot,
       BaseVariables base,
-      Function<SessionId, String> credentials) {
+      Function<Snapshot, String> credentials) {
     Map<String, String> variables = new HashMap<>(spark);
     String url = spark.get(URL_VARIABLE);
     if (url == null || snapshot == null) {
@@ -56,7 +55,7 @@ public final class CallbackVariables {
     CurrentQuery.id()
         .ifPresent(
             id -> variables.merge(URL_VARIABLE, ";user_agent=" + AGENT + id, String::concat));
-    variables.put(PrivateVariables.CONNECT_TOKEN, credentials.apply(snapshot.session()));
+    variables.put(PrivateVariables.CONNECT_TOKEN, credentials.apply(snapshot));
     bypassProxy(variables, snapshot.spec().variables(), base);
     return variables;
   }

@@ -1,11 +1,11 @@
 package dev.hearth.workers.pool;
 
 import dev.hearth.common.CurrentQuery;
-import dev.hearth.common.SessionId;
 import dev.hearth.common.Wait;
 import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.UploadList;
 import dev.hearth.session.snapshot.WorkerSpec;
+import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.FunctionCalls;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.Handler;
@@ -28,6 +28,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.python.PythonWorker;
 import org.apache.spark.api.python.PythonWorkerFactory;
 import org.apache.spark.api.python.SimplePythonFunction;
+import org.apache.spark.sql.execution.python.streaming.TransformWithStateInPySparkPythonRunnerUtils;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
@@ -41,7 +42,7 @@ public final class WorkerHandlers {
   private final WorkerPool pool;
   private final Function<String, @Nullable String> threadProperties;
   private final Function<String, Optional<Snapshot>> snapshots;
-  private final Function<SessionId, String> credentials;
+  private final Function<Snapshot, String> credentials;
 
   /**
    * @param threadProperties the local properties of a thread that runs no task
@@ -51,7 +52,7 @@ public final class WorkerHandlers {
       WorkerPool pool,
       Function<String, @Nullable String> threadProperties,
       Function<String, Optional<Snapshot>> snapshots,
-      Function<SessionId, String> credentials) {
+      Function<Snapshot, String> credentials) {
     this.credentials = credentials;
     this.pool = pool;
     this.threadProperties = threadProperties;
@@ -60,14 +61,24 @@ public final class WorkerHandlers {
 
   public Map<Hook, Handler> handlers() {
     return Map.of(
-        WorkerHooks.CREATE_WORKER, this::create,
-        WorkerHooks.CREATE_STREAMING_WORKER, this::createForStream,
-        WorkerHooks.RELEASE_WORKER, call -> handBack(call, pool::release),
-        WorkerHooks.DESTROY_WORKER, call -> handBack(call, pool::destroy),
-        WorkerHooks.FACTORY_MONITOR, call -> null,
-        WorkerHooks.FUNCTION_VARIABLES, WorkerHandlers::withVersion,
-        WorkerHooks.FIND_FILE, this::findFile,
-        WorkerHooks.XML_SCHEMA, this::findSchema);
+        WorkerHooks.CREATE_WORKER,
+        this::create,
+        WorkerHooks.CREATE_STREAMING_WORKER,
+        this::createForStream,
+        WorkerHooks.RELEASE_WORKER,
+        call -> handBack(call, pool::release),
+        WorkerHooks.DESTROY_WORKER,
+        call -> handBack(call, pool::destroy),
+        WorkerHooks.FACTORY_MONITOR,
+        call -> null,
+        WorkerHooks.FUNCTION_VARIABLES,
+        WorkerHandlers::withVersion,
+        WorkerHooks.FIND_FILE,
+        this::findFile,
+        WorkerHooks.XML_SCHEMA,
+        this::findSchema,
+        WorkerHooks.STATE_SERVER,
+        this::guardState);
   }
 
   private Object create(Call call) {
@@ -83,7 +94,7 @@ public final class WorkerHandlers {
         CallbackVariables.complete(
             CollectionConverters.asJava(WorkerHooks.FACTORY_VARIABLES.of(factory)),
             snapshot,
-            pool.base(),
+            pool.runtime().base(false),
             credentials);
     return acquire(request(WorkerHooks.FACTORY_MODULE.of(factory), snapshot, variables, true));
   }
@@ -91,6 +102,10 @@ public final class WorkerHandlers {
   /** The interpreter that Spark names is ignored: only some of its runners follow the session. */
   private static WorkerRequest request(
       String module, @Nullable Snapshot snapshot, Map<String, String> given, boolean streaming) {
+    if (snapshot == null && !module.equals(WorkerRequest.LOOKUP_MODULE)) {
+      // It would run without its session's variables, and unconfined.
+      throw Failures.raise("This Python function runs for no session.");
+    }
     Map<String, String> variables = new HashMap<>(given);
     String version = variables.remove(VERSION);
     WorkerSpec spec = snapshot == null ? WorkerSpec.PLAIN : snapshot.spec();
@@ -110,7 +125,23 @@ public final class WorkerHandlers {
     return upload.isPresent() ? upload.get() : call.proceed();
   }
 
+  private @Nullable Object guardState(Call call) {
+    Snapshot snapshot = snapshot();
+    String secret = pool.runtime().stateSecret(snapshot == null ? null : snapshot.session());
+    TransformWithStateInPySparkPythonRunnerUtils runner = call.self();
+    call.proceed();
+    runner.stateServerSocket_$eq(new StateSocket(runner.stateServerSocket(), secret));
+    return null;
+  }
+
   private Object findSchema(Call call) throws IOException, InterruptedException {
+    if (Optional.ofNullable(snapshotId())
+        .flatMap(snapshots)
+        .map(one -> one.spec().isConfined())
+        .orElse(true)) {
+      // A schema can include any file or URL.
+      throw Forbidden.raise("validate XML against an XSD", "Validate it in a Python function.");
+    }
     Optional<String> upload = upload(call.argument(0));
     return upload.isPresent() ? call.proceedWith("file:" + upload.get()) : call.proceed();
   }

@@ -6,7 +6,6 @@ import dev.hearth.common.Stopwatch;
 import dev.hearth.python.env.PythonEnvironments;
 import dev.hearth.python.provision.UploadFolders;
 import dev.hearth.python.provision.WorkerFiles;
-import dev.hearth.workers.BaseVariables;
 import dev.hearth.workers.ExecutorReport;
 import dev.hearth.workers.Failures;
 import dev.hearth.workers.ForkServerReport;
@@ -155,8 +154,8 @@ public final class WorkerPool implements AutoCloseable {
     return supply.folders();
   }
 
-  BaseVariables base() {
-    return runtime.base();
+  PythonRuntime runtime() {
+    return runtime;
   }
 
   /** Keeps the shared fork server running, or brings it back. */

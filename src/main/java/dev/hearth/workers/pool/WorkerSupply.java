@@ -25,6 +25,7 @@ final class WorkerSupply implements AutoCloseable {
   private static final Duration UPKEEP_PAUSE = Duration.ofSeconds(1);
 
   private final Duration startTimeout;
+  private final PythonRuntime runtime;
   private final Provisioner provisioner;
   private final ForkServers servers;
   private final WorkerStarter starter;
@@ -32,6 +33,7 @@ final class WorkerSupply implements AutoCloseable {
 
   WorkerSupply(WorkerSettings settings, PythonRuntime runtime, PythonEnvironments environments) {
     this.startTimeout = settings.startTimeout();
+    this.runtime = runtime;
     this.provisioner = new Provisioner(environments);
     this.servers = new ForkServers(runtime, settings);
     this.starter = new WorkerStarter(runtime, servers, new ForkRule(settings.startupVariables()));
@@ -62,6 +64,9 @@ final class WorkerSupply implements AutoCloseable {
 
   void revoke(Revocation revocation) {
     servers.revoke(revocation);
+    if (revocation.closed()) {
+      runtime.forget(revocation.session());
+    }
     if (revocation.uploads() != null) {
       folders().supersede(revocation.uploads());
     }

@@ -7,6 +7,7 @@ import dev.hearth.secrecy.PrivateVariables;
 import dev.hearth.workers.BaseVariables;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +39,10 @@ public final class ProcessReaper {
   private @Nullable Process process;
   private boolean closed;
 
-  ProcessReaper(Installation installation) {
+  private final Path temporary;
+
+  ProcessReaper(Installation installation, Path temporary) {
+    this.temporary = temporary;
     this.installation = installation;
   }
 
@@ -70,7 +74,7 @@ public final class ProcessReaper {
     }
   }
 
-  /** Kills all that is still watched, and removes the installation. */
+  /** Kills all that is still watched, and removes the installation and the temporary files. */
   synchronized void close() {
     try {
       replaceIfDead();
@@ -99,7 +103,13 @@ public final class ProcessReaper {
     String root = installation.root().toString();
     ProcessBuilder builder =
         PrivateVariables.command(
-            List.of(installation.python(), "-S", "-m", "hearth_worker.reaper", root));
+            List.of(
+                installation.python(),
+                "-S",
+                "-m",
+                "hearth_worker.reaper",
+                root,
+                temporary.toString()));
     builder.environment().put(BaseVariables.PYTHON_PATH, installation.modules().toString());
     process =
         builder

@@ -56,6 +56,10 @@ public final class Rendezvous implements Closeable {
         .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
   }
 
+  public boolean isOpenToAll() {
+    return socketFile == null;
+  }
+
   /** In the form that hearth_worker/link.py reads. */
   public String address() throws IOException {
     if (listener.getLocalAddress() instanceof InetSocketAddress tcp) {
@@ -112,9 +116,8 @@ public final class Rendezvous implements Closeable {
     try {
       if (socketFile == null) {
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-      } else {
-        channel.setOption(StandardSocketOptions.SO_SNDBUF, BUFFER_BYTES);
       }
+      channel.setOption(StandardSocketOptions.SO_SNDBUF, BUFFER_BYTES);
       Link link = new Link(channel);
       admitted = link.greet(token, deadline);
       return admitted ? Optional.of(link) : Optional.empty();

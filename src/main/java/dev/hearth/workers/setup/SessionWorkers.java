@@ -30,7 +30,12 @@ final class SessionWorkers {
       CallbackCredentials credentials,
       DriverEnvironments environments,
       Event<WorkerStart> starts) {
-    this.workers = new DriverWorkers(snapshots, credentials::issue, environments, starts::fire);
+    this.workers =
+        new DriverWorkers(
+            snapshots,
+            snapshot -> credentials.issue(snapshot.session(), snapshot.spec().isConfined()),
+            environments,
+            starts::fire);
     this.credentials = credentials;
     this.sessions = sessions;
   }

@@ -1,5 +1,7 @@
 package dev.hearth.workers.setup;
 
+import dev.hearth.access.Access;
+import dev.hearth.access.ConfinementConfig;
 import dev.hearth.common.SafeText;
 import dev.hearth.common.StartFailure;
 import dev.hearth.engine.ServerConfig;
@@ -36,7 +38,13 @@ final class WorkersSetup implements SparkCustomizer {
   private final ServerConfig server;
   private final WorkersConfig config;
 
-  WorkersSetup(ServerConfig server, WorkersConfig config) {
+  private final ConfinementConfig confinement;
+  private final Access access;
+
+  WorkersSetup(
+      ServerConfig server, WorkersConfig config, ConfinementConfig confinement, Access access) {
+    this.confinement = confinement;
+    this.access = access;
     this.server = server;
     this.config = config;
   }
@@ -55,9 +63,22 @@ final class WorkersSetup implements SparkCustomizer {
             config.maxMemory().map(WorkersSetup::memoryCap).orElse(0L),
             config.minFreeMemory().stream().mapToLong(MemorySize::asLongValue).findAny(),
             config.maxOutput().asLongValue(),
-            names(config.preload(), "preload", "\\w+(\\.\\w+)*", "modules, such as sklearn.svm"),
             names(
-                config.startupVariables(), "startup-variables", "[\\w*]+", "names, such as CUDA_*"))
+                config.preload(),
+                "workers.preload",
+                "\\w+(\\.\\w+)*",
+                "modules, such as sklearn.svm"),
+            names(
+                config.startupVariables(),
+                "workers.startup-variables",
+                "[\\w*]+",
+                "names, such as CUDA_*"),
+            access.isInForce(),
+            names(
+                confinement.inheritedVariables(),
+                "confinement.inherited-variables",
+                "\\w+\\*?",
+                "names, such as CUDA_*"))
         .toConfs()
         .forEach(setup::set);
     setup.append("spark.plugins", WorkersPlugin.class.getName());
@@ -87,7 +108,7 @@ final class WorkersSetup implements SparkCustomizer {
     for (String name : names) {
       if (!name.matches(pattern)) {
         throw new StartFailure(
-            "hearth.workers.%s holds '%s'. Give it a comma-separated list of %s."
+            "hearth.%s holds '%s'. Give it a comma-separated list of %s."
                 .formatted(key, SafeText.name(name), expected));
       }
     }

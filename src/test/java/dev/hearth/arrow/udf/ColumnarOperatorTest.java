@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real workers over an Arrow-backed source. Each test ends with Arrow's memory given back. */
 @QuarkusTest
-class ColumnarOperatorTest {
+class ColumnarOperatorTest extends InASession {
   private static PythonUdfs udfs;
   private SparkSession spark;
   private long allocatedBefore;

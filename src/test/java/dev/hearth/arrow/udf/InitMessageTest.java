@@ -31,7 +31,7 @@ import scala.jdk.javaapi.CollectionConverters;
 /** A writer that disagrees with a real worker fails its task, and does not hang. */
 @QuarkusTest
 @Timeout(60)
-class InitMessageTest {
+class InitMessageTest extends InASession {
   private static PythonUdfs udfs;
 
   private enum Fault {

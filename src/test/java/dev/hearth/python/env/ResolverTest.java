@@ -44,7 +44,7 @@ class ResolverTest {
   private static Optional<Resolver.PackageSet> setOf(
       String version, String packages, boolean enabled) throws IOException {
     return Resolver.setOf(
-        new PythonChoice(version, packages, Map.of()),
+        new PythonChoice(version, packages, Map.of(), false),
         "3.11",
         new PackageSettings(enabled, List.of(), false, false, null, Duration.ZERO, 0, null));
   }

@@ -37,9 +37,12 @@ class SnapshotTest {
   void theInterpreterIsPartOfTheDigest() {
     WorkerSpec own =
         WorkerSpec.of(
-            Map.of("spark.sql.execution.pyspark.python", "python3.13"), null, UploadList.NONE);
+            Map.of("spark.sql.execution.pyspark.python", "python3.13"),
+            null,
+            UploadList.NONE,
+            null);
     assertThat(own.digest()).isNotEqualTo(WorkerSpec.PLAIN.digest());
-    assertThat(WorkerSpec.of(Map.of("spark.other", "1"), null, UploadList.NONE).digest())
+    assertThat(WorkerSpec.of(Map.of("spark.other", "1"), null, UploadList.NONE, null).digest())
         .isEqualTo(WorkerSpec.PLAIN.digest());
   }
 

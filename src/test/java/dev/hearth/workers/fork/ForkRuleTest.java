@@ -3,8 +3,11 @@ package dev.hearth.workers.fork;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hearth.session.snapshot.Preload;
+import dev.hearth.session.snapshot.PythonChoice;
+import dev.hearth.session.snapshot.UploadList;
 import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.variables.Variables;
+import dev.hearth.workers.process.Confines;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,37 +27,56 @@ class ForkRuleTest {
   @ParameterizedTest
   @ValueSource(strings = {"AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY", "PATH", "TZ_NAME", "MY_LD_PATH"})
   void anOrdinaryVariableIsSetAfterTheFork(String name) {
-    assertThat(rule.recipe(spec(Map.of(name, "x")), null, FOLDER, Set.of()))
-        .isEqualTo(ForkRule.Recipe.SHARED);
+    assertThat(rule.recipe(spec(Map.of(name, "x")), null, FOLDER, Set.of(), null))
+        .isEqualTo(ForkRule.Recipe.shared(false));
   }
 
   @ParameterizedTest
   @ValueSource(
       strings = {"TZ", "LC_TIME", "PYTHONUTF8", "MKL_NUM_THREADS", "CUDA_HOME", "OBSERVED"})
   void oneThatIsReadAtTheStartIsAllThatTheRecipeHolds(String name) {
-    assertThat(rule.recipe(spec(Map.of(name, "x", "KEY", "y")), null, FOLDER, Set.of("OBSERVED")))
-        .isEqualTo(new ForkRule.Recipe(null, Variables.of(Map.of(name, "x")), null));
+    assertThat(
+            rule.recipe(
+                spec(Map.of(name, "x", "KEY", "y")), null, FOLDER, Set.of("OBSERVED"), null))
+        .isEqualTo(new ForkRule.Recipe(null, Variables.of(Map.of(name, "x")), null, false, null));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"PYTHONPATH", "LD_PRELOAD", "HOME"})
   void oneThatLoadsCodeMakesEverythingCount(String name) {
     Map<String, String> session = Map.of(name, "x", "KEY", "y");
-    assertThat(rule.recipe(spec(session), null, FOLDER, Set.of()))
+    assertThat(rule.recipe(spec(session), null, FOLDER, Set.of(), null))
         .isEqualTo(
             new ForkRule.Recipe(
                 null,
                 Variables.of(session),
-                new ForkRule.SessionFiles(FOLDER, "", Preload.NOTHING)));
+                new ForkRule.SessionFiles(FOLDER, "", Preload.NOTHING),
+                false,
+                null));
   }
 
   @Test
   void importsThatListTheEnvironmentReadEveryVariable() {
     assertThat(
-            rule.recipe(spec(Map.of("KEY", "y")), null, FOLDER, Set.of("*"))
+            rule.recipe(spec(Map.of("KEY", "y")), null, FOLDER, Set.of("*"), null)
                 .variables()
                 .variables())
         .containsKey("KEY");
+  }
+
+  @Test
+  void confinedUsersShareOnlyAForkServerThatHasRunNothingOfTheirs() {
+    Confines confines = new Confines("ada", Path.of("home"), null, null);
+    WorkerSpec packages =
+        WorkerSpec.of(Map.of(PythonChoice.PACKAGES, "six"), null, UploadList.NONE, "home");
+
+    assertThat(rule.recipe(spec(Map.of("KEY", "y")), null, FOLDER, Set.of(), confines))
+        .isEqualTo(ForkRule.Recipe.shared(true));
+    assertThat(List.of(packages, spec(Map.of("TZ", "x")), spec(Map.of("LD_PRELOAD", "x"))))
+        .allSatisfy(
+            spec ->
+                assertThat(rule.recipe(spec, null, FOLDER, Set.of(), confines).confines())
+                    .isEqualTo(confines));
   }
 
   @Test

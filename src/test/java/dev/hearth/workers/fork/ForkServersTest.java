@@ -13,6 +13,7 @@ import dev.hearth.workers.output.WorkerOutput;
 import dev.hearth.workers.process.PythonRuntime;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,7 @@ class ForkServersTest {
             scratch,
             scratch,
             BaseVariables.onDriver(conf, System.getenv()),
+            List.of(),
             new WorkerOutput(0, line -> {}));
     ForkServers servers = new ForkServers(runtime, WorkerSettings.from(conf));
     try {
@@ -54,7 +56,7 @@ class ForkServersTest {
   }
 
   private static ProcessHandle use(ForkServers servers, String zone) {
-    var recipe = new ForkRule.Recipe(null, Variables.of(Map.of("TZ", zone)), null);
+    var recipe = new ForkRule.Recipe(null, Variables.of(Map.of("TZ", zone)), null, false, null);
     try (ForkServers.Use use = servers.use(recipe, ADA).orElseThrow()) {
       assertThat(servers.count()).isEqualTo(1);
       Deadline deadline = new Deadline(Duration.ofMinutes(1), () -> {});

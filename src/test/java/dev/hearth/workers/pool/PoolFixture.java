@@ -68,6 +68,7 @@ abstract class PoolFixture {
             scratch,
             sockets,
             BaseVariables.onDriver(conf, System.getenv()),
+            List.of(),
             new WorkerOutput(settings.maxOutputBytes(), printed::add));
     MachineMemory machine = new MachineMemory(scratch, settings.minFreeMemoryBytes());
     pool =

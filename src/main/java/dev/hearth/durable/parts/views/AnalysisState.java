@@ -1,5 +1,7 @@
 package dev.hearth.durable.parts.views;
 
+import com.google.common.collect.Maps;
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.common.SessionOwned;
 import dev.hearth.durable.parts.FunctionDefinition;
 import dev.hearth.durable.parts.FunctionSlot;
@@ -13,10 +15,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connect.planner.SparkConnectPlanner;
 import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** The session state that a view's analysis may have depended on, as of the view's creation. */
@@ -56,8 +61,13 @@ record AnalysisState(
   void install(SparkConnectPlanner planner) {
     SparkSession spark = planner.session();
     Map<String, String> settings = spark.sessionState().conf().settings();
-    settings.keySet().removeIf(AnalysisState::shapesPlans);
-    settings.putAll(confs);
+    // The view may be from before its session was confined.
+    Optional<ConfinedUser> confined = ConfinedUser.of(spark);
+    BiPredicate<String, @Nullable String> allowed =
+        (key, value) -> confined.isEmpty() || confined.get().maySet(key, value);
+    settings.keySet().removeIf(key -> shapesPlans(key) && allowed.test(key, null));
+    settings.putAll(
+        Maps.filterEntries(confs, conf -> allowed.test(conf.getKey(), conf.getValue())));
     namespace.install(spark);
     variables.forEach(variable -> variable.install(spark));
     functions.forEach(function -> function.install(planner));

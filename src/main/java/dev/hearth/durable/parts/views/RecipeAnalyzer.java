@@ -1,5 +1,6 @@
 package dev.hearth.durable.parts.views;
 
+import dev.hearth.access.ConfinedUser;
 import dev.hearth.durable.parts.FunctionSlot;
 import dev.hearth.durable.parts.Messages;
 import dev.hearth.durable.parts.PythonSource;
@@ -55,7 +56,8 @@ final class RecipeAnalyzer extends SparkConnectPlanner implements AutoCloseable 
 
   /** The plan that a view of the recipe's relation would hold. */
   LogicalPlan analyze(String name, Recipe recipe) {
-    Relation relation = recipe.parsed();
+    Relation stored = recipe.parsed();
+    Relation relation = ConfinedUser.of(spark).map(user -> user.message(stored)).orElse(stored);
     Function0<LogicalPlan> work =
         () -> {
           recipe.surroundings().install(this);

@@ -20,7 +20,7 @@ public final class CatalogHooks {
       new Hook(
           "org.apache.spark.sql.classic.StreamingQueryManager",
           "StreamingQueryWrapper createQuery(Option, Option, Option, Dataset, Map, Table, OutputMode, boolean, boolean, Trigger, Clock, Option, Option)",
-          "the audit log does not say where a stream writes");
+          "the audit log does not say where a stream writes, and any user can replace it");
 
   /** These are checked only where they apply, since their classes must not load elsewhere. */
   public static final class WhereUsed {

@@ -15,6 +15,7 @@ import org.apache.commons.lang3.function.Failable;
 public final class Inventory {
   static final List<Class<?>> PARTS =
       List.of(
+          AccessHooks.class,
           ArrowHooks.class,
           CacheHooks.class,
           CatalogHooks.class,

@@ -54,6 +54,12 @@ public final class WorkerHooks {
           "Schema getSchema(String)",
           "an uploaded XSD is cached by its name, so the first upload serves every session for ever");
 
+  public static final Hook STATE_SERVER =
+      new Hook(
+          "org.apache.spark.sql.execution.python.streaming.TransformWithStateInPySparkPythonRunnerUtils",
+          "void initStateServer()",
+          "the first process that calls a port reads and writes the state of anybody's stream");
+
   public static final Hook DEFAULT_INTERPRETER =
       new Hook(
           "org.apache.spark.api.python.PythonUtils$",

@@ -1,4 +1,4 @@
-package dev.hearth.connect;
+package dev.hearth.spark;
 
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -20,7 +20,7 @@ public final class PythonUse {
   }
 
   /** Whether the plan reads a cache that is still to be filled, and filling it starts a worker. */
-  static boolean inUnfilledCache(LogicalPlan plan) {
+  public static boolean inUnfilledCache(LogicalPlan plan) {
     return plan.exists(
         node ->
             node instanceof InMemoryRelation cached

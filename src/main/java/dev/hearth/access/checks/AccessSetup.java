@@ -1,0 +1,51 @@
+package dev.hearth.access.checks;
+
+import dev.hearth.access.Access;
+import dev.hearth.access.Homes;
+import dev.hearth.access.Prerequisites;
+import dev.hearth.access.guards.GuardsPlugin;
+import dev.hearth.engine.SparkCustomizer;
+import dev.hearth.engine.SparkSetup;
+import dev.hearth.spark.hooks.inventory.AccessHooks;
+import jakarta.annotation.Priority;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogWithListener;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** Joins the checks to Spark, unless no user of this server can ever be confined. */
+@Singleton
+@Priority(-2) // After Delta, whose parser must lie inside the one that checks.
+final class AccessSetup implements SparkCustomizer {
+  private final Access access;
+  private final Prerequisites prerequisites;
+  private final Homes homes;
+
+  AccessSetup(Access access, Prerequisites prerequisites, Homes homes) {
+    this.access = access;
+    this.prerequisites = prerequisites;
+    this.homes = homes;
+  }
+
+  @Override
+  public void customize(SparkSetup setup) {
+    setup.set(GuardsPlugin.HOMES, homes.root().toString());
+    // Spark's registry is static, and tests start the application several times in one JVM.
+    if (!SQLConf.isStaticConfigKey(Homes.CONF)) {
+      SQLConf.buildStaticConf(Homes.CONF).doc("The user's home.").stringConf().createOptional();
+    }
+    if (!access.isPossible()) {
+      return;
+    }
+    prerequisites.establish(setup, access.isInForce());
+    setup.append("spark.sql.extensions", AccessExtensions.class.getName());
+    setup.append("spark.plugins", GuardsPlugin.class.getName());
+    Map<ExternalCatalogWithListener, CheckingCatalog> catalogs = new ConcurrentHashMap<>();
+    setup.hook(
+        AccessHooks.CATALOG,
+        call ->
+            catalogs.computeIfAbsent(
+                call.proceed(), sparks -> new CheckingCatalog(sparks, access)));
+  }
+}

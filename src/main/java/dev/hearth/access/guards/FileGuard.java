@@ -1,0 +1,199 @@
+package dev.hearth.access.guards;
+
+import dev.hearth.secrecy.UrlCredentials;
+import dev.hearth.spark.Forbidden;
+import dev.hearth.spark.hooks.Call;
+import dev.hearth.spark.hooks.Handler;
+import dev.hearth.spark.hooks.Hook;
+import dev.hearth.spark.hooks.SparkErrors;
+import dev.hearth.spark.hooks.inventory.AccessHooks;
+import java.io.File;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks each file that Hadoop is about to open, list, move or delete for a confined user. The
+ * paths in a request are checked much earlier. This is for those that a file names: a user can
+ * write a Delta log, a sink's log or a checkpoint by hand, and put any path into it.
+ */
+public final class FileGuard {
+  /**
+   * The Spark local property with a confined user's name. It must not start with "spark", or a
+   * session's conf of the same key would overwrite it.
+   */
+  public static final String PROPERTY = "hearth.confinedUser";
+
+  /** Says which folder lets a user at a place. */
+  public interface Reach {
+    Optional<String> folderOf(String user, String place);
+  }
+
+  private static final ThreadLocal<Boolean> AS_SERVER = ThreadLocal.withInitial(() -> false);
+
+  /** A task reads the footers of files on threads that it starts, which have no TaskContext. */
+  private static final ThreadLocal<WeakReference<@Nullable TaskContext>> TASK =
+      new InheritableThreadLocal<>();
+
+  /** Scratch folders of writes, streams and state stores. Only their maker knows the UUID. */
+  private static final Pattern SCRATCH =
+      Pattern.compile(
+          "/(\\.hearth|temporary|StateStoreId\\([^/]*)-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /** The methods of the local file system that touch no content. They also visit parents. */
+  private static final Set<String> HARMLESS =
+      Set.of("exists", "deprecatedGetFileStatus", "mkdirsWithOptionalPermission", "setPermission");
+
+  private final String homes;
+  private final Reach reach;
+
+  private final Supplier<@Nullable String> outsideTasks;
+
+  /**
+   * @param outsideTasks the confined user, if any, of a thread that works for no task
+   */
+  FileGuard(String homes, Reach reach, Supplier<@Nullable String> outsideTasks) {
+    this.homes = homes;
+    this.reach = reach;
+    this.outsideTasks = outsideTasks;
+  }
+
+  /** For work on paths that have been checked, or that come from the catalog. */
+  public static void asServer(IORunnable work) {
+    unchecked(
+        () -> {
+          work.run();
+          return work;
+        });
+  }
+
+  static void taskBegins() {
+    TASK.set(new WeakReference<>(TaskContext.get()));
+  }
+
+  private static <T> T unchecked(IOSupplier<T> work) {
+    boolean outer = AS_SERVER.get();
+    AS_SERVER.set(true);
+    try {
+      return work.get();
+    } catch (IOException e) {
+      throw SparkErrors.rethrow(e);
+    } finally {
+      AS_SERVER.set(outer);
+    }
+  }
+
+  /** A place as it is compared: a local path, or a URL. */
+  public static String place(URI uri) {
+    String path = uri.getPath().replaceFirst("(?<=.)/+$", "");
+    return uri.getScheme() == null || uri.getScheme().equals("file")
+        ? path
+        : uri.getScheme() + "://" + Objects.toString(uri.getAuthority(), "") + path;
+  }
+
+  /** Whether the place is the folder, or lies in it. */
+  public static boolean contains(String folder, String place) {
+    return place.startsWith(folder)
+        && (place.length() == folder.length() || place.charAt(folder.length()) == '/');
+  }
+
+  Map<Hook, Handler> handlers() {
+    return Map.of(
+        AccessHooks.LOCAL_FILE, this::checkLocal,
+        AccessHooks.FILE_SYSTEM, this::checkRemote);
+  }
+
+  private File checkLocal(Call call) throws IOException {
+    File file = call.proceed();
+    String user = user();
+    if (user != null && !reaches(user, file.getPath()) && !isHarmless()) {
+      throw refusal(file.getPath());
+    }
+    return file;
+  }
+
+  /**
+   * Other storage is checked in tasks, which ask for a file's system before they read it. The
+   * driver asks for that of a database or a warehouse too, without opening anything.
+   */
+  private FileSystem checkRemote(Call call) throws IOException {
+    String user = user();
+    if (user == null) {
+      return call.proceed();
+    }
+    // Setting a file system up may read the server's credentials.
+    FileSystem system = unchecked(call::<FileSystem>proceed);
+    if (task() != null && !"file".equals(system.getUri().getScheme())) {
+      String place = place(system.makeQualified(call.<Path>self()).toUri());
+      if (!reaches(user, place)) {
+        throw refusal(place);
+      }
+    }
+    return system;
+  }
+
+  private @Nullable String user() {
+    if (AS_SERVER.get()) {
+      return null;
+    }
+    TaskContext task = task();
+    return task == null ? outsideTasks.get() : task.getLocalProperty(PROPERTY);
+  }
+
+  /** A pool's thread outlives the task that happened to start it, and then works for others. */
+  private static @Nullable TaskContext task() {
+    TaskContext own = TaskContext.get();
+    WeakReference<@Nullable TaskContext> inherited = TASK.get();
+    TaskContext starter = inherited == null ? null : inherited.get();
+    return own == null && starter != null && !starter.isCompleted() ? starter : own;
+  }
+
+  private boolean reaches(String user, String place) throws IOException {
+    // Hadoop leaves dots in a path if they were encoded in its URI.
+    if ((place + "/").contains("/../")) {
+      return false;
+    }
+    if (SCRATCH.matcher(place).find()) {
+      return true;
+    }
+    Optional<String> folder = unchecked(() -> reach.folderOf(user, place));
+    // No confined user can make a link in a home, but somebody else may have.
+    return folder.isPresent()
+        && (!contains(homes, place) || contains(folder.get(), new File(place).getCanonicalPath()));
+  }
+
+  /** Looks at who asks. That is slow, but happens only for a file that is out of reach. */
+  private static boolean isHarmless() {
+    List<StackWalker.StackFrame> callers =
+        StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames
+                        .dropWhile(frame -> !frame.getMethodName().equals("pathToFile"))
+                        .limit(16)
+                        .toList());
+    // The second is for spark.checkpoint.dir, in which Spark names every file itself.
+    return HARMLESS.contains(callers.get(1).getMethodName())
+        || callers.stream()
+            .anyMatch(frame -> frame.getClassName().startsWith("org.apache.spark.rdd.Reliable"));
+  }
+
+  private static RuntimeException refusal(String place) {
+    return Forbidden.raise(
+        "reach " + Forbidden.quote(UrlCredentials.hiddenIn(place)),
+        "It lies neither in your home nor in the folder of a table that you have named.");
+  }
+}
