@@ -1,0 +1,1 @@
+"""With authentication on, a user without the role trusted reaches only what is theirs."""
