@@ -13,12 +13,13 @@ from statistics import median
 
 from bench import chart, crowd, partitions, records, report, session_python, starts
 from bench.data import Data
-from bench.engines import EARLIER, HEARTH, ROOT, TITLES, Engine
+from bench.engines import EARLIER, HEARTH, ROOT, TITLES, UNCONFINED, Engine
 from bench.results import Check, Results, Samples
 from bench.runner import Runner, progress
 from bench.workloads import COLD, FIRST, NEXT, REPEATED
 
 WORK = ROOT / "target" / "bench"
+HOMES = WORK / "homes"
 
 
 def main() -> int:
@@ -53,6 +54,13 @@ def _measure(options: argparse.Namespace) -> Results:
 
         engines = [engine(name, name, options.conf) for name in options.engines]
         earlier = [engine(EARLIER, EARLIER, (), options.earlier)] if options.earlier else []
+        unconfined = []
+        if options.confinement:
+            confs = [*options.conf, "hearth.confinement.enabled=false"]
+            unconfined = [engine(UNCONFINED, UNCONFINED, confs)]
+            for one in engines + unconfined:
+                if one.is_hearth:
+                    one.require_token(HOMES)
         if "launch" in chosen:
             _launch(results, engines, earlier, options.rounds or 3)
         if "records" in chosen:
@@ -64,8 +72,9 @@ def _measure(options: argparse.Namespace) -> Results:
             bare.stop()
         if set(chosen) - {"launch", "records"}:
             _start(results, engines, COLD.name in chosen)
-            runner = Runner(Data(WORK, options.rows), options.rounds)
-            _repeat(results, engines, earlier if HEARTH in options.engines else [], chosen, runner)
+            runner = Runner(Data(HOMES / "bench", options.rows), options.rounds)
+            targets = earlier + unconfined if HEARTH in options.engines else []
+            _repeat(results, engines, targets, chosen, runner)
             _singly(results, engines, options, runner)
     return results
 
@@ -108,23 +117,26 @@ def _start(results: Results, engines: list[Engine], timed: bool) -> None:
 def _repeat(
     results: Results,
     engines: list[Engine],
-    earlier: list[Engine],
+    targets: list[Engine],
     chosen: list[str],
     runner: Runner,
 ) -> None:
     workloads = [each for each in REPEATED if each.name in chosen]
     if workloads:
-        _start(results, earlier, timed=False)
+        _start(results, targets, timed=False)
     for workload in workloads:
         if workload is FIRST:
-            samples, results.leftovers = runner.first_and_leftovers(engines + earlier)
-            results.leftovers.pop(EARLIER, None)
+            samples, results.leftovers = runner.first_and_leftovers(engines + targets)
+            for engine in targets:
+                results.leftovers.pop(engine.name, None)
         else:
-            samples = runner.compare(workload, engines + earlier)
+            samples = runner.compare(workload, engines + targets)
         if before := samples.pop(EARLIER, None):
             results.checks.append(report.against_earlier(workload, samples[HEARTH], before))
+        if free := samples.pop(UNCONFINED, None):
+            results.checks.append(report.against_unconfined(workload, samples[HEARTH], free))
         results.samples[workload.name] = samples
-    for engine in earlier:
+    for engine in targets:
         engine.stop()
 
 
@@ -155,7 +167,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     workloads = ["launch", COLD.name, *(workload.name for workload in REPEATED)]
     workloads += ["crowd", "scale", "python", "partitions", "records"]
-    engines = [name for name in TITLES if name != EARLIER]
+    engines = [name for name in TITLES if name not in (EARLIER, UNCONFINED)]
     for flag, names in (("--engines", engines), ("--workloads", workloads)):
         parser.add_argument(
             flag, type=_some_of(names), default=names, help=f"some of {','.join(names)}"
@@ -176,6 +188,11 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         metavar="FOLDER",
         help="a checkout whose start and queries are the target",
+    )
+    parser.add_argument(
+        "--confinement",
+        action="store_true",
+        help="confine Hearth's user, and compare with a second Hearth that does not",
     )
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     return parser

@@ -1,8 +1,10 @@
 """Installs, starts and stops the servers that are compared."""
 
 import contextlib
+import hashlib
 import http.client
 import os
+import secrets
 import shlex
 import signal
 import socket
@@ -24,12 +26,15 @@ NEWEST_SPARK = "spark-4.3.0"
 SAIL = "sail"
 EARLIER = "earlier"
 """The Hearth of another checkout. It sets targets, and has no column of its own."""
+UNCONFINED = "unconfined"
+"""Hearth with a token, and confinement off. It sets targets too."""
 TITLES = {
     HEARTH: "Hearth",
     NEWEST_SPARK: "Spark 4.3.0",
     SAIL: "Sail",
     SAME_SPARK: "Spark 4.2.0",
     EARLIER: "The earlier checkout",
+    UNCONFINED: "Hearth without confinement",
 }
 PACKAGES_CONF = "spark.hearth.python.packages"
 
@@ -59,7 +64,7 @@ class Engine:
     ) -> None:
         self.name = name
         self.folder = folder
-        self.is_hearth = name in (HEARTH, EARLIER)
+        self.is_hearth = name in (HEARTH, EARLIER, UNCONFINED)
         self._port, self._admin_port = _free_port(), _free_port()
         self._log = folder / "server.log"
         folder.mkdir(parents=True)
@@ -67,6 +72,18 @@ class Engine:
             self._hearth(checkout, hearth_confs) if self.is_hearth else _peer(name, self._port)
         )
         self._child: subprocess.Popen[bytes] | None = None
+        self._token: str | None = None
+
+    def require_token(self, homes: Path) -> None:
+        """Turns authentication on, with a gateway's token, whose users are confined by default."""
+        self._token = secrets.token_urlsafe()
+        digest = hashlib.sha256(self._token.encode()).hexdigest()
+        tokens = self.folder / "tokens"
+        tokens.write_text(f"hearth-tokens 1\nsha256:{digest} gateway never bench\n")
+        self._variables |= {
+            "HEARTH_AUTH_TOKENS_FILE": str(tokens),
+            "HEARTH_FILES_HOMES": str(homes),
+        }
 
     def start(self) -> float:
         """Starts it anew, and returns the milliseconds from launch to ready."""
@@ -89,6 +106,9 @@ class Engine:
         raise SystemExit(f"{TITLES[self.name]} did not start. See {self._log}")
 
     def url(self, user: str = "bench") -> str:
+        if self._token:
+            # Without TLS, PySpark sends a token only to this name.
+            return f"sc://localhost:{self._port}/;user_id={user};token={self._token}"
         return f"sc://127.0.0.1:{self._port}/;user_id={user}"
 
     @contextlib.contextmanager

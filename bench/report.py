@@ -50,6 +50,17 @@ def against_earlier(workload: Repeated, ours: Samples, earlier: Samples) -> Chec
     return Check(workload.title, now, f"≤ {times}the earlier checkout's {before}", met)
 
 
+def against_unconfined(workload: Repeated, ours: Samples, free: Samples) -> Check:
+    """Confinement may add 5 ms where a worker starts, and 5% to any other query."""
+    now, before = (one.verdict or f"{one.whole:,.1f} ms" for one in (ours, free))
+    starts = workload.name in ("first", "packages", "changed")
+    met = not (ours.verdict or free.verdict) and ours.whole <= (
+        free.whole + 5 if starts else 1.05 * free.whole
+    )
+    margin = "5 ms" if starts else "5%"
+    return Check(f"Confined: {workload.title}", now, f"≤ {margin} over {before} unconfined", met)
+
+
 def _whole(results: Results) -> str:
     rows = []
     for workload in _measured(results):
