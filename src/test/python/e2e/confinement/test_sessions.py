@@ -50,7 +50,9 @@ def test_a_clone_is_confined(spark):
 @pytest.mark.timeout(300)
 def test_a_session_from_before_confinement_comes_back_without_its_powers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("upgrade")
-    site = Site(folder, "--conf=hearth.confinement.enabled=false")
+    # Spark rewrites this setting, which makes it look like one of the session's own.
+    rewritten = "--conf=spark.executor.extraJavaOptions=-Da=b"
+    site = Site(folder, rewritten, "--conf=hearth.confinement.enabled=false")
     try:
         spark = site.session("ada", "user")
         assert not is_confined(spark)

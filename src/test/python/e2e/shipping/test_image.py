@@ -67,7 +67,7 @@ def test_it_runs_java_25_locked_down_and_logs_no_error(engine, container, spark)
         return os.getuid(), int(capabilities, 16), bool(os.statvfs("/").f_flag & os.ST_RDONLY)
 
     assert in_worker(spark, look) == [10001, 0, True]
-    assert ' version "25' in engine.attempt("exec", NAME, "java", "-version").stderr
+    assert ' version "25' in engine.attempt("exec", NAME, "/opt/java/bin/java", "-version").stderr
     status = f"{container.admin_url}/api/v1/status"
     assert requests.get(status, timeout=20).status_code == 401
     admin = bearer(token_in(engine(*manual.command("docker exec"))))

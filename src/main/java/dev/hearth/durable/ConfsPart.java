@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.classic.SparkSession;
@@ -63,6 +64,9 @@ final class ConfsPart implements Part<Optional<String>> {
         }
       }
     }
+    // What a confined user cannot write, the server has, and will again.
+    ConfinedUser.of(session.holder().session())
+        .ifPresent(user -> own.keySet().removeIf(key -> !user.maySet(key, null)));
     return own;
   }
 
@@ -79,7 +83,7 @@ final class ConfsPart implements Part<Optional<String>> {
     for (StoredEntry entry : stored) {
       if (confined.isEmpty() || confined.get().maySet(entry.name(), valueOf(entry))) {
         allowed.add(entry);
-      } else {
+      } else if (!Objects.equals(valueOf(entry), settings(session).get(entry.name()))) {
         dropped.fire(new ConfDropped(session, entry.name()));
       }
     }
