@@ -61,6 +61,11 @@ public final class ConfinedUser {
     return HomePaths.inside(home.toString(), text);
   }
 
+  /** Like {@link #path}, for a place that is to be written. */
+  public String pathToWrite(String text) {
+    return path(text);
+  }
+
   /** The value to write into a conf. Refuses what the user may not set. */
   public String conf(String key, String value) {
     return confs.value(this, key, value);

@@ -1,6 +1,7 @@
 package dev.hearth.durable.store;
 
 import com.google.common.hash.Hashing;
+import dev.hearth.store.DamagedRecord;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,7 +27,7 @@ final class LargeValues {
     this.root = root;
   }
 
-  static void sync(Path path) throws IOException {
+  private static void sync(Path path) throws IOException {
     try (FileChannel channel = FileChannel.open(path)) {
       channel.force(true);
     }

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.store.DamagedRecord;
+import dev.hearth.store.Database;
+import dev.hearth.store.StoreKey;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,6 +29,24 @@ import org.jspecify.annotations.Nullable;
  * not write one record from two threads at once.
  */
 public final class SessionStore implements AutoCloseable {
+  static final Database.Format FORMAT =
+      new Database.Format(
+          1,
+          List.of(
+              "CREATE TABLE key_check (sealed BLOB NOT NULL)",
+              """
+          CREATE TABLE sessions (
+            server_id TEXT PRIMARY KEY, user_id TEXT NOT NULL, session_id TEXT NOT NULL,
+            started INTEGER NOT NULL, accessed INTEGER NOT NULL, sealed_count BLOB,
+            UNIQUE (user_id, session_id))""",
+              """
+          CREATE TABLE entries (
+            position INTEGER PRIMARY KEY,
+            server_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+            kind TEXT NOT NULL, name TEXT NOT NULL, file TEXT, sealed BLOB,
+            UNIQUE (server_id, kind, name))"""),
+          "end the stored sessions");
+
   private static final int LARGEST_ROW = 256 << 10;
   private static final String ONE_ENTRY = " WHERE server_id = ? AND kind = ? AND name = ?";
 

@@ -4,6 +4,9 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.hearth.common.StartFailure;
+import dev.hearth.store.DamagedRecord;
+import dev.hearth.store.Database;
+import dev.hearth.store.StoreKey;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -96,7 +99,7 @@ public final class StoreFolder implements AutoCloseable {
           path);
     }
     boolean usedBefore = Files.exists(file) || Files.exists(path.resolve("values"));
-    Database database = new Database(file);
+    Database database = new Database(file, SessionStore.FORMAT);
     if (usedBefore && database.isNew()) {
       LOG.warn("{} was empty or missing, so any sessions that it held are lost.", file);
     }

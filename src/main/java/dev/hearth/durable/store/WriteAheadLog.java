@@ -1,5 +1,6 @@
 package dev.hearth.durable.store;
 
+import dev.hearth.store.Database;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,9 +11,6 @@ import java.nio.file.Path;
  * silently drops a frame that is incomplete, with the rest of its transaction.
  */
 final class WriteAheadLog {
-  /** SQLite trims a longer log to exactly this size, through a frame that it no longer needs. */
-  static final int TRIMMED_BYTES = 1 << 20;
-
   private static final int HEADER_BYTES = 32;
   private static final int PAGE_SIZE_OFFSET = 8;
   private static final int FRAME_HEADER_BYTES = 24;
@@ -22,7 +20,8 @@ final class WriteAheadLog {
   /** A log that was cut exactly between two frames cannot be told from a whole one. */
   static boolean isCutShort(Path log) throws IOException {
     long size = log.toFile().length();
-    if (size == 0 || size == TRIMMED_BYTES) {
+    // A trimmed log ends in the middle of a frame that it no longer needs.
+    if (size == 0 || size == Database.TRIMMED_LOG_BYTES) {
       return false;
     }
     if (size < HEADER_BYTES) {

@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.hearth.common.SessionId;
 import dev.hearth.common.StartFailure;
 import dev.hearth.durable.store.SessionStore.Place;
+import dev.hearth.store.DamagedRecord;
+import dev.hearth.store.Database;
+import dev.hearth.store.StoreKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -88,7 +91,7 @@ class SessionStoreTest {
   @Test
   void aFullDiskRefusesAllOfAWriteAndKeepsWhatWasStored() throws IOException {
     store.close();
-    Database database = new Database(path.resolve("sessions.db"));
+    Database database = new Database(path.resolve("sessions.db"), SessionStore.FORMAT);
     store =
         new SessionStore(
             database, StoreKey.read(path.resolve("key")), new LargeValues(path.resolve("values")));
@@ -171,7 +174,7 @@ class SessionStoreTest {
 
   private void tamper(String sql) throws IOException {
     store.close();
-    try (Database database = new Database(path.resolve("sessions.db"))) {
+    try (Database database = new Database(path.resolve("sessions.db"), SessionStore.FORMAT)) {
       database.run(sql);
     }
   }

@@ -1,4 +1,4 @@
-package dev.hearth.durable.store;
+package dev.hearth.store;
 
 import dev.hearth.common.StartFailure;
 import java.io.IOException;
@@ -14,55 +14,48 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.JDBC;
 import org.sqlite.SQLiteErrorCode;
 
-/** The SQLite file, through one connection. A transaction is on disk when it returns. */
-final class Database implements AutoCloseable {
-  private static final int VERSION = 1;
+/** A SQLite file, through one connection. A transaction is on disk when it returns. */
+public final class Database implements AutoCloseable {
+  /** SQLite trims a longer log of recent changes to exactly this size. */
+  public static final int TRIMMED_LOG_BYTES = 1 << 20;
 
   private static final List<String> SETTINGS =
       List.of(
           "journal_mode = WAL",
           "synchronous = FULL",
           "wal_autocheckpoint = 128",
-          "journal_size_limit = " + WriteAheadLog.TRIMMED_BYTES,
+          "journal_size_limit = " + TRIMMED_LOG_BYTES,
           "secure_delete = ON",
           "temp_store = MEMORY",
           "foreign_keys = ON");
 
-  private static final List<String> SCHEMA =
-      List.of(
-          "CREATE TABLE key_check (sealed BLOB NOT NULL)",
-          """
-          CREATE TABLE sessions (
-            server_id TEXT PRIMARY KEY, user_id TEXT NOT NULL, session_id TEXT NOT NULL,
-            started INTEGER NOT NULL, accessed INTEGER NOT NULL, sealed_count BLOB,
-            UNIQUE (user_id, session_id))""",
-          """
-          CREATE TABLE entries (
-            position INTEGER PRIMARY KEY,
-            server_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
-            kind TEXT NOT NULL, name TEXT NOT NULL, file TEXT, sealed BLOB,
-            UNIQUE (server_id, kind, name))""",
-          "PRAGMA user_version = " + VERSION);
+  /**
+   * What a file holds.
+   *
+   * @param schema the statements that set up a new file
+   * @param effectOfDeleting completes "delete its folder to ..." in the line that stops a start
+   */
+  public record Format(int version, List<String> schema, String effectOfDeleting) {}
 
-  interface RowReader<T> {
+  public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
   }
 
-  interface Steps {
+  public interface Steps {
     void run() throws IOException;
   }
 
   private final Connection connection;
   private final boolean isNew;
 
-  Database(Path file) throws IOException {
+  public Database(Path file, Format format) throws IOException {
     try {
       connection = JDBC.createConnection("jdbc:sqlite:" + file.toUri(), new Properties());
     } catch (SQLException e) {
       throw failure(e);
     }
     try {
-      isNew = prepare(file) == 0;
+      isNew = prepare(file, format) == 0;
     } catch (IOException | StartFailure e) {
       close();
       throw e;
@@ -70,20 +63,20 @@ final class Database implements AutoCloseable {
   }
 
   /** Whether the file was missing or held no tables when it was opened. */
-  boolean isNew() {
+  public boolean isNew() {
     return isNew;
   }
 
   /** Returns the format version that the file had. */
-  private int prepare(Path file) throws IOException {
+  private int prepare(Path file, Format format) throws IOException {
     // Keeps the WAL index in memory instead of a mapped file, which a full disk or a network volume
     // would break.
     run("PRAGMA locking_mode = EXCLUSIVE");
     int version = query("PRAGMA user_version", row -> row.getInt(1)).get(0);
-    if (version > VERSION) {
+    if (version > format.version()) {
       throw new StartFailure(
-          "%s has format version %d, and this Hearth reads %d. Run the newer Hearth that wrote it, or delete its folder to end the stored sessions."
-              .formatted(file, version, VERSION));
+          "%s has format version %d, and this Hearth reads %d. Run the newer Hearth that wrote it, or delete its folder to %s."
+              .formatted(file, version, format.version(), format.effectOfDeleting()));
     }
     if (version == 0) {
       run("PRAGMA auto_vacuum = FULL");
@@ -94,15 +87,16 @@ final class Database implements AutoCloseable {
     if (version == 0) {
       transaction(
           () -> {
-            for (String statement : SCHEMA) {
+            for (String statement : format.schema()) {
               run(statement);
             }
+            run("PRAGMA user_version = " + format.version());
           });
     }
     return version;
   }
 
-  synchronized void transaction(Steps steps) throws IOException {
+  public synchronized void transaction(Steps steps) throws IOException {
     run("BEGIN IMMEDIATE");
     try {
       steps.run();
@@ -117,7 +111,7 @@ final class Database implements AutoCloseable {
     }
   }
 
-  synchronized void run(String sql, @Nullable Object... arguments) throws IOException {
+  public synchronized void run(String sql, @Nullable Object... arguments) throws IOException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       bind(statement, arguments);
       statement.execute();
@@ -126,8 +120,8 @@ final class Database implements AutoCloseable {
     }
   }
 
-  synchronized <T> List<T> query(String sql, RowReader<T> reader, @Nullable Object... arguments)
-      throws IOException {
+  public synchronized <T> List<T> query(
+      String sql, RowReader<T> reader, @Nullable Object... arguments) throws IOException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       bind(statement, arguments);
       List<T> found = new ArrayList<>();

@@ -1,4 +1,4 @@
-package dev.hearth.durable.store;
+package dev.hearth.store;
 
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class DamagedRecord extends IOException {
   private static final long serialVersionUID = 1L;
 
-  DamagedRecord(String what, @Nullable Throwable cause) {
+  public DamagedRecord(String what, @Nullable Throwable cause) {
     super(what, cause);
   }
 }

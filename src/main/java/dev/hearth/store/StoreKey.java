@@ -1,4 +1,4 @@
-package dev.hearth.durable.store;
+package dev.hearth.store;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,6 +13,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -21,10 +22,10 @@ import java.util.Objects;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /**
- * Encrypts values of any size. Each value's place (session, kind and name) is authenticated with
+ * Encrypts values of any size. Each value's place (such as its kind and name) is authenticated with
  * it, so a value that is moved elsewhere does not decrypt.
  */
-final class StoreKey {
+public final class StoreKey {
   private static final int BYTES = 32;
   private static final int LARGEST_FILE = 4096;
   private static final int SEGMENT = 16 << 10;
@@ -43,7 +44,7 @@ final class StoreKey {
   /**
    * The key is the file's content without surrounding white space, which editors tend to change.
    */
-  static StoreKey read(Path file) throws IOException {
+  public static StoreKey read(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] content = in.readNBytes(LARGEST_FILE + 1);
       String secret = new String(content, ISO_8859_1).strip();
@@ -56,16 +57,16 @@ final class StoreKey {
     }
   }
 
-  static void create(Path file) throws IOException {
+  public static void create(Path file) throws IOException {
     Path folder = Objects.requireNonNull(file.getParent());
     Path draft = Files.createTempFile(folder, "key", null); // Only its owner can read it.
     Files.writeString(draft, Base64.getEncoder().encodeToString(Random.randBytes(BYTES)) + "\n");
-    LargeValues.sync(draft);
+    sync(draft);
     Files.move(draft, file, ATOMIC_MOVE);
-    LargeValues.sync(folder);
+    sync(folder);
   }
 
-  OutputStream encrypt(OutputStream out, String... place) throws IOException {
+  public OutputStream encrypt(OutputStream out, String... place) throws IOException {
     try {
       return cipher.newEncryptingStream(out, digest(place));
     } catch (GeneralSecurityException e) {
@@ -73,7 +74,7 @@ final class StoreKey {
     }
   }
 
-  byte[] encrypt(String text, String... place) throws IOException {
+  public byte[] encrypt(String text, String... place) throws IOException {
     ByteArrayOutputStream sealed = new ByteArrayOutputStream();
     try (OutputStream out = encrypt(sealed, place)) {
       out.write(text.getBytes(UTF_8));
@@ -82,7 +83,7 @@ final class StoreKey {
   }
 
   /** The stream throws {@link DamagedRecord} rather than return a corrupted byte. */
-  InputStream decrypt(InputStream in, String... place) throws IOException {
+  public InputStream decrypt(InputStream in, String... place) throws IOException {
     try {
       return new ProxyInputStream(cipher.newDecryptingStream(in, digest(place))) {
         @Override
@@ -92,6 +93,12 @@ final class StoreKey {
       };
     } catch (GeneralSecurityException e) {
       throw new IOException(e);
+    }
+  }
+
+  private static void sync(Path path) throws IOException {
+    try (FileChannel channel = FileChannel.open(path)) {
+      channel.force(true);
     }
   }
 
