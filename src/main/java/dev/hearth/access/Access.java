@@ -4,6 +4,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.MapMaker;
+import dev.hearth.access.guards.FileGuard;
 import dev.hearth.audit.AuditLog;
 import dev.hearth.auth.AccessMode;
 import dev.hearth.auth.Caller;
@@ -11,6 +12,8 @@ import dev.hearth.auth.Permission;
 import dev.hearth.auth.gate.Authenticator;
 import dev.hearth.common.ErrorCondition;
 import dev.hearth.common.SessionId;
+import dev.hearth.rights.Actor;
+import dev.hearth.rights.Rights;
 import dev.hearth.session.Session;
 import dev.hearth.session.SessionOpened;
 import dev.hearth.session.Sessions;
@@ -21,8 +24,10 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Collections;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.CurrentUserContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +50,7 @@ public final class Access {
   private final Sessions sessions;
   private final Homes homes;
   private final AuditLog audit;
+  private final Rights rights;
 
   private final Set<Session> trusted =
       Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
@@ -59,8 +65,11 @@ public final class Access {
       Sessions sessions,
       Homes homes,
       AuditLog audit,
+      Rights rights,
+      Locations locations,
       Confs confs,
       RequestCheck requests) {
+    this.rights = rights;
     this.config = config;
     this.authenticator = authenticator;
     this.prerequisites = prerequisites;
@@ -71,7 +80,10 @@ public final class Access {
         CacheBuilder.newBuilder()
             .weakValues()
             .build(
-                CacheLoader.from(name -> new ConfinedUser(name, homes.of(name), confs, requests)));
+                CacheLoader.from(
+                    name ->
+                        new ConfinedUser(
+                            name, homes.of(name), rights, locations, confs, requests)));
   }
 
   /** Whether a user without the role trusted is confined now. */
@@ -82,6 +94,24 @@ public final class Access {
   /** Whether that can come to be. The first token turns authentication on in a running server. */
   public boolean isPossible() {
     return config.enabled() && authenticator.mode() != AccessMode.DISABLED;
+  }
+
+  /** Whom this thread works for. One who is not confined has an admin's rights, and all others. */
+  public Actor actor() {
+    return confinedUser()
+        .map(ConfinedUser::actor)
+        .orElseGet(() -> rights.actor(CurrentUserContext.getCurrentUserOrEmpty(), true));
+  }
+
+  /** The confined user, if any, whom this thread of the driver works for. */
+  public Optional<ConfinedUser> confinedUser() {
+    return FileGuard.userOfThread().map(this::named);
+  }
+
+  /** Whether the call that this thread serves came with this user's token of an admin. */
+  public boolean isCalledByAdmin(String user) {
+    Caller caller = CALLER.get();
+    return caller != null && caller.isAdminAs(user);
   }
 
   public ConfinedUser named(String user) {

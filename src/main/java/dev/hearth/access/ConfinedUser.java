@@ -2,13 +2,19 @@ package dev.hearth.access;
 
 import com.google.common.collect.MapMaker;
 import dev.hearth.access.guards.FileGuard;
+import dev.hearth.rights.Actor;
+import dev.hearth.rights.Privilege;
+import dev.hearth.rights.Rights;
 import dev.hearth.spark.Forbidden;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.artifact.ArtifactManager;
 import org.apache.spark.sql.connect.service.SessionHolder;
@@ -18,6 +24,9 @@ import org.sparkproject.connect.protobuf.Message;
 
 /** A user who is confined. All of that user's confined sessions share it. */
 public final class ConfinedUser {
+  /** The Spark local property that is set while the user works with an admin's token. */
+  public static final String AS_ADMIN = "hearth.asAdmin";
+
   /**
    * By each session's artifacts, which it shares with the clones that Spark makes of it. An entry
    * outlives its session, because so may a request.
@@ -27,11 +36,21 @@ public final class ConfinedUser {
 
   private final String name;
   private final Path home;
+  private final Rights rights;
+  private final Locations locations;
   private final Confs confs;
   private final RequestCheck requests;
   private final Set<String> tableFolders = ConcurrentHashMap.newKeySet();
 
-  ConfinedUser(String name, Path home, Confs confs, RequestCheck requests) {
+  ConfinedUser(
+      String name,
+      Path home,
+      Rights rights,
+      Locations locations,
+      Confs confs,
+      RequestCheck requests) {
+    this.rights = rights;
+    this.locations = locations;
     this.name = name;
     this.home = home;
     this.confs = confs;
@@ -56,14 +75,31 @@ public final class ConfinedUser {
     return home;
   }
 
-  /** The path to use for one that the user has written. Refuses it if it leads out of the home. */
-  public String path(String text) {
-    return HomePaths.inside(home.toString(), text);
+  /** The user with the groups of this moment, and the role of this thread's request. */
+  public Actor actor() {
+    String admin = SparkContext$.MODULE$.getActive().get().getLocalProperty(AS_ADMIN);
+    return rights.actor(name, name.equals(admin));
   }
 
-  /** Like {@link #path}, for a place that is to be written. */
+  /** The home, and the locations on which the user has READ FILES or WRITE FILES now. */
+  public List<String> folders(Privilege privilege) {
+    return Stream.concat(Stream.of(home.toString()), locations.grantedTo(name, privilege).stream())
+        .toList();
+  }
+
+  /** The path to use for one that the user has given. Refuses it unless the user may read there. */
+  public String pathToRead(String text) {
+    return HomePaths.inside(this, Privilege.READ_FILES, text);
+  }
+
   public String pathToWrite(String text) {
-    return path(text);
+    return HomePaths.inside(this, Privilege.WRITE_FILES, text);
+  }
+
+  /** For a place that is both written and read, such as a checkpoint or a table's folder. */
+  public String path(String text) {
+    var unused = pathToRead(text);
+    return pathToWrite(text);
   }
 
   /** The value to write into a conf. Refuses what the user may not set. */

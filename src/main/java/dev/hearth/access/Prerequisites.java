@@ -1,5 +1,6 @@
 package dev.hearth.access;
 
+import com.google.common.base.Splitter;
 import dev.hearth.audit.AuditConfig;
 import dev.hearth.auth.AuthConfig;
 import dev.hearth.auth.tls.TlsConfig;
@@ -14,7 +15,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.spark.SparkEnv;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+import scala.Tuple2;
 
 /**
  * What confinement needs of the machine and of the settings. If something is missing, a server with
@@ -30,6 +35,10 @@ public final class Prerequisites {
           "spark.sql.analyzer.singlePassResolver.dualRunWithLegacy",
           "spark.python.unix.domain.socket.enabled");
 
+  private static final Pattern SPARKS_FOLDER =
+      Pattern.compile(
+          "spark\\.(sql\\.warehouse\\.dir|(local|checkpoint|eventLog)\\.dir|sql\\.catalog\\..*\\.warehouse)");
+
   private static final String AUTHENTICATE = "spark.authenticate";
 
   private final Provider<WorkerPython> python;
@@ -43,12 +52,13 @@ public final class Prerequisites {
       ServerConfig server,
       AuthConfig auth,
       TlsConfig tls,
-      AuditConfig audit) {
+      AuditConfig audit,
+      @ConfigProperty(name = "hearth.sessions.key-file") Optional<Path> keyFile) {
     this.python = python;
     this.homes = homes;
     secrets.add(server.dataDir());
     secrets.add(Path.of("config"));
-    Stream.of(auth.tokensFile(), tls.key(), audit.file())
+    Stream.of(auth.tokensFile(), tls.key(), audit.file(), keyFile)
         .flatMap(Optional::stream)
         .forEach(secrets::add);
   }
@@ -72,6 +82,24 @@ public final class Prerequisites {
     if (inForce && problem.isPresent()) {
       throw new StartFailure(problem.get());
     }
+  }
+
+  /** What no location may open: the server's secrets, stores, tables, programs and processes. */
+  List<String> serversPlaces() {
+    List<String> all =
+        new ArrayList<>(List.of("/proc", "/sys", "/dev", "/etc", "/usr", "/run/secrets"));
+    secrets.forEach(path -> all.add(path.toString()));
+    all.add(homes.root().toString());
+    all.addAll(python.get().confinement().readable());
+    Stream.of("java.io.tmpdir", "java.home", "java.class.path")
+        .map(System::getProperty)
+        .forEach(path -> all.add(path.replaceFirst("[^/]*\\.jar(:.*)?$", ".")));
+    for (Tuple2<String, String> conf : SparkEnv.get().conf().getAll()) {
+      if (SPARKS_FOLDER.matcher(conf._1()).matches()) {
+        all.addAll(Splitter.on(',').trimResults().omitEmptyStrings().splitToList(conf._2()));
+      }
+    }
+    return all;
   }
 
   void require() {

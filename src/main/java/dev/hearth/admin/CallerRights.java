@@ -1,5 +1,7 @@
 package dev.hearth.admin;
 
+import dev.hearth.rights.Actor;
+import dev.hearth.rights.Rights;
 import io.quarkus.security.identity.SecurityIdentity;
 import jakarta.inject.Singleton;
 
@@ -8,7 +10,10 @@ import jakarta.inject.Singleton;
 public class CallerRights {
   private final SecurityIdentity identity;
 
-  CallerRights(SecurityIdentity identity) {
+  private final Rights rights;
+
+  CallerRights(SecurityIdentity identity, Rights rights) {
+    this.rights = rights;
     this.identity = identity;
   }
 
@@ -25,6 +30,11 @@ public class CallerRights {
   /** Whether the caller is only a viewer, with neither the role user nor admin. */
   public boolean onlyViews() {
     return !controls(name());
+  }
+
+  /** The caller, for asking {@link Rights}. */
+  public Actor actor() {
+    return rights.actor(name(), identity.hasRole("admin"));
   }
 
   private String name() {

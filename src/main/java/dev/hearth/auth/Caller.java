@@ -2,6 +2,7 @@ package dev.hearth.auth;
 
 import com.google.common.collect.Sets;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -13,7 +14,14 @@ public final class Caller {
   private final String name;
   private final Set<Role> roles;
 
+  private final Optional<Set<String>> groups;
+
   public Caller(String name, Set<Role> roles) {
+    this(name, roles, Optional.empty());
+  }
+
+  public Caller(String name, Set<Role> roles, Optional<Set<String>> groups) {
+    this.groups = groups.map(Set::copyOf);
     this.name = name;
     this.roles =
         Set.copyOf(roles.contains(Role.TRUSTED) ? Sets.union(roles, Set.of(Role.USER)) : roles);
@@ -26,6 +34,16 @@ public final class Caller {
 
   public String name() {
     return name;
+  }
+
+  /** The groups of an OIDC token. Empty for any other credential. */
+  public Optional<Set<String>> groups() {
+    return groups;
+  }
+
+  /** A gateway's role admin is its own, and does not pass to the users that it states. */
+  public boolean isAdminAs(String user) {
+    return roles.contains(Role.ADMIN) && name.equals(user);
   }
 
   public boolean may(Permission permission) {

@@ -28,6 +28,17 @@ public final class Forbidden {
         SparkErrors.of(ErrorCondition.INSUFFICIENT_PERMISSIONS, text, Map.of(ACTION, action)));
   }
 
+  /**
+   * Like {@link #raise}, for a right that can be granted.
+   *
+   * @param remedy a sentence on who can allow it, and how
+   */
+  public static RuntimeException lacking(String who, String action, String remedy) {
+    String text = "Refused, because %s may not %s. %s".formatted(who, action, remedy);
+    throw SparkErrors.rethrow(
+        SparkErrors.of(ErrorCondition.INSUFFICIENT_PERMISSIONS, text, Map.of(ACTION, action)));
+  }
+
   /** A user's word, as it may stand in an action. */
   public static String quote(String text) {
     return "'" + SafeText.cut(text, 200) + "'";

@@ -46,6 +46,10 @@ public final class ConfinedRequests implements RequestScope, HiddenConfs {
           if (request.message() instanceof ConfigRequest config) {
             config.getOperation().getGet().getKeysList().forEach(confs::checkRead);
           }
+          // Threads that the request starts, such as a stream's, keep this.
+          spark
+              .sparkContext()
+              .setLocalProperty(ConfinedUser.AS_ADMIN, access.isCalledByAdmin(user) ? user : null);
           return within(spark.sparkContext(), user, work);
         });
   }

@@ -22,8 +22,10 @@ import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkContext$;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.OptionConverters;
 
 /**
  * Checks each file that Hadoop is about to open, list, move or delete for a confined user. The
@@ -78,6 +80,13 @@ public final class FileGuard {
           work.run();
           return work;
         });
+  }
+
+  /** The confined user of a thread of the driver, unless it works {@link #asServer}. */
+  public static Optional<String> userOfThread() {
+    return OptionConverters.toJava(SparkContext$.MODULE$.getActive())
+        .filter(context -> !AS_SERVER.get())
+        .map(context -> context.getLocalProperty(PROPERTY));
   }
 
   static void taskBegins() {

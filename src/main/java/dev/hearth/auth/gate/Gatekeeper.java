@@ -11,6 +11,7 @@ import dev.hearth.engine.ServerConfig;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.smallrye.mutiny.Uni;
+import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 
@@ -22,13 +23,16 @@ class Gatekeeper {
   private final AuditLog audit;
   private final MeterRegistry meters;
   private final String boundHost;
+  private final Event<CallerAdmitted> admissions;
 
   Gatekeeper(
       Authenticator authenticator,
       CallbackCredentials callbacks,
       AuditLog audit,
       MeterRegistry meters,
+      Event<CallerAdmitted> admissions,
       ServerConfig server) {
+    this.admissions = admissions;
     this.authenticator = authenticator;
     this.callbacks = callbacks;
     this.audit = audit;
@@ -58,6 +62,7 @@ class Gatekeeper {
               if (!caller.may(permission)) {
                 throw AccessDeniedException.missingRole(caller, permission);
               }
+              admissions.fire(new CallerAdmitted(caller));
             });
   }
 

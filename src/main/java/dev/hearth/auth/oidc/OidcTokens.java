@@ -13,6 +13,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -90,6 +91,6 @@ public class OidcTokens {
     }
     Set<String> groups = new HashSet<>(identity.getRoles());
     settings.roleClaims().forEach(claim -> claims.scopesIn(claim.strip()).forEach(groups::add));
-    return new Caller(user, roles.rolesOf(groups));
+    return new Caller(user, roles.rolesOf(groups), Optional.of(groups));
   }
 }
