@@ -14,6 +14,7 @@ import dev.hearth.common.ErrorCondition;
 import dev.hearth.common.SessionId;
 import dev.hearth.rights.Actor;
 import dev.hearth.rights.Rights;
+import dev.hearth.rights.Securable;
 import dev.hearth.session.Session;
 import dev.hearth.session.SessionOpened;
 import dev.hearth.session.Sessions;
@@ -51,6 +52,7 @@ public final class Access {
   private final Homes homes;
   private final AuditLog audit;
   private final Rights rights;
+  private final Locations locations;
 
   private final Set<Session> trusted =
       Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
@@ -70,6 +72,7 @@ public final class Access {
       Confs confs,
       RequestCheck requests) {
     this.rights = rights;
+    this.locations = locations;
     this.config = config;
     this.authenticator = authenticator;
     this.prerequisites = prerequisites;
@@ -116,6 +119,13 @@ public final class Access {
 
   public ConfinedUser named(String user) {
     return users.getUnchecked(user);
+  }
+
+  /**
+   * For a table that is gone. A later one of its name must not lead to the files that it has left.
+   */
+  public void closeFoldersOf(Securable table) {
+    users.asMap().values().forEach(user -> user.opened().close(table, locations::isServers));
   }
 
   /** The request as it is to run. Refuses what its caller may not ask for. */

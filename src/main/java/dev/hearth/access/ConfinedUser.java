@@ -2,30 +2,26 @@ package dev.hearth.access;
 
 import com.google.common.collect.MapMaker;
 import dev.hearth.access.guards.FileGuard;
+import dev.hearth.access.guards.Reached;
 import dev.hearth.rights.Actor;
 import dev.hearth.rights.Privilege;
 import dev.hearth.rights.Rights;
-import dev.hearth.spark.Forbidden;
+import dev.hearth.rights.Securable;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.artifact.ArtifactManager;
 import org.apache.spark.sql.connect.service.SessionHolder;
-import org.apache.spark.sql.execution.streaming.runtime.StreamExecution;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.connect.protobuf.Message;
 
 /** A user who is confined. All of that user's confined sessions share it. */
 public final class ConfinedUser {
-  /** The Spark local property that is set while the user works with an admin's token. */
-  public static final String AS_ADMIN = "hearth.asAdmin";
 
   /**
    * By each session's artifacts, which it shares with the clones that Spark makes of it. An entry
@@ -40,7 +36,7 @@ public final class ConfinedUser {
   private final Locations locations;
   private final Confs confs;
   private final RequestCheck requests;
-  private final Set<String> tableFolders = ConcurrentHashMap.newKeySet();
+  private final OpenedFolders opened = new OpenedFolders();
 
   ConfinedUser(
       String name,
@@ -77,7 +73,7 @@ public final class ConfinedUser {
 
   /** The user with the groups of this moment, and the role of this thread's request. */
   public Actor actor() {
-    String admin = SparkContext$.MODULE$.getActive().get().getLocalProperty(AS_ADMIN);
+    String admin = SparkContext$.MODULE$.getActive().get().getLocalProperty(FileGuard.AS_ADMIN);
     return rights.actor(name, name.equals(admin));
   }
 
@@ -121,33 +117,99 @@ public final class ConfinedUser {
     return requests.checked(this, message);
   }
 
-  /** Spark stops a stream whose id a new one has, and a checkpoint can be given any id. */
-  public static void checkRestart(SparkSession session, UUID stream) {
-    StreamExecution running = session.sharedState().activeStreamingQueries().get(stream);
-    if (running != null
-        && of(session).isPresent()
-        && !of(session).equals(of(running.sparkSession()))) {
-      throw Forbidden.raise("replace a stream that is another user's, or not confined", "");
-    }
+  public OpenedFolders opened() {
+    return opened;
   }
 
-  /** Lets the JVM read and write a folder of a table that this user has named. */
-  public void open(String folder) {
-    if (folderOf(folder).isEmpty()) {
-      tableFolders.add(folder);
-    }
-  }
-
-  /** The home or the opened folder that holds a place, in the spelling of {@link FileGuard}. */
-  public Optional<String> folderOf(String place) {
-    if (FileGuard.contains(home.toString(), place)) {
-      return Optional.of(home.toString());
-    }
-    for (int end = place.length(); end > 0; end = place.lastIndexOf('/', end - 1)) {
-      if (tableFolders.contains(place.substring(0, end))) {
-        return Optional.of(place.substring(0, end));
+  /** Refuses a table, a view or a function on which whoever reads now has no right at all. */
+  public void requireSome(Securable securable) {
+    Lending lending = Lending.of(this);
+    for (Actor reader : lending.readers()) {
+      if (!securable.isDraft() && !rights.sees(reader, securable) && !Lending.isCacheUpkeep()) {
+        rights.requireSome(reader, securable);
       }
     }
-    return Optional.empty();
+    if (Lending.isActive()) {
+      lending.caller().opened.lend(securable);
+    }
+  }
+
+  /** For a table or a location. */
+  public void requireRead(Securable source) {
+    boolean allowed =
+        source.kind() == Securable.Kind.LOCATION
+            ? reach(actor().admin(), source.name()).filter(Reached::reads).isPresent()
+            : rights.may(actor(), Privilege.SELECT, source);
+    if (!allowed) {
+      throw Rights.refusal(actor(), source.kind().privileges().get(0), source);
+    }
+  }
+
+  /** For a location, or a table that may not exist yet. */
+  public void requireWrite(Securable target) {
+    if (target.kind() == Securable.Kind.LOCATION) {
+      if (!FileGuard.isScratch(target.name())
+          && reach(actor().admin(), target.name()).filter(Reached::writes).isEmpty()) {
+        throw Rights.refusal(actor(), Privilege.WRITE_FILES, target);
+      }
+    } else if (!mayWrite(actor(), target)) {
+      throw Securables.exists(target)
+          ? Rights.refusal(actor(), Privilege.MODIFY, target)
+          : Rights.refusal(actor(), Privilege.CREATE, target.parent().orElseThrow());
+    }
+  }
+
+  /**
+   * What the user may do at a place, as {@link FileGuard} spells it. Empty if it lies neither in
+   * the home, nor in a granted location, nor in the folder of a table that the user has looked up.
+   */
+  public Optional<Reached> reach(boolean asAdmin, String place) {
+    Actor actor = rights.actor(name, asAdmin);
+    Optional<Reached> ofTable =
+        opened
+            .around(place)
+            .map(
+                found ->
+                    new Reached(
+                        found.folder(),
+                        found.by().stream()
+                            .anyMatch(
+                                table ->
+                                    rights.may(actor, Privilege.SELECT, table)
+                                        || isBeingMade(actor, table)),
+                        found.by().stream().anyMatch(table -> mayWrite(actor, table))));
+    // Only the server writes to the warehouse. Anywhere else, somebody may have left a link.
+    if (ofTable.isPresent() && locations.isServers(place)) {
+      return ofTable;
+    }
+    String real = Locations.real(place);
+    Optional<Reached> sound =
+        ofTable.filter(table -> FileGuard.contains(Locations.real(table.folder()), real));
+    Optional<String> toRead = holding(folders(Privilege.READ_FILES), real);
+    Optional<String> toWrite = holding(folders(Privilege.WRITE_FILES), real);
+    boolean reads = toRead.isPresent() || sound.filter(Reached::reads).isPresent();
+    boolean writes = toWrite.isPresent() || sound.filter(Reached::writes).isPresent();
+    // The innermost, since an executor takes the answer for all that lies in that folder.
+    return Stream.of(sound.map(Reached::folder), toRead, toWrite)
+        .flatMap(Optional::stream)
+        .max(Comparator.comparing(String::length))
+        .map(folder -> new Reached(folder, reads, writes));
+  }
+
+  private boolean mayWrite(Actor actor, Securable table) {
+    return rights.may(actor, Privilege.MODIFY, table) || isBeingMade(actor, table);
+  }
+
+  /** A new table's files are written before the catalog has it. */
+  private boolean isBeingMade(Actor actor, Securable table) {
+    return table.isDraft()
+        || table
+            .parent()
+            .filter(db -> rights.may(actor, Privilege.CREATE, db) && !Securables.exists(table))
+            .isPresent();
+  }
+
+  private static Optional<String> holding(List<String> folders, String place) {
+    return folders.stream().filter(folder -> FileGuard.contains(folder, place)).findAny();
   }
 }

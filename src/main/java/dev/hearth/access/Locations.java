@@ -69,6 +69,11 @@ public final class Locations {
     }
   }
 
+  /** Whether it lies in the warehouse, or among the server's other files. */
+  boolean isServers(String place) {
+    return overlapOf(place).isPresent();
+  }
+
   /** Homes lie in the data folder by default, and each can be granted. */
   private Optional<String> overlapOf(String place) {
     String root = homes.root().toString();
@@ -84,7 +89,8 @@ public final class Locations {
         folder.replaceFirst("^\\w+:", "").replaceFirst("/$", ""), place.replaceFirst("^\\w+:", ""));
   }
 
-  private static String real(String text) {
+  /** With a local path's links followed. */
+  static String real(String text) {
     URI uri = new org.apache.hadoop.fs.Path(text).toUri();
     String storage = HomePaths.storageOf(uri);
     try {

@@ -85,6 +85,11 @@ public final class Options {
     return value;
   }
 
+  /** Whether a reader's option is the path of what it reads. */
+  public static boolean namesSource(String key) {
+    return key.equalsIgnoreCase("path") || key.equalsIgnoreCase("basePath");
+  }
+
   boolean isListed(String name) {
     return LISTED.has(name) || extra.has(name);
   }

@@ -5,6 +5,7 @@ import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -57,20 +58,22 @@ final class RequestFieldRules {
         "WriteStreamOperationStart.format",
         "PipelineCommand.DefineOutput.TableDetails.format",
         "PipelineCommand.DefineOutput.SinkDetails.format");
+    on(given -> goesOnlyToPython(given) ? given.value() : source(given), "Read.DataSource.paths");
     on(
-        given -> goesOnlyToPython(given) ? given.value() : given.user().path(given.value()),
-        "Read.DataSource.paths",
+        given -> goesOnlyToPython(given) ? given.value() : given.user().pathToWrite(given.value()),
         "WriteOperation.path",
         "WriteStreamOperationStart.path");
     on(
-        given -> given.user().path(given.value()),
+        given -> given.user().pathToRead(given.value()),
         "RefreshByPath.path",
         "MlCommand.Read.path",
+        "delta.DeltaTable.Path.path",
+        "delta.IsDeltaTable.path");
+    on(
+        given -> given.user().path(given.value()),
         "MlCommand.Write.path",
         "PipelineCommand.StartRun.storage",
         "PipelineCommand.ExecuteOutputFlows.storage",
-        "delta.DeltaTable.Path.path",
-        "delta.IsDeltaTable.path",
         "delta.CreateDeltaTable.location");
     on(
         this::option,
@@ -162,9 +165,20 @@ final class RequestFieldRules {
     if (given.key().equalsIgnoreCase("queryName")) {
       return streamName(given.value());
     }
-    return goesOnlyToPython(given) && !given.key().equalsIgnoreCase("checkpointLocation")
-        ? given.value()
+    if (goesOnlyToPython(given) && !given.key().equalsIgnoreCase("checkpointLocation")) {
+      return given.value();
+    }
+    return given.parent().getDescriptorForType().getName().equals("DataSource")
+            && Options.namesSource(given.key())
+        ? source(given)
         : options.option(given.user(), given.format(), given.key(), given.value());
+  }
+
+  /** A stream can delete the files that it has read. */
+  private static String source(Given given) {
+    return given.beside("options").toLowerCase(Locale.ROOT).contains("\"cleansource\"")
+        ? given.user().path(given.value())
+        : given.user().pathToRead(given.value());
   }
 
   /** A table's path and options are the catalog's too, whatever its format. */

@@ -10,6 +10,7 @@ import com.google.common.collect.Maps;
 import dev.hearth.catalog.metastore.DerbyMetastore;
 import dev.hearth.catalog.metastore.StoredParameters;
 import dev.hearth.commit.LockNames;
+import dev.hearth.rights.Securable;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.time.Duration;
 import java.util.List;
@@ -40,8 +41,6 @@ import scala.collection.immutable.Seq;
  * no table does not open the metastore, and one that only reads does not create it.
  */
 abstract class CachingCatalog extends HiveExternalCatalog {
-  /** Begins the name of a table that is about to replace another. Listings leave it out. */
-  static final String DRAFT = "hearth__draft_";
 
   /** Spark gives no table another name, but asks for parquet.`/a/path` as one. */
   static final Pattern TABLE_NAME = Pattern.compile("\\w+");
@@ -258,7 +257,7 @@ abstract class CachingCatalog extends HiveExternalCatalog {
   private Seq<String> listed(String db, Supplier<Seq<String>> stored) {
     requireDbExists(db);
     List<String> names = metastore.exists() ? asJava(metastore.call(stored)) : List.of();
-    return seq(names.stream().filter(name -> !name.startsWith(DRAFT)).toList());
+    return seq(names.stream().filter(name -> !name.startsWith(Securable.DRAFT)).toList());
   }
 
   private static CatalogDatabase withoutOurs(CatalogDatabase db) {

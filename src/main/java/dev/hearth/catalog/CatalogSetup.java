@@ -5,6 +5,7 @@ import dev.hearth.commit.Commits;
 import dev.hearth.connect.listener.ClientWaiting;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.rights.Holdings;
 import dev.hearth.spark.hooks.Call;
 import dev.hearth.spark.hooks.inventory.CatalogHooks;
 import jakarta.annotation.PreDestroy;
@@ -26,10 +27,12 @@ final class CatalogSetup implements SparkCustomizer {
   private static final String IMPLEMENTATION = "spark.sql.catalogImplementation";
 
   private final Commits commits;
+  private final Holdings holdings;
   private final CompletableFuture<Boolean> awaited = new CompletableFuture<>();
   private volatile @Nullable DerbyMetastore metastore;
 
-  CatalogSetup(Commits commits) {
+  CatalogSetup(Commits commits, Holdings holdings) {
+    this.holdings = holdings;
     this.commits = commits;
   }
 
@@ -50,7 +53,7 @@ final class CatalogSetup implements SparkCustomizer {
     }
     // Where Spark's Hive catalog would put it.
     Path folder = Path.of(System.getProperty("derby.system.home"), "metastore_db");
-    DerbyMetastore derby = new DerbyMetastore(folder.toAbsolutePath());
+    DerbyMetastore derby = new DerbyMetastore(folder.toAbsolutePath(), holdings);
     metastore = derby;
     setup.hook(
         CatalogHooks.NEW_CATALOG,
@@ -59,7 +62,7 @@ final class CatalogSetup implements SparkCustomizer {
           Configuration hadoop = call.argument(2);
           return chosen != null && namesAnotherMetastore(conf, hadoop)
               ? call.proceed()
-              : new HearthCatalog(derby, commits, conf, hadoop, setup.classLoader());
+              : new HearthCatalog(derby, commits, holdings, conf, hadoop, setup.classLoader());
         });
     if (chosen == null) {
       var unused = awaited.thenRun(derby::openAhead);

@@ -9,6 +9,8 @@ import dev.hearth.commit.Commit;
 import dev.hearth.commit.Commits;
 import dev.hearth.commit.LockNames;
 import dev.hearth.commit.TableErrors;
+import dev.hearth.rights.Holdings;
+import dev.hearth.rights.Securable;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.io.IOException;
 import java.util.List;
@@ -17,8 +19,10 @@ import org.apache.commons.io.function.IOConsumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkConf;
+import org.apache.spark.sql.catalyst.catalog.CatalogDatabase;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -35,22 +39,25 @@ public final class HearthCatalog extends PartitionCatalog implements CatalogEdit
   private static final int MAX_NAME = 255;
 
   private final Commits commits;
+  private final Holdings holdings;
   private final TableChanges tableChanges = new TableChanges(this);
   private final PartitionChanges partitionChanges = new PartitionChanges(this);
 
   HearthCatalog(
       DerbyMetastore metastore,
       Commits commits,
+      Holdings holdings,
       SparkConf conf,
       Configuration hadoop,
       ClassLoader loader) {
     super(metastore, conf, hadoop, loader);
     this.commits = commits;
+    this.holdings = holdings;
   }
 
   /** A hidden name for a table that is about to replace another. */
   public static String draftName() {
-    return DRAFT + UUID.randomUUID().toString().replace("-", "");
+    return Securable.DRAFT + UUID.randomUUID().toString().replace("-", "");
   }
 
   /** For a name that reaches the metastore only after its change is committed. */
@@ -70,6 +77,29 @@ public final class HearthCatalog extends PartitionCatalog implements CatalogEdit
   /** Like {@link #renameTable}, but in the same commit it drops the table that has the name. */
   public void replaceTable(String db, String draft, String table) {
     tableChanges.replace(db, draft, table);
+  }
+
+  /** With the owner that it has now. */
+  @Override
+  public CatalogTable getTable(String db, String table) {
+    CatalogTable stored = super.getTable(db, table);
+    String owner = holdings.of(Securable.ofTable(db, table)).owner().name();
+    return owner.isEmpty() || owner.equals(stored.owner())
+        ? stored
+        : new TableCopy(stored).owner(owner).build();
+  }
+
+  @Override
+  public CatalogDatabase getDatabase(String db) {
+    CatalogDatabase stored = super.getDatabase(db);
+    String owner = holdings.of(Securable.ofDatabase(db)).owner().name();
+    return owner.isEmpty()
+        ? stored
+        : stored.copy(
+            stored.name(),
+            stored.description(),
+            stored.locationUri(),
+            stored.properties().updated(SupportsNamespaces.PROP_OWNER, owner));
   }
 
   @Override

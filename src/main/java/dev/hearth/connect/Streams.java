@@ -1,5 +1,6 @@
 package dev.hearth.connect;
 
+import dev.hearth.access.grants.StreamRights;
 import dev.hearth.common.Polling;
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Threads;
@@ -32,12 +33,14 @@ public final class Streams implements SparkCustomizer, RunningWork {
   private final SnapshotRegistry snapshots;
   private final StreamScope scope;
   private final StreamViews views;
+  private final StreamRights rights;
   private final Map<StreamExecution, Optional<SessionId>> running = new ConcurrentHashMap<>();
   private final Set<StreamExecution> inBatch = ConcurrentHashMap.newKeySet();
   private final Set<StreamExecution> stopping = ConcurrentHashMap.newKeySet();
   private volatile boolean draining;
 
-  Streams(SnapshotRegistry snapshots, StreamScope scope, StreamViews views) {
+  Streams(SnapshotRegistry snapshots, StreamScope scope, StreamViews views, StreamRights rights) {
+    this.rights = rights;
     this.scope = scope;
     this.views = views;
     this.snapshots = snapshots;
@@ -104,6 +107,7 @@ public final class Streams implements SparkCustomizer, RunningWork {
 
   /** False tells the trigger that the stream is over. */
   private boolean runBatch(Call call) {
+    rights.beforeBatch(call.self());
     // Mark first and read the flag second, so that either a drain sees the mark or no batch starts.
     inBatch.add(call.self());
     try {

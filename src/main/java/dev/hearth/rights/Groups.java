@@ -11,6 +11,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The groups that admins keep, and the groups that each user's latest OIDC token has named. */
@@ -30,13 +31,13 @@ public final class Groups {
     fromTokens = new ConcurrentHashMap<>(file.names(Names.TOKEN_GROUPS));
   }
 
-  public boolean exists(String group) {
-    return group.equals(Principal.USERS.name()) || members.containsKey(group);
-  }
-
-  /** A name is a group's if there is one, and otherwise a user's. */
+  /** A name is a group's if there is one, in any letter case, and otherwise a user's. */
   public Principal principal(String name) {
-    return new Principal(name, exists(name));
+    return Stream.concat(Stream.of(Principal.USERS.name()), members.keySet().stream())
+        .filter(name::equalsIgnoreCase)
+        .findAny()
+        .map(group -> new Principal(group, true))
+        .orElseGet(() -> new Principal(name, false));
   }
 
   /** Each group but users, with the members that admins have added. */
@@ -53,19 +54,8 @@ public final class Groups {
             .keySet());
   }
 
-  /** Creates the group, changes its members, or with null drops it. The argument may be null. */
-  private void change(Names table, String name, UnaryOperator<@Nullable Set<String>> change) {
-    Map<String, Set<String>> known = table == Names.GROUP_MEMBERS ? members : fromTokens;
-    synchronized (this) {
-      Set<String> names = change.apply(known.get(name));
-      file.store(() -> file.put(table, name, names));
-      known.compute(name, (same, old) -> names == null ? null : Set.copyOf(names));
-    }
-    file.announce();
-  }
-
-  public void create(String group) {
-    change(Names.GROUP_MEMBERS, group, old -> old == null ? Set.of() : old);
+  public void create(String group, Set<String> users) {
+    change(Names.GROUP_MEMBERS, group, old -> old == null ? users : old);
   }
 
   public void changeMembers(String group, UnaryOperator<Set<String>> how) {
@@ -90,5 +80,16 @@ public final class Groups {
         file.announce();
       }
     }
+  }
+
+  /** To the function and from it, null stands for a name that is not stored. */
+  private void change(Names table, String name, UnaryOperator<@Nullable Set<String>> change) {
+    Map<String, Set<String>> known = table == Names.GROUP_MEMBERS ? members : fromTokens;
+    synchronized (this) {
+      Set<String> names = change.apply(known.get(name));
+      file.store(() -> file.put(table, name, names));
+      known.compute(name, (same, old) -> names == null ? null : Set.copyOf(names));
+    }
+    file.announce();
   }
 }

@@ -4,6 +4,7 @@ import dev.hearth.common.SafeText;
 import dev.hearth.spark.Forbidden;
 import io.quarkus.runtime.Startup;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -68,6 +69,25 @@ public final class Rights {
         || holdings.within(securable).anyMatch(inner -> hasSomeRight(actor, inner));
   }
 
+  /**
+   * With those on its database. One who does not manage it sees only the grants that count for
+   * them.
+   */
+  public List<ShownGrant> grantsShown(Actor actor, Securable securable) {
+    List<ShownGrant> shown = new ArrayList<>();
+    for (Securable on : Stream.concat(Stream.of(securable), securable.parent().stream()).toList()) {
+      for (Grant grant : holdings.of(on).grants()) {
+        if (securable.kind().privileges().contains(grant.privilege())
+            && (manages(actor, securable) || actor.is(grant.to()))) {
+          shown.add(
+              new ShownGrant(
+                  grant.to().name(), grant.privilege().label(), on.kind().name(), on.fullName()));
+        }
+      }
+    }
+    return shown;
+  }
+
   /** Each location on which the actor has this privilege. */
   public List<String> locations(Actor actor, Privilege privilege) {
     return holdings
@@ -101,7 +121,8 @@ public final class Rights {
     }
   }
 
-  private static RuntimeException refusal(Actor actor, Privilege privilege, Securable securable) {
+  /** Never returns: write {@code throw refusal(...)}. */
+  public static RuntimeException refusal(Actor actor, Privilege privilege, Securable securable) {
     throw Forbidden.lacking(
         actor.self().toString(),
         privilege.verb() + " " + securable,

@@ -27,6 +27,9 @@ public record Securable(Kind kind, String catalog, String database, String name)
     implements Comparable<Securable>, Serializable {
   public static final String SESSION_CATALOG = "spark_catalog";
 
+  /** Begins the name of a table that is about to replace another. No user can give that name. */
+  public static final String DRAFT = "hearth__draft_";
+
   /** A database comes right before all that it holds, and the locations before all else. */
   private static final Comparator<Securable> ORDER =
       Comparator.comparing(Securable::catalog)
@@ -83,6 +86,13 @@ public record Securable(Kind kind, String catalog, String database, String name)
     return new Securable(Kind.SECRET, "", "", name);
   }
 
+  /**
+   * A draft has no rights of its own. Its writer has been checked for the table that it replaces.
+   */
+  public boolean isDraft() {
+    return kind == Kind.TABLE && isInSessionCatalog() && name.startsWith(DRAFT);
+  }
+
   public boolean isInSessionCatalog() {
     return catalog.equals(SESSION_CATALOG);
   }
@@ -95,7 +105,7 @@ public record Securable(Kind kind, String catalog, String database, String name)
   }
 
   /** Whether this is the other, or the database that holds it. */
-  boolean holds(Securable other) {
+  public boolean holds(Securable other) {
     return equals(other) || other.parent().filter(this::equals).isPresent();
   }
 

@@ -1,8 +1,10 @@
 package dev.hearth.access.checks;
 
+import dev.hearth.access.Access;
 import dev.hearth.access.ConfinedUser;
 import dev.hearth.access.Confs;
 import dev.hearth.access.Formats;
+import dev.hearth.access.Lending;
 import dev.hearth.access.Options;
 import dev.hearth.spark.Bridge;
 import java.util.Optional;
@@ -19,12 +21,15 @@ import scala.runtime.BoxedUnit;
 public final class AccessExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    Access access = Bridge.get(Access.class);
     Confs confs = Bridge.get(Confs.class);
     Formats formats = Bridge.get(Formats.class);
     Options options = Bridge.get(Options.class);
     Function<SparkSession, Optional<PlanCheck>> checks =
         session ->
             ConfinedUser.of(session)
+                // A path in a stored view's text is its owner's.
+                .map(user -> Lending.isActive() ? access.confinedUser().orElse(user) : user)
                 .map(user -> new PlanCheck(session, user, confs, formats, options));
     extensions.injectParser(
         (session, parser) -> new CheckingParser(parser, () -> checks.apply(session)));

@@ -6,17 +6,13 @@ import dev.hearth.access.Prerequisites;
 import dev.hearth.access.guards.GuardsPlugin;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
-import dev.hearth.spark.hooks.inventory.AccessHooks;
 import jakarta.annotation.Priority;
 import jakarta.inject.Singleton;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogWithListener;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** Joins the checks to Spark, unless no user of this server can ever be confined. */
 @Singleton
-@Priority(-2) // After Delta, whose parser must lie inside the one that checks.
+@Priority(-3) // After Delta, whose parser must lie inside the one that checks.
 final class AccessSetup implements SparkCustomizer {
   private final Access access;
   private final Prerequisites prerequisites;
@@ -30,7 +26,7 @@ final class AccessSetup implements SparkCustomizer {
 
   @Override
   public void customize(SparkSetup setup) {
-    setup.set(GuardsPlugin.HOMES, homes.root().toString());
+    var unused = homes.root(); // Stops the start if it cannot be made.
     // Spark's registry is static, and tests start the application several times in one JVM.
     if (!SQLConf.isStaticConfigKey(Homes.CONF)) {
       SQLConf.buildStaticConf(Homes.CONF).doc("The user's home.").stringConf().createOptional();
@@ -41,11 +37,5 @@ final class AccessSetup implements SparkCustomizer {
     prerequisites.establish(setup, access.isInForce());
     setup.append("spark.sql.extensions", AccessExtensions.class.getName());
     setup.append("spark.plugins", GuardsPlugin.class.getName());
-    Map<ExternalCatalogWithListener, CheckingCatalog> catalogs = new ConcurrentHashMap<>();
-    setup.hook(
-        AccessHooks.CATALOG,
-        call ->
-            catalogs.computeIfAbsent(
-                call.proceed(), sparks -> new CheckingCatalog(sparks, access)));
   }
 }

@@ -2,9 +2,13 @@ package dev.hearth.access.checks;
 
 import dev.hearth.access.Access;
 import dev.hearth.access.ConfinedUser;
+import dev.hearth.access.Lending;
 import dev.hearth.access.guards.FileGuard;
+import dev.hearth.access.guards.Reached;
+import dev.hearth.rights.Securable;
 import java.net.URI;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkContext$;
@@ -26,14 +30,14 @@ import scala.jdk.javaapi.OptionConverters;
 
 /**
  * Lies around whichever catalog the server has. Looking a table up opens its folders to a confined
- * user's queries, so that user must not be able to store a location that is out of reach. What the
- * catalog then does to files is the server's own work.
+ * user, as far as that user's rights on it go. So nobody may store a location that is out of reach.
+ * What the catalog then does to files is the server's own work.
  */
-final class CheckingCatalog extends ExternalCatalogWithListener {
+public final class CheckingCatalog extends ExternalCatalogWithListener {
   private final ExternalCatalogWithListener sparks;
   private final Access access;
 
-  CheckingCatalog(ExternalCatalogWithListener sparks, Access access) {
+  public CheckingCatalog(ExternalCatalogWithListener sparks, Access access) {
     super(sparks);
     this.sparks = sparks;
     this.access = access;
@@ -57,7 +61,13 @@ final class CheckingCatalog extends ExternalCatalogWithListener {
   public CatalogTable getTable(String db, String table) {
     try {
       CatalogTable found = sparks.getTable(db, table);
-      user().ifPresent(user -> open(user, found.storage()));
+      Securable name = Securable.ofTable(db, table);
+      // A query looks a view's tables up again while it runs, when nothing tells of the view.
+      access
+          .confinedUser()
+          .filter(user -> Lending.isActive() || !user.opened().isLent(name))
+          .ifPresent(user -> user.requireSome(name));
+      user().ifPresent(user -> open(user, name, found.storage()));
       return found;
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       if (e instanceof NoSuchTableException) {
@@ -69,25 +79,25 @@ final class CheckingCatalog extends ExternalCatalogWithListener {
 
   @Override
   public CatalogTablePartition getPartition(String db, String table, Map<String, String> spec) {
-    return opened(Option.apply(sparks.getPartition(db, table, spec))).get();
+    return opened(db, table, Option.apply(sparks.getPartition(db, table, spec))).get();
   }
 
   @Override
   public Option<CatalogTablePartition> getPartitionOption(
       String db, String table, Map<String, String> spec) {
-    return opened(sparks.getPartitionOption(db, table, spec));
+    return opened(db, table, sparks.getPartitionOption(db, table, spec));
   }
 
   @Override
   public Seq<CatalogTablePartition> listPartitions(
       String db, String table, Option<Map<String, String>> spec) {
-    return opened(sparks.listPartitions(db, table, spec));
+    return opened(db, table, sparks.listPartitions(db, table, spec));
   }
 
   @Override
   public Seq<CatalogTablePartition> listPartitionsByFilter(
       String db, String table, Seq<Expression> filters, String timeZone) {
-    return opened(sparks.listPartitionsByFilter(db, table, filters, timeZone));
+    return opened(db, table, sparks.listPartitionsByFilter(db, table, filters, timeZone));
   }
 
   @Override
@@ -155,17 +165,25 @@ final class CheckingCatalog extends ExternalCatalogWithListener {
         .map(access::named);
   }
 
-  private <T extends IterableOnce<CatalogTablePartition>> T opened(T partitions) {
+  private <T extends IterableOnce<CatalogTablePartition>> T opened(
+      String db, String table, T partitions) {
     user()
         .ifPresent(
             user ->
                 CollectionConverters.asJava(partitions.iterator())
-                    .forEachRemaining(partition -> open(user, partition.storage())));
+                    .forEachRemaining(
+                        partition ->
+                            open(user, Securable.ofTable(db, table), partition.storage())));
     return partitions;
   }
 
-  private static void open(ConfinedUser user, CatalogStorageFormat storage) {
-    OptionConverters.toJava(storage.locationUri()).map(FileGuard::place).ifPresent(user::open);
+  private static void open(ConfinedUser user, Securable table, CatalogStorageFormat storage) {
+    OptionConverters.toJava(storage.locationUri())
+        .map(FileGuard::place)
+        .ifPresent(
+            folder ->
+                Stream.of(user, Lending.of(user).caller())
+                    .forEach(one -> one.opened().open(folder, table)));
   }
 
   /** A new table's files are written before the catalog has it, unless others are in the way. */
@@ -177,7 +195,7 @@ final class CheckingCatalog extends ExternalCatalogWithListener {
             FileSystem files =
                 folder.getFileSystem(SparkContext$.MODULE$.getOrCreate().hadoopConfiguration());
             if (!files.exists(folder) || files.listStatus(folder).length == 0) {
-              user.open(FileGuard.place(folder.toUri()));
+              user.opened().open(FileGuard.place(folder.toUri()), Securable.ofTable(db, table));
             }
           });
     }
@@ -191,7 +209,10 @@ final class CheckingCatalog extends ExternalCatalogWithListener {
     Optional<ConfinedUser> user = user();
     if (user.isPresent() && storage.locationUri().isDefined()) {
       URI location = storage.locationUri().get();
-      if (user.get().folderOf(FileGuard.place(location.normalize())).isEmpty()) {
+      if (user.get()
+          .reach(user.get().actor().admin(), FileGuard.place(location.normalize()))
+          .filter(Reached::writes)
+          .isEmpty()) {
         var unused = user.get().path(CatalogUtils.URIToString(location));
       }
     }

@@ -49,7 +49,7 @@ public final class ConfinedRequests implements RequestScope, HiddenConfs {
           // Threads that the request starts, such as a stream's, keep this.
           spark
               .sparkContext()
-              .setLocalProperty(ConfinedUser.AS_ADMIN, access.isCalledByAdmin(user) ? user : null);
+              .setLocalProperty(FileGuard.AS_ADMIN, access.isCalledByAdmin(user) ? user : null);
           return within(spark.sparkContext(), user, work);
         });
   }

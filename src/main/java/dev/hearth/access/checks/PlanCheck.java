@@ -5,6 +5,7 @@ import dev.hearth.access.ConfinedUser;
 import dev.hearth.access.Confs;
 import dev.hearth.access.Formats;
 import dev.hearth.access.Options;
+import dev.hearth.access.sql.GrantParser;
 import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.PythonUse;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.catalyst.plans.logical.ParsedStatement;
 import org.apache.spark.sql.catalyst.plans.logical.ScriptTransformation;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.command.CreateViewCommand;
+import org.apache.spark.sql.execution.command.ExternalCommandExecutor;
 import org.apache.spark.sql.execution.command.SetCommand;
 import org.apache.spark.sql.execution.datasources.CreateTempViewUsing;
 import scala.Option;
@@ -143,7 +145,9 @@ final class PlanCheck {
       throw Forbidden.raise("run a program with TRANSFORM", "Start it from a Python function.");
     }
     if ((node instanceof Command || node instanceof ParsedStatement || node instanceof Call)
-        && !COMMANDS.has(node.productPrefix())) {
+        && !COMMANDS.has(node.productPrefix())
+        && !(node instanceof ExternalCommandExecutor own
+            && own.runner() instanceof GrantParser.Change)) {
       throw Forbidden.raise(
           "run " + node.productPrefix(),
           node.productPrefix().matches("Add(Files|Archives)Command")

@@ -7,6 +7,7 @@ import dev.hearth.access.ConfinedUser;
 import dev.hearth.access.Formats;
 import dev.hearth.access.HomePaths;
 import dev.hearth.access.Options;
+import dev.hearth.rights.Securable;
 import dev.hearth.spark.Forbidden;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.Strings;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedPartitionSpec;
@@ -67,13 +69,13 @@ final class PlanFieldRules {
           "UnresolvedIdentifier.nameParts",
           "ConvertToDeltaCommand.tableIdentifier" ->
           name(value, false);
-      case "SetTableLocation.location",
-          "SetNamespaceLocation.location",
-          "RefreshResource.path",
+      case "SetTableLocation.location", "SetNamespaceLocation.location" ->
+          user.path((String) value);
+      case "RefreshResource.path",
           "UnresolvedPathBasedTable.path",
           "UnresolvedPathBasedDeltaTable.path",
           "UnresolvedPathBasedDeltaTableRelation.path" ->
-          user.path((String) value);
+          user.pathToRead((String) value);
       case "CreateTableLike.location",
           "CloneTableStatement.targetLocation",
           "ConvertToDeltaCommand.deltaPath" ->
@@ -92,7 +94,12 @@ final class PlanFieldRules {
       case "CreateTempViewUsing.provider" -> format(Option.apply(value)).get();
       case "CreateTempViewUsing.options" -> {
         String format = ((CreateTempViewUsing) node).provider();
-        yield changing(value, (key, text) -> options.option(user, format, key, text));
+        yield changing(
+            value,
+            (key, text) ->
+                Options.namesSource(key)
+                    ? user.pathToRead(text)
+                    : options.option(user, format, key, text));
       }
       case "UnresolvedRelation.options" -> readOptions((CaseInsensitiveStringMap) value);
       case "InsertIntoDir.storage" -> folder((CatalogStorageFormat) value);
@@ -123,11 +130,14 @@ final class PlanFieldRules {
 
   private String lastPart(List<String> parts, boolean isRead) {
     String last = parts.get(parts.size() - 1);
+    if (Strings.CI.startsWith(last, Securable.DRAFT)) {
+      throw Forbidden.raise("use a name that begins with " + Securable.DRAFT, "");
+    }
     boolean isWord = WORD.matcher(last).matches();
     if (parts.size() == 2 && (isRead || !isWord) && formats.isInJvm(parts.get(0))) {
       if (!isWord || !isNamespace(parts.get(0))) {
         var unused = formats.check(parts.get(0));
-        return user.path(last);
+        return user.pathToRead(last);
       }
     }
     // A pipeline joins the name of a flow to the path of its checkpoints.
@@ -187,7 +197,7 @@ final class PlanFieldRules {
   private Seq<Expression> arguments(UnresolvedTableValuedFunction function) {
     List<Expression> arguments = new ArrayList<>(asJava(function.functionArgs()));
     if (function.name().last().equalsIgnoreCase("table_changes_by_path") && !arguments.isEmpty()) {
-      arguments.set(0, Literal.fromObject(user.path(constant(arguments.get(0), "a path"))));
+      arguments.set(0, Literal.fromObject(user.pathToRead(constant(arguments.get(0), "a path"))));
     }
     return asScala(arguments).toSeq();
   }

@@ -3,11 +3,17 @@ package dev.hearth.access.checks;
 import com.google.common.base.Suppliers;
 import dev.hearth.access.Access;
 import dev.hearth.access.ConfinedUser;
+import dev.hearth.access.Securables;
 import dev.hearth.access.guards.FileGuard;
+import dev.hearth.access.guards.Reached;
+import dev.hearth.rights.Privilege;
+import dev.hearth.rights.Rights;
+import dev.hearth.rights.Securable;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,8 +22,8 @@ import org.apache.commons.lang3.Strings;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
 import org.apache.spark.sql.classic.SparkSession;
+import scala.jdk.javaapi.OptionConverters;
 
 /** Answers the {@link FileGuard}s of all JVMs. */
 @Singleton
@@ -30,9 +36,11 @@ final class TableReach implements FileGuard.Reach {
       Pattern.compile("spark\\.sql\\.catalog\\.[^.]+\\.warehouse");
 
   private final Access access;
+  private final Rights rights;
   private final Supplier<List<String>> catalogFolders = Suppliers.memoize(TableReach::readFolders);
 
-  TableReach(Access access) {
+  TableReach(Access access, Rights rights) {
+    this.rights = rights;
     this.access = access;
   }
 
@@ -42,33 +50,36 @@ final class TableReach implements FileGuard.Reach {
   }
 
   @Override
-  public Optional<String> folderOf(String name, String place) {
+  public boolean allows(String name, boolean asAdmin, String place, Predicate<Reached> enough) {
     ConfinedUser user = access.named(name);
-    return user.folderOf(place)
+    return user.reach(asAdmin, place)
         .or(
             () ->
                 catalogFolders.get().stream()
                     .filter(one -> FileGuard.contains(one, place))
-                    .findAny())
-        .or(() -> ofClonedTable(user, place));
+                    .findAny()
+                    .map(one -> new Reached(one, true, true)))
+        .or(() -> opensClonedTable(user, place) ? user.reach(asAdmin, place) : Optional.empty())
+        .filter(enough)
+        .isPresent();
   }
 
   /** A shallow clone reads the files of another Delta table, which its reader has not named. */
-  private static Optional<String> ofClonedTable(ConfinedUser user, String place) {
+  private boolean opensClonedTable(ConfinedUser user, String place) {
     String warehouse = warehouse();
     Matcher file = DATA_FILE.matcher(Strings.CS.removeStart(place, warehouse));
     if (!FileGuard.contains(warehouse, place) || !file.matches()) {
-      return Optional.empty();
+      return false;
     }
-    ExternalCatalog catalog = server().sharedState().externalCatalog().unwrapped();
-    String db = Objects.requireNonNullElse(file.group(1), "default");
-    if (catalog.databaseExists(db) && catalog.tableExists(db, file.group(2))) {
-      CatalogTable table = catalog.getTable(db, file.group(2));
-      if (table.provider().exists("delta"::equalsIgnoreCase)) {
-        user.open(FileGuard.place(table.location()));
-      }
+    Securable source =
+        Securable.ofTable(Objects.requireNonNullElse(file.group(1), "default"), file.group(2));
+    if (!rights.may(user.actor(), Privilege.SELECT, source) || !Securables.exists(source)) {
+      return false;
     }
-    return user.folderOf(place);
+    CatalogTable table = Securables.sessionCatalog().getTable(source.database(), source.name());
+    OptionConverters.toJava(table.storage().locationUri())
+        .ifPresent(folder -> user.opened().open(FileGuard.place(folder), source));
+    return true;
   }
 
   /** The operator's further catalogs read their files themselves, and tell nobody of a lookup. */

@@ -16,7 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.IOSupplier;
@@ -39,9 +40,12 @@ public final class FileGuard {
    */
   public static final String PROPERTY = "hearth.confinedUser";
 
-  /** Says which folder lets a user at a place. */
+  /** The local property that has that name too while the user works with an admin's token. */
+  public static final String AS_ADMIN = "hearth.asAdmin";
+
+  /** Says whether a user reaches a place, and far enough. */
   public interface Reach {
-    Optional<String> folderOf(String user, String place);
+    boolean allows(String user, boolean asAdmin, String place, Predicate<Reached> enough);
   }
 
   private static final ThreadLocal<Boolean> AS_SERVER = ThreadLocal.withInitial(() -> false);
@@ -59,16 +63,22 @@ public final class FileGuard {
   private static final Set<String> HARMLESS =
       Set.of("exists", "deprecatedGetFileStatus", "mkdirsWithOptionalPermission", "setPermission");
 
-  private final String homes;
-  private final Reach reach;
+  /** Those that only read. A stream of input asks from its constructor. */
+  private static final Pattern READING =
+      Pattern.compile(".*(\\.(open|listStatus|get\\w+)|InputStream\\.<init>)");
 
-  private final Supplier<@Nullable String> outsideTasks;
+  /** The scans whose files have been checked on the driver. */
+  private static final Pattern SCAN =
+      Pattern.compile(
+          "org\\.apache\\.spark\\.(sql\\.execution\\.datasources\\.FileScanRDD|rdd\\.HadoopRDD).*");
+
+  private final Reach reach;
+  private final UnaryOperator<@Nullable String> outsideTasks;
 
   /**
-   * @param outsideTasks the confined user, if any, of a thread that works for no task
+   * @param outsideTasks gives the local properties of a thread that works for no task
    */
-  FileGuard(String homes, Reach reach, Supplier<@Nullable String> outsideTasks) {
-    this.homes = homes;
+  FileGuard(Reach reach, UnaryOperator<@Nullable String> outsideTasks) {
     this.reach = reach;
     this.outsideTasks = outsideTasks;
   }
@@ -119,16 +129,20 @@ public final class FileGuard {
         && (place.length() == folder.length() || place.charAt(folder.length()) == '/');
   }
 
+  public static boolean isScratch(String place) {
+    return SCRATCH.matcher(place).find() && !place.contains("/../");
+  }
+
   Map<Hook, Handler> handlers() {
     return Map.of(
         AccessHooks.LOCAL_FILE, this::checkLocal,
         AccessHooks.FILE_SYSTEM, this::checkRemote);
   }
 
-  private File checkLocal(Call call) throws IOException {
+  private File checkLocal(Call call) {
     File file = call.proceed();
     String user = user();
-    if (user != null && !reaches(user, file.getPath()) && !isHarmless()) {
+    if (user != null && !reaches(user, file.getPath(), FileGuard::allowsLocal) && !isHarmless()) {
       throw refusal(file.getPath());
     }
     return file;
@@ -138,7 +152,7 @@ public final class FileGuard {
    * Other storage is checked in tasks, which ask for a file's system before they read it. The
    * driver asks for that of a database or a warehouse too, without opening anything.
    */
-  private FileSystem checkRemote(Call call) throws IOException {
+  private FileSystem checkRemote(Call call) {
     String user = user();
     if (user == null) {
       return call.proceed();
@@ -147,7 +161,7 @@ public final class FileGuard {
     FileSystem system = unchecked(call::<FileSystem>proceed);
     if (task() != null && !"file".equals(system.getUri().getScheme())) {
       String place = place(system.makeQualified(call.<Path>self()).toUri());
-      if (!reaches(user, place)) {
+      if (!reaches(user, place, folder -> folder.writes() || allowsRead(folder))) {
         throw refusal(place);
       }
     }
@@ -155,11 +169,12 @@ public final class FileGuard {
   }
 
   private @Nullable String user() {
-    if (AS_SERVER.get()) {
-      return null;
-    }
+    return AS_SERVER.get() ? null : property(PROPERTY);
+  }
+
+  private @Nullable String property(String key) {
     TaskContext task = task();
-    return task == null ? outsideTasks.get() : task.getLocalProperty(PROPERTY);
+    return task == null ? outsideTasks.apply(key) : task.getLocalProperty(key);
   }
 
   /** A pool's thread outlives the task that happened to start it, and then works for others. */
@@ -170,39 +185,51 @@ public final class FileGuard {
     return own == null && starter != null && !starter.isCompleted() ? starter : own;
   }
 
-  private boolean reaches(String user, String place) throws IOException {
+  private boolean reaches(String user, String place, Predicate<Reached> enough) {
+    boolean asAdmin = user.equals(property(AS_ADMIN));
     // Hadoop leaves dots in a path if they were encoded in its URI.
-    if ((place + "/").contains("/../")) {
-      return false;
-    }
-    if (SCRATCH.matcher(place).find()) {
-      return true;
-    }
-    Optional<String> folder = unchecked(() -> reach.folderOf(user, place));
-    // No confined user can make a link in a home, but somebody else may have.
-    return folder.isPresent()
-        && (!contains(homes, place) || contains(folder.get(), new File(place).getCanonicalPath()));
+    return !(place + "/").contains("/../")
+        && (isScratch(place) || unchecked(() -> reach.allows(user, asAdmin, place, enough)));
   }
 
-  /** Looks at who asks. That is slow, but happens only for a file that is out of reach. */
+  /** Whether the rights are enough for what the local file system is about to do. */
+  private static boolean allowsLocal(Reached folder) {
+    if (folder.reads() && folder.writes()) {
+      return true;
+    }
+    return READING.matcher(askers(2).get(1)).matches() ? allowsRead(folder) : folder.writes();
+  }
+
+  /** Without the right to read, a task may not look into a file, as it does to find a schema. */
+  private static boolean allowsRead(Reached folder) {
+    return folder.reads()
+        || task() == null
+        || StackWalker.getInstance()
+            .walk(all -> all.anyMatch(one -> SCAN.matcher(one.getClassName()).matches()));
+  }
+
   private static boolean isHarmless() {
-    List<StackWalker.StackFrame> callers =
-        StackWalker.getInstance()
-            .walk(
-                frames ->
-                    frames
-                        .dropWhile(frame -> !frame.getMethodName().equals("pathToFile"))
-                        .limit(16)
-                        .toList());
+    List<String> askers = askers(16);
     // The second is for spark.checkpoint.dir, in which Spark names every file itself.
-    return HARMLESS.contains(callers.get(1).getMethodName())
-        || callers.stream()
-            .anyMatch(frame -> frame.getClassName().startsWith("org.apache.spark.rdd.Reliable"));
+    return HARMLESS.contains(askers.get(1).replaceFirst(".*\\.", ""))
+        || askers.stream().anyMatch(one -> one.startsWith("org.apache.spark.rdd.Reliable"));
+  }
+
+  /** The hooked method and its callers. That is slow, but an owner's work never needs it. */
+  private static List<String> askers(int count) {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .dropWhile(frame -> !frame.getMethodName().equals("pathToFile"))
+                    .limit(count)
+                    .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+                    .toList());
   }
 
   private static RuntimeException refusal(String place) {
     return Forbidden.raise(
         "reach " + Forbidden.quote(UrlCredentials.hiddenIn(place)),
-        "It lies neither in your home nor in the folder of a table that you have named.");
+        "That needs a right on its table, or on its location.");
   }
 }

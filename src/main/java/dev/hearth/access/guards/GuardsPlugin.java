@@ -8,12 +8,16 @@ import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.HookPlugin;
 import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.spark.hooks.SparkErrors;
+import java.io.File;
+import java.io.Serializable;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
@@ -23,8 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts the guards into each JVM. A remote executor asks the driver what a user reaches. */
 public final class GuardsPlugin implements SparkPlugin {
-  /** The conf with the folder of all homes. */
-  public static final String HOMES = "spark.hearth.files.homes";
+  private record Question(String user, boolean asAdmin, String place) implements Serializable {}
 
   @Override
   public DriverPlugin driverPlugin() {
@@ -32,14 +35,16 @@ public final class GuardsPlugin implements SparkPlugin {
     return new DriverPlugin() {
       @Override
       public Map<String, String> init(SparkContext spark, PluginContext context) {
-        install(context, reach, () -> spark.getLocalProperty(FileGuard.PROPERTY));
+        install(reach, spark::getLocalProperty);
         return Map.of();
       }
 
       @Override
       public Object receive(Object message) {
-        String[] userAndPlace = (String[]) message;
-        return reach.folderOf(userAndPlace[0], userAndPlace[1]).orElse("");
+        Question asked = (Question) message;
+        ArrayList<Reached> found = new ArrayList<>();
+        var unused = reach.allows(asked.user(), asked.asAdmin(), asked.place(), found::add);
+        return found;
       }
     };
   }
@@ -50,7 +55,7 @@ public final class GuardsPlugin implements SparkPlugin {
       @Override
       public void init(PluginContext context, Map<String, String> unused) {
         if (!HookPlugin.isDriver(context)) {
-          install(context, new Asking(context), () -> null);
+          install(new Asking(context), key -> null);
         }
       }
 
@@ -61,40 +66,50 @@ public final class GuardsPlugin implements SparkPlugin {
     };
   }
 
-  private static void install(
-      PluginContext context, FileGuard.Reach reach, Supplier<@Nullable String> outsideTasks) {
+  private static void install(FileGuard.Reach reach, UnaryOperator<@Nullable String> outsideTasks) {
     Map<Hook, Handler> handlers = new HashMap<>(StoredNames.handlers());
-    handlers.putAll(new FileGuard(context.conf().get(HOMES), reach, outsideTasks).handlers());
+    handlers.putAll(new FileGuard(reach, outsideTasks).handlers());
     Hooks.install(handlers);
   }
 
   /** Remembers the driver's answers for a short while. */
   private static final class Asking implements FileGuard.Reach {
     private final PluginContext driver;
-    private final Cache<List<String>, String> known =
+    private final Cache<Question, Reached> known =
         CacheBuilder.newBuilder().expireAfterWrite(Duration.ofSeconds(30)).build();
 
     Asking(PluginContext driver) {
       this.driver = driver;
     }
 
+    /** It asks again before it refuses, so that a new grant counts at once. */
     @Override
-    public Optional<String> folderOf(String user, String place) {
+    public boolean allows(String user, boolean asAdmin, String place, Predicate<Reached> enough) {
       for (int end = place.length(); end > 0; end = place.lastIndexOf('/', end - 1)) {
-        String folder = known.getIfPresent(List.of(user, place.substring(0, end)));
-        if (folder != null) {
-          return Optional.of(folder);
+        Reached folder = known.getIfPresent(new Question(user, asAdmin, place.substring(0, end)));
+        if (folder != null && enough.test(folder) && staysIn(folder, place)) {
+          return true;
         }
       }
       try {
-        Optional<String> answer =
-            Optional.of((String) driver.ask(new String[] {user, place}))
-                .filter(folder -> !folder.isEmpty());
-        answer.ifPresent(folder -> known.put(List.of(user, folder), folder));
-        return answer;
+        for (Object answer : (List<?>) driver.ask(new Question(user, asAdmin, place))) {
+          Reached folder = (Reached) answer;
+          known.put(new Question(user, asAdmin, folder.folder()), folder);
+          return enough.test(folder);
+        }
+        return false;
       } catch (Exception e) {
         throw SparkErrors.rethrow(e);
       }
+    }
+
+    /** Only the driver judges where a link leads. */
+    private static boolean staysIn(Reached folder, String place) {
+      return !place.startsWith("/") || FileGuard.contains(real(folder.folder()), real(place));
+    }
+
+    private static String real(String path) {
+      return Uncheck.get(new File(path)::getCanonicalPath);
     }
   }
 }

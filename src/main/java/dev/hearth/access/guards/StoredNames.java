@@ -9,6 +9,8 @@ import dev.hearth.spark.hooks.inventory.AccessHooks;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.streaming.state.RocksDBCheckpointMetadata;
 import org.apache.spark.sql.execution.streaming.state.RocksDBImmutableFile;
 import org.apache.spark.util.Utils;
@@ -35,6 +37,8 @@ public final class StoredNames {
     if (Utils.classIsLoadable(delta.owner())) {
       delta.findIn(Utils.getContextOrSparkClassLoader());
       handlers.put(delta, StoredNames::checkConstraint);
+      AccessHooks.WithDelta.SIDECAR.findIn(Utils.getContextOrSparkClassLoader());
+      handlers.put(AccessHooks.WithDelta.SIDECAR, StoredNames::checkSidecar);
     }
     return handlers;
   }
@@ -44,13 +48,26 @@ public final class StoredNames {
     RocksDBCheckpointMetadata metadata = call.proceed();
     for (RocksDBImmutableFile file : CollectionConverters.asJava(metadata.immutableFiles())) {
       if (!(file.localFileName() + file.dfsFileName()).matches("[\\w.-]+")) {
-        throw SparkErrors.rethrow(
-            SparkErrors.of(
-                ErrorCondition.INSUFFICIENT_PERMISSIONS,
-                "The checkpoint names a file outside its folder, which no role allows."));
+        throw outsideItsFolder();
       }
     }
     return metadata;
+  }
+
+  private static FileStatus checkSidecar(Call call) {
+    FileStatus file = call.proceed();
+    if (!FileGuard.contains(
+        FileGuard.place(call.<Path>argument(0).toUri()), FileGuard.place(file.getPath().toUri()))) {
+      throw outsideItsFolder();
+    }
+    return file;
+  }
+
+  private static RuntimeException outsideItsFolder() {
+    return SparkErrors.rethrow(
+        SparkErrors.of(
+            ErrorCondition.INSUFFICIENT_PERMISSIONS,
+            "The checkpoint names a file outside its folder, which no role allows."));
   }
 
   /** Where code cannot be generated, Spark interprets the expression instead. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hearth.commit.DurableFiles;
 import dev.hearth.commit.TableErrors;
+import dev.hearth.rights.Holdings;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.nio.file.Path;
 import java.util.Map;
@@ -44,13 +45,15 @@ public final class DerbyMetastore {
   private static final Pattern FROM_THE_DATABASE = Pattern.compile("(javax\\.jdo|java\\.sql)\\.");
 
   private final DerbyDatabase database;
+  private final Holdings holdings;
   private final ExecutorService executor = Executors.newSingleThreadExecutor(this::newThread);
   private volatile @Nullable Thread thread;
   private volatile @Nullable Callable<HiveClient> opener;
   private volatile @Nullable HiveClient opened;
 
   /** Touches nothing until it is used. */
-  public DerbyMetastore(Path folder) {
+  public DerbyMetastore(Path folder, Holdings holdings) {
+    this.holdings = holdings;
     this.database = new DerbyDatabase(folder);
   }
 
@@ -179,7 +182,7 @@ public final class DerbyMetastore {
                   hadoop,
                   scala.collection.immutable.Map.from(CollectionConverters.asScala(settings)));
           client.listDatabases("*"); // Hive makes this thread's store.
-          Upgrade.run(HMSHandler.getRawStore(), new DurableFiles(hadoop));
+          Upgrade.run(HMSHandler.getRawStore(), new DurableFiles(hadoop), holdings);
           return client;
         });
   }

@@ -31,7 +31,7 @@ public final class RecordStore extends ObjectStore {
   /** In each database's parameters. The default database's is that of the whole metastore. */
   static final String VERSION = OURS + "version";
 
-  static final String CURRENT_VERSION = "2";
+  static final String CURRENT_VERSION = "3";
   static final String DEFAULT_DATABASE = "default";
 
   /** The option in which Spark keeps the folder of a data source's table. */

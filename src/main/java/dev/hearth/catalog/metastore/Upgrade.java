@@ -5,6 +5,7 @@ import static dev.hearth.catalog.metastore.RecordStore.DEFAULT_DATABASE;
 import static dev.hearth.catalog.metastore.RecordStore.VERSION;
 
 import dev.hearth.commit.DurableFiles;
+import dev.hearth.rights.Holdings;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -18,8 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings a metastore of version 1 to version 2, in one transaction. Version 1 kept the letter case
- * of names by spelling them out in hex, and its renames could lose track of partitions.
+ * Brings an earlier metastore to the current version, in one transaction. Version 1 kept the letter
+ * case of names by spelling them out in hex, and its renames could lose track of partitions. Before
+ * version 3 there were no grants. That mark lies here, so that losing the grants opens no table.
  */
 final class Upgrade {
   private static final Logger LOG = LoggerFactory.getLogger(Upgrade.class);
@@ -28,13 +30,13 @@ final class Upgrade {
 
   private Upgrade() {}
 
-  static void run(RawStore store, DurableFiles folders) throws TException {
+  static void run(RawStore store, DurableFiles folders, Holdings holdings) throws TException {
     Database first = store.getDatabase(DEFAULT_DATABASE);
     String version = first.getParameters().getOrDefault(VERSION, "1");
     if (version.equals(CURRENT_VERSION)) {
       return;
     }
-    if (!version.equals("1")) {
+    if (!version.matches("[12]")) {
       throw new IllegalStateException(
           "The metastore has version %s, and this Hearth reads %s. Run the Hearth that wrote it."
               .formatted(version, CURRENT_VERSION));
@@ -42,10 +44,13 @@ final class Upgrade {
     MetastoreEdits.inTransaction(
         store,
         same -> {
-          StalePartitions.mend(store, folders);
-          for (String database : store.getAllDatabases()) {
-            lowerNames(store, database);
+          if (version.equals("1")) {
+            StalePartitions.mend(store, folders);
+            for (String database : store.getAllDatabases()) {
+              lowerNames(store, database);
+            }
           }
+          holdings.adopt(EarlierOwners.in(store));
           store.alterDatabase(DEFAULT_DATABASE, first);
         });
   }

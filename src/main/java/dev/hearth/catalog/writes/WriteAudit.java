@@ -2,7 +2,8 @@ package dev.hearth.catalog.writes;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
-import dev.hearth.access.ConfinedUser;
+import dev.hearth.access.grants.StreamRights;
+import dev.hearth.access.owners.CommandEffects;
 import dev.hearth.admin.sessions.AdminConfig;
 import dev.hearth.audit.AuditLog;
 import dev.hearth.engine.EngineStarted;
@@ -59,11 +60,20 @@ final class WriteAudit implements SparkCustomizer {
   private record Line(@Nullable String who, String action, String target) {}
 
   private final AuditLog audit;
+  private final CommandEffects effects;
+  private final StreamRights streamRights;
   private final SnapshotRegistry snapshots;
   private final Optional<String> visibleNames;
   private final Map<UUID, Line> streams = new ConcurrentHashMap<>();
 
-  WriteAudit(AuditLog audit, SnapshotRegistry snapshots, AdminConfig admin) {
+  WriteAudit(
+      AuditLog audit,
+      SnapshotRegistry snapshots,
+      AdminConfig admin,
+      CommandEffects effects,
+      StreamRights streamRights) {
+    this.effects = effects;
+    this.streamRights = streamRights;
     this.audit = audit;
     this.snapshots = snapshots;
     this.visibleNames = admin.visibleNames();
@@ -71,7 +81,9 @@ final class WriteAudit implements SparkCustomizer {
 
   @Override
   public void customize(SparkSetup setup) {
-    setup.hook(CatalogHooks.EXECUTION_OR_FAILED_ANALYSIS, this::execute);
+    setup.hook(
+        CatalogHooks.EXECUTION_OR_FAILED_ANALYSIS,
+        call -> effects.around(call.argument(0), () -> execute(call)));
     setup.hook(CatalogHooks.NEW_STREAM, this::createStream);
   }
 
@@ -116,8 +128,7 @@ final class WriteAudit implements SparkCustomizer {
   private StreamingQuery createStream(Call call) {
     List<Line> lines = lines(sinkOf(call).map(sink -> new Write(STREAM, sink)).stream().toList());
     try {
-      StreamingQuery stream = call.proceed();
-      ConfinedUser.checkRestart(stream.sparkSession(), stream.id());
+      StreamingQuery stream = streamRights.create(call);
       for (Line line : lines) {
         streams.put(stream.runId(), line);
         record(line, "started", null);

@@ -1,6 +1,7 @@
 package dev.hearth.connect.cache;
 
 import com.google.common.collect.MapMaker;
+import dev.hearth.access.guards.FileGuard;
 import dev.hearth.common.SessionId;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
@@ -17,12 +18,14 @@ import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.CurrentUserContext;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.CachedData;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
 import scala.Option;
+import scala.jdk.javaapi.OptionConverters;
 
 /**
  * Makes cached rows that Python computed visible only to the session that cached them, since they
@@ -39,6 +42,9 @@ final class DataCacheOwners implements SparkCustomizer {
    * entries share one.
    */
   private final Map<LogicalPlan, SessionId> owners = new MapMaker().weakKeys().makeMap();
+
+  /** The user who cached each key. A confined user drops only their own. */
+  private final Map<LogicalPlan, String> makers = new MapMaker().weakKeys().makeMap();
 
   private final PersistedPlans persisted;
   private final PlanFreshness freshness;
@@ -63,6 +69,7 @@ final class DataCacheOwners implements SparkCustomizer {
     setup.hook(CacheHooks.CACHE_REBUILD, this::rebuild);
     setup.hook(CacheHooks.CACHE_LOOKUP, this::lookUp);
     setup.hook(CacheHooks.CACHE_REMOVE, this::remove);
+    setup.hook(CacheHooks.CACHE_CLEAR, this::clear);
   }
 
   void onOpen(@Observes SessionOpened event) {
@@ -90,6 +97,7 @@ final class DataCacheOwners implements SparkCustomizer {
       arguments[2] = own(key, snapshot.get().session());
       persisted.cached(call.argument(1), snapshot.get().spec());
     }
+    makers.put((LogicalPlan) arguments[2], CurrentUserContext.getCurrentUserOrEmpty());
     caching.fire(new FrameCaching((LogicalPlan) arguments[2]));
     return call.proceedWith(arguments);
   }
@@ -98,6 +106,13 @@ final class DataCacheOwners implements SparkCustomizer {
    * Keeps an entry's owner when Spark rebuilds it, which any session's write to its table causes.
    */
   private Option<CachedData> rebuild(Call call) {
+    String maker = makers.getOrDefault(call.<CachedData>argument(1).plan(), "");
+    Option<CachedData> rebuilt = rebuildAsOwner(call);
+    OptionConverters.toJava(rebuilt).ifPresent(entry -> makers.put(entry.plan(), maker));
+    return rebuilt;
+  }
+
+  private Option<CachedData> rebuildAsOwner(Call call) {
     SessionId owner = owners.get(call.<CachedData>argument(1).plan());
     if (owner == null) {
       return call.proceed();
@@ -135,10 +150,22 @@ final class DataCacheOwners implements SparkCustomizer {
     Function1<LogicalPlan, Object> matches = call.argument(1);
     if (!call.<Boolean>argument(2)) {
       Function1<LogicalPlan, Object> matchesAndVisible =
-          key -> isVisible(key, null) && (Boolean) matches.apply(key);
+          key -> isVisible(key, null) && mayDrop(key) && (Boolean) matches.apply(key);
       arguments[1] = matchesAndVisible;
     }
     return call.proceedWith(arguments);
+  }
+
+  private @Nullable Object clear(Call call) {
+    if (FileGuard.userOfThread().isEmpty()) {
+      return call.proceed();
+    }
+    Function1<LogicalPlan, Object> all = key -> true;
+    return CacheHooks.UNCACHE.call(call.self(), SparkSession.active(), all, false, false);
+  }
+
+  private boolean mayDrop(LogicalPlan key) {
+    return FileGuard.userOfThread().map(user -> user.equals(makers.get(key))).orElse(true);
   }
 
   private LogicalPlan own(LogicalPlan key, SessionId owner) {

@@ -3,6 +3,8 @@ package dev.hearth.tables.write;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 import static scala.jdk.javaapi.CollectionConverters.asScala;
 
+import dev.hearth.access.ConfinedUser;
+import dev.hearth.access.Securables;
 import dev.hearth.catalog.TableCopy;
 import dev.hearth.commit.TableErrors;
 import dev.hearth.engine.SparkCustomizer;
@@ -22,6 +24,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.pipelines.graph.BatchTableWrite;
 import org.apache.spark.sql.pipelines.graph.PipelineUpdateContext;
 import org.apache.spark.sql.pipelines.graph.PipelinesTableProperties;
@@ -58,6 +61,19 @@ final class MaterializedViews implements SparkCustomizer {
   private Object prepare(Call call) {
     Table view = call.argument(1);
     SparkSession session = call.<PipelineUpdateContext>argument(3).spark();
+    // Spark alters the table without a command, and so past the check of commands.
+    ConfinedUser.of(session)
+        .ifPresent(
+            user ->
+                user.requireWrite(
+                    Securables.of(
+                        session
+                            .sessionState()
+                            .catalogManager()
+                            .catalog(view.identifier().catalog().get()),
+                        Identifier.of(
+                            new String[] {view.identifier().database().get()},
+                            view.identifier().table()))));
     CatalogTable old =
         view.isStreamingTable()
                 || Writes.useSparks(session)

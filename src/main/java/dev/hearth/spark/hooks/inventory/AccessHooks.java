@@ -42,6 +42,12 @@ public final class AccessHooks {
             "DelayedCommitProtocol getCommitter(Path)",
             "a hand-written log's properties name classes and endpoints for the write's Hadoop");
 
+    public static final Hook SIDECAR =
+        new Hook(
+            "org.apache.spark.sql.delta.actions.SidecarFile",
+            "FileStatus toFileStatus(Path)",
+            "a hand-written checkpoint shows the statistics of a table that a view hides");
+
     private WithDelta() {}
   }
 

@@ -35,6 +35,12 @@ public final class CacheHooks {
           "void uncacheByCondition(SparkSession, Function1, boolean, boolean)",
           "one session's unpersist drops another's rows");
 
+  public static final Hook CACHE_CLEAR =
+      new Hook(
+          "org.apache.spark.sql.execution.CacheManager",
+          "void clearCache()",
+          "one user's clearCache drops everybody's cached rows");
+
   public static final PrivateMethod UNCACHE =
       new PrivateMethod(
           CACHE_REMOVE.owner(),

@@ -23,6 +23,7 @@ public final class Inventory {
           CoreHooks.class,
           DurableHooks.class,
           FileHooks.class,
+          GrantHooks.class,
           HealthHooks.class,
           MemoryHooks.class,
           QueryHooks.class,

@@ -1,0 +1,2 @@
+/** Tables and their grants, for the console. */
+package dev.hearth.admin.tables;

@@ -1,0 +1,1 @@
+"""Owners, groups and grants, on servers with tokens."""
