@@ -55,6 +55,8 @@ ROUTES = {
     "GET /api/v1/usage": (OWN, 200),
     "GET /api/v1/python-environments": (READ, 200),
     "DELETE /api/v1/python-environments/{id}": (CHANGE, 404),
+    "GET /api/v1/tables": (CONTROL, 200),
+    "GET /api/v1/tables/{database}/{name}/grants": (CONTROL, 404),
     "GET /api/v1/slots": (READ, 200),
     "GET /api/v1/sessions/{sessionId}/output": (CONTROL, 404),
 }
