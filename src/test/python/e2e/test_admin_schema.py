@@ -44,7 +44,10 @@ def test_no_answer_is_a_server_error_or_off_the_schema(server, tmp_path):
 
     paths = requests.get(f"{server.admin_url}/q/openapi?format=json", timeout=20).json()["paths"]
     methods = [method for item in paths.values() for method in item]
-    reads, changes = methods.count("get"), sum(map(methods.count, ("post", "patch", "delete")))
+    reads, changes = (
+        methods.count("get"),
+        sum(map(methods.count, ("post", "put", "patch", "delete"))),
+    )
     assert min(reads, changes) >= 7
 
     spark = SparkSession.builder.remote(f"{server.connect_url}/;{EXAMPLE_SESSION}").create()

@@ -4,6 +4,7 @@ The places come as lines, each of a letter and a path:
 
     r   a file or a folder to read
     p   the prefix of a Python, whose programs and libraries may be read
+    w   a granted folder to write, which the JVM may read
     h   the home, which the JVM reads too
     t   the folder for temporary files
 """
@@ -44,7 +45,7 @@ def confine(lines: str) -> None:
     kernel.drop_privileges()
     landlock.restrict(abi, _rules(lines))
     seccomp.restrict(unix_sockets=abi >= landlock.UNIX_SOCKETS_ABI)
-    os.environ[_OWN_FOLDERS] = "\n".join(one[1:] for one in lines.split("\n") if one[0] in "ht")
+    os.environ[_OWN_FOLDERS] = "\n".join(one[1:] for one in lines.split("\n") if one[0] in "htw")
 
 
 def variables_for_exec() -> dict[bytes, bytes]:
@@ -78,7 +79,7 @@ def _only_in(folders: tuple[str, ...], stock: Callable[..., None]) -> Callable[.
 def _rules(lines: str) -> Iterator[tuple[str, int]]:
     yield from ((device, landlock.DEVICE) for device in places.devices())
     yield places.SHARED_MEMORY, landlock.UNLISTED
-    rights = {"r": landlock.READ, "h": landlock.HOME, "t": landlock.TEMPORARY}
+    rights = {"r": landlock.READ, "w": landlock.WRITE, "h": landlock.HOME, "t": landlock.TEMPORARY}
     for line in lines.split("\n"):
         if line[0] == "p":
             yield from ((folder, landlock.READ) for folder in places.inside(line[1:]))

@@ -57,6 +57,9 @@ Nor can one arrive inside a temporary folder, because Landlock refuses a move th
 right. That is the only purpose of _MAKE_BLOCK, which is of no use without a capability.
 """
 
+WRITE = HOME & ~(READ | _RESOLVE_UNIX)
+"""For a granted folder. Reading it is a right of its own."""
+
 
 def abi() -> int:
     """The kernel's version of Landlock, or 0."""

@@ -6,6 +6,9 @@ from harness import QUICK_JVM, eventually
 
 from confinement.site import SECRET, Site
 from confinement.test_every_family import *  # noqa: F403
+from confinement.test_granted_folders import (  # noqa: F401
+    test_reading_and_writing_are_granted_and_revoked_apart,
+)
 from confinement.test_python import (  # noqa: F401
     places,
     test_a_forked_worker_may_not,
@@ -13,6 +16,12 @@ from confinement.test_python import (  # noqa: F401
     test_a_trusted_worker_may_do_it_all,
     test_nor_a_package_while_it_is_built_and_run,
     test_nor_may_one_that_is_not_forked,
+)
+from confinement.test_secrets import (  # noqa: F401
+    ada,
+    secret,
+    test_a_rotation_reaches_the_next_query_and_a_deletion_refuses_it,
+    test_no_fork_server_keeps_an_old_value_and_new_workers_are_reused,
 )
 from confinement.test_written_by_hand import (  # noqa: F401
     test_a_columns_name_in_a_constraint_is_no_java,

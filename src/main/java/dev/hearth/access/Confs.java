@@ -1,6 +1,7 @@
 package dev.hearth.access;
 
 import dev.hearth.python.packages.PackageList;
+import dev.hearth.secrets.SecretValues;
 import dev.hearth.session.snapshot.PythonChoice;
 import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.hooks.SparkErrors;
@@ -42,11 +43,13 @@ public final class Confs {
   private final Allowlist extra;
   private final Formats formats;
   private final Options options;
+  private final SecretValues secrets;
 
-  Confs(ConfinementConfig config, Formats formats, Options options) {
+  Confs(ConfinementConfig config, Formats formats, Options options, SecretValues secrets) {
     this.extra = Allowlist.of(config.extraConfs());
     this.formats = formats;
     this.options = options;
+    this.secrets = secrets;
   }
 
   public boolean mayWrite(String key) {
@@ -91,6 +94,9 @@ public final class Confs {
     }
     if (namesCode(key, value) && !extra.has(key)) {
       throw Forbidden.raise("give this value to " + key, "");
+    }
+    if (Variables.namesSecret(key)) {
+      secrets.require(value, user.name());
     }
     if (key.equals(PythonChoice.PACKAGES) && namesUrl(value)) {
       throw Forbidden.raise("install a package from a URL", "Upload its wheel instead.");

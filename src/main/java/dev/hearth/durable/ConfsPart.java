@@ -81,7 +81,10 @@ final class ConfsPart implements Part<Optional<String>> {
     Optional<ConfinedUser> confined = ConfinedUser.of(session.holder().session());
     List<StoredEntry> allowed = new ArrayList<>();
     for (StoredEntry entry : stored) {
-      if (confined.isEmpty() || confined.get().maySet(entry.name(), valueOf(entry))) {
+      // The right to a secret is checked at each use, and may be granted again.
+      if (confined.isEmpty()
+          || Variables.namesSecret(entry.name())
+          || confined.get().maySet(entry.name(), valueOf(entry))) {
         allowed.add(entry);
       } else if (!Objects.equals(valueOf(entry), settings(session).get(entry.name()))) {
         dropped.fire(new ConfDropped(session, entry.name()));
@@ -100,7 +103,12 @@ final class ConfsPart implements Part<Optional<String>> {
   /** The variables that a session would have if it were restored from these entries. */
   Variables environment(List<StoredEntry> stored) throws IOException {
     Map<String, String> confs = new HashMap<>(servers.get());
-    apply(stored.stream().filter(entry -> Variables.isVariable(entry.name())).toList(), confs);
+    apply(
+        stored.stream()
+            .filter(
+                entry -> Variables.isVariable(entry.name()) || Variables.namesSecret(entry.name()))
+            .toList(),
+        confs);
     return Variables.fromConfs(confs);
   }
 

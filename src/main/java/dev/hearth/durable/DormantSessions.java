@@ -123,18 +123,17 @@ public final class DormantSessions implements StoredSessions {
     return with(
         id,
         header -> {
+          Variables held = environment(header);
           Set<String> names =
-              environment(header).variables().keySet().stream()
+              held.variables().keySet().stream()
                   .filter(chosen)
                   .collect(Collectors.toUnmodifiableSet());
           // Store "unset" rather than removing the entry, or the server's own variable of that name
           // would come back.
           List<Change> unset =
               names.stream()
-                  .map(
-                      name ->
-                          new Change(
-                              PartKind.CONF.storedName(), Variables.PREFIX + name, out -> {}))
+                  .flatMap(name -> held.keysOf(name).stream())
+                  .map(key -> new Change(PartKind.CONF.storedName(), key, out -> {}))
                   .toList();
           storage.store().write(header, unset);
           return names;

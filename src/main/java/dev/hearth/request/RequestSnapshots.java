@@ -43,6 +43,7 @@ final class RequestSnapshots implements SparkCustomizer {
   private final CurrentLimits limits;
   private final Refusals refusals;
   private final RequestSteps steps;
+  private final WorkerGrants grants;
 
   RequestSnapshots(
       Sessions sessions,
@@ -50,13 +51,15 @@ final class RequestSnapshots implements SparkCustomizer {
       SnapshotRegistry snapshots,
       CurrentLimits limits,
       Refusals refusals,
-      RequestSteps steps) {
+      RequestSteps steps,
+      WorkerGrants grants) {
     this.sessions = sessions;
     this.uploads = uploads;
     this.snapshots = snapshots;
     this.limits = limits;
     this.refusals = refusals;
     this.steps = steps;
+    this.grants = grants;
   }
 
   @Override
@@ -95,9 +98,11 @@ final class RequestSnapshots implements SparkCustomizer {
     String owner = session.holder().serverSessionId();
     while (true) {
       UploadList uploaded = uploads.of(owner);
+      long granted = grants.version();
       SnapshotRegistry.Lease lease = snapshots.hold(take(session, incoming.message(), uploaded));
       // If an upload was replaced just before the hold, its file may be gone, so try again.
-      if (uploaded.equals(uploads.of(owner))) {
+      // Likewise a rotation or a revoke may have missed this snapshot.
+      if (uploaded.equals(uploads.of(owner)) && granted == grants.version()) {
         return lease;
       }
       lease.close();
@@ -107,17 +112,15 @@ final class RequestSnapshots implements SparkCustomizer {
   private Snapshot take(Session session, @Nullable Message request, UploadList uploaded) {
     String python = request == null ? null : clientPython(request);
     Map<String, String> confs = session.holder().session().sessionState().conf().settings();
-    String home =
-        ConfinedUser.of(session.holder().session())
-            .map(user -> user.home().toString())
-            .orElse(null);
+    ConfinedUser user = ConfinedUser.of(session.holder().session()).orElse(null);
+    String home = user == null ? null : user.home().toString();
     WorkerSpec spec;
     synchronized (confs) {
       spec = WorkerSpec.of(confs, python, uploaded, home);
     }
     return session
         .resource(LatestSnapshot.class, LatestSnapshot::new)
-        .unlessChanged(Snapshot.take(session.id(), spec, limits.get()));
+        .unlessChanged(grants.take(session, user, spec, limits.get()));
   }
 
   private static @Nullable String clientPython(Message request) {

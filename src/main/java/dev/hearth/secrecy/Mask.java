@@ -50,10 +50,14 @@ public final class Mask {
         values.stream().flatMap(Mask::formsOf).filter(Mask::isLong).distinct().toList());
   }
 
-  /** The values that are to be hidden. */
+  /** The values that are to be hidden. A secret's is, whatever its variable is called. */
   public static List<String> secretsIn(Variables environment, Predicate<String> visibleName) {
     return environment.variables().entrySet().stream()
-        .filter(variable -> isLong(variable.getValue()) && !visibleName.test(variable.getKey()))
+        .filter(variable -> isLong(variable.getValue()))
+        .filter(
+            variable ->
+                environment.secrets().containsKey(variable.getKey())
+                    || !visibleName.test(variable.getKey()))
         .map(variable -> variable.getValue())
         .toList();
   }

@@ -116,8 +116,9 @@ public final class Session implements AutoCloseable {
   Set<String> clear(Predicate<String> chosen) {
     Map<String, String> confs = confs();
     synchronized (confs) {
-      Set<String> names = Set.copyOf(Sets.filter(environment().variables().keySet(), chosen::test));
-      names.forEach(name -> confs.remove(Variables.PREFIX + name));
+      Variables held = environment();
+      Set<String> names = Set.copyOf(Sets.filter(held.variables().keySet(), chosen::test));
+      names.forEach(name -> held.keysOf(name).forEach(confs::remove));
       return names;
     }
   }

@@ -46,12 +46,15 @@ public final class VariableRules {
         .forEach(
             (name, value) -> {
               if (isReserved(name)) {
-                problems.add(reserved(name));
+                problems.add(reserved(environment.prefixOf(name), name));
               } else if (name.length() > limits.maxNameLength() || !NAME.matcher(name).matches()) {
-                problems.add(badName(name, limits.maxNameLength()));
+                problems.add(badName(environment.prefixOf(name), name, limits.maxNameLength()));
               }
               if (value.indexOf('\0') >= 0) {
                 problems.add(badValue(name));
+              }
+              if (environment.keysOf(name).size() > 1) {
+                problems.add(setTwice(name));
               }
             });
     if (environment.totalSizeBytes() > limits.maxTotalSizeBytes()) {
@@ -74,7 +77,7 @@ public final class VariableRules {
             .formatted(PREFIX, count, maxCount));
   }
 
-  private static Refusal reserved(String name) {
+  private static Refusal reserved(String prefix, String name) {
     String shown = SafeText.name(name);
     String prefixes = String.join(", ", RESERVED_PREFIXES);
     String names = String.join(", ", RESERVED_NAMES);
@@ -82,12 +85,12 @@ public final class VariableRules {
         ErrorCondition.RESERVED_PYTHON_WORKER_ENV_VAR_NAME,
         name,
         Map.of(
-            "name", shown, "prefix", PREFIX, "reservedPrefixes", prefixes, "reservedNames", names),
+            "name", shown, "prefix", prefix, "reservedPrefixes", prefixes, "reservedNames", names),
         "The name '%s' under '%s' belongs to Spark. Choose one that starts with none of %s and is none of %s."
-            .formatted(shown, PREFIX, prefixes, names));
+            .formatted(shown, prefix, prefixes, names));
   }
 
-  private static Refusal badName(String name, int maxLength) {
+  private static Refusal badName(String prefix, String name, int maxLength) {
     String shown = SafeText.name(name);
     return new Refusal(
         ErrorCondition.INVALID_PYTHON_WORKER_ENV_VAR_NAME,
@@ -96,13 +99,13 @@ public final class VariableRules {
             "name",
             shown,
             "prefix",
-            PREFIX,
+            prefix,
             "pattern",
             NAME.pattern(),
             "maxLength",
             "" + maxLength),
         "'%s' under '%s' cannot name a variable. A name matches %s and has at most %s characters."
-            .formatted(shown, PREFIX, NAME.pattern(), maxLength));
+            .formatted(shown, prefix, NAME.pattern(), maxLength));
   }
 
   private static Refusal badValue(String name) {
@@ -113,6 +116,16 @@ public final class VariableRules {
         Map.of("name", shown, "prefix", PREFIX),
         "The value of '%s' under '%s' holds a NUL, which no process environment can carry. Encode it, for example as Base64."
             .formatted(shown, PREFIX));
+  }
+
+  private static Refusal setTwice(String name) {
+    String shown = SafeText.name(name);
+    return new Refusal(
+        ErrorCondition.PYTHON_WORKER_ENV_SET_TWICE,
+        name,
+        Map.of("name", shown),
+        "The variable '%s' cannot have both a value under '%s' and a secret under '%s'. Unset one."
+            .formatted(shown, PREFIX, Variables.FROM_SECRET));
   }
 
   private static Refusal tooLarge(long size, long maxSize) {

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the pools to stop the processes that hold something a session no longer has: everything
- * after a close, some variables, or superseded uploads.
+ * after a close, some variables, secrets or folders, or superseded uploads.
  *
- * @param names the variables that were removed
+ * @param names what was removed, as in {@code WorkerSpec.revocable}
  * @param snapshots the ids of the snapshots that hold one of those and are still used by running
  *     work
  */
@@ -41,15 +41,15 @@ public record Revocation(
   public static Revocation removal(SessionId session, Set<String> names, List<Snapshot> inUse) {
     Set<String> snapshots =
         inUse.stream()
-            .filter(one -> !Collections.disjoint(names, one.spec().variables().keySet()))
+            .filter(one -> !Collections.disjoint(names, one.spec().revocable()))
             .map(Snapshot::id)
             .collect(Collectors.toSet());
     return new Revocation(session, false, names, snapshots, null);
   }
 
   /**
-   * Whether a process with this session, these variable names and this version of the uploads must
-   * stop.
+   * Whether a process with this session, these revocable things and this version of the uploads
+   * must stop.
    *
    * @param version null for a process that holds no uploads
    */

@@ -143,10 +143,14 @@ public final class UnaryCalls {
     return status.setMessage(field + " " + fault.complaint()).build();
   }
 
-  // The whole request is safe to audit: none has a field for a variable's value or a token.
+  // Only a field that is named "value" holds a secret. No request has one for a token.
   private static String target(Message request) {
-    Message known =
-        request.toBuilder().setUnknownFields(UnknownFieldSet.getDefaultInstance()).build();
+    Message.Builder known =
+        request.toBuilder().setUnknownFields(UnknownFieldSet.getDefaultInstance());
+    FieldDescriptor value = request.getDescriptorForType().findFieldByName("value");
+    if (value != null) {
+      known.clearField(value);
+    }
     return TextFormat.printer().emittingSingleLine(true).printToString(known).strip();
   }
 

@@ -18,14 +18,18 @@ final class JsonBody {
   private JsonBody() {}
 
   static <T> T read(InputStream body, Class<T> type) {
+    return read(body, type, MAX_BYTES);
+  }
+
+  static <T> T read(InputStream body, Class<T> type, int maxBytes) {
     byte[] bytes;
     try {
-      bytes = body.readNBytes(MAX_BYTES + 1);
+      bytes = body.readNBytes(maxBytes + 1);
     } catch (IOException e) {
       throw new InvalidFieldException("body", "did not arrive whole");
     }
-    if (bytes.length > MAX_BYTES) {
-      throw new AdminException(CallStatus.TOO_LARGE, "body", "is over " + MAX_BYTES + " bytes");
+    if (bytes.length > maxBytes) {
+      throw new AdminException(CallStatus.TOO_LARGE, "body", "is over " + maxBytes + " bytes");
     }
     return JsonBinding.read(bytes, type);
   }

@@ -32,7 +32,11 @@ public record EnvironmentView(
       @Schema(description = "A keyed hash of the value alone, which survives a restart.")
           String fingerprint,
       @Schema(description = "Present only if the name matches hearth.admin.visible-names.")
-          @Nullable String value) {}
+          @Nullable String value,
+      @Schema(
+              description =
+                  "The secret that it comes from, if any. The fingerprint is then empty, and the size is the name's.")
+          @Nullable String secret) {}
 
   /** A reason to refuse queries that need Python. */
   @Schema(requiredProperties = {"condition", "message"})

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the admin API's view of a session's variables. Only this class puts a value in an answer.
@@ -37,23 +38,27 @@ final class EnvironmentViews {
     Variables environment = state.environment();
     List<Problem> problems = Problem.of(environment, limits);
     return new EnvironmentView(
-        variables(environment.variables().entrySet()),
+        variables(environment.variables().entrySet(), environment.secrets()),
         environment.totalSizeBytes(),
         problems.isEmpty(),
         problems,
-        variables(RetainedValues.of(state, snapshots)));
+        variables(RetainedValues.of(state, snapshots), Map.of()));
   }
 
-  private List<Variable> variables(Collection<Map.Entry<String, String>> entries) {
-    return entries.stream().map(entry -> variable(entry.getKey(), entry.getValue())).toList();
+  private List<Variable> variables(
+      Collection<Map.Entry<String, String>> entries, Map<String, String> secrets) {
+    return entries.stream()
+        .map(entry -> variable(entry.getKey(), entry.getValue(), secrets.get(entry.getKey())))
+        .toList();
   }
 
-  private Variable variable(String name, String value) {
+  private Variable variable(String name, String value, @Nullable String secret) {
     return new Variable(
         name,
         Variables.sizeBytes(name, value),
-        fingerprints.of(value),
-        visible.test(name) ? value : null);
+        secret == null ? fingerprints.of(value) : "",
+        secret == null && visible.test(name) ? value : null,
+        secret);
   }
 
   private static Predicate<String> compile(String regex) {

@@ -122,6 +122,9 @@ public class AdminPortGuard {
     if (reads(request.method().name())) {
       return path.startsWith("/api/v1/") ? Permission.OWN_WORK : Permission.READ;
     }
+    if (path.startsWith("/api/v1/secrets/")) {
+      return Permission.OWN_WORK;
+    }
     return CANCEL.matcher(path).matches() ? Permission.OWN_WORK : Permission.CHANGE;
   }
 

@@ -1,11 +1,13 @@
 package dev.hearth.connect.config;
 
 import dev.hearth.access.ConfinedUser;
+import dev.hearth.secrets.SecretValues;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.variables.CurrentLimits;
 import dev.hearth.variables.Refusal;
 import dev.hearth.variables.VariableRules;
 import dev.hearth.variables.Variables;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.classic.RuntimeConfig;
@@ -15,13 +17,16 @@ import org.jspecify.annotations.Nullable;
 /** A session's confs. Variables, and whatever a confined user sets, are checked at each write. */
 final class CheckedConfig extends RuntimeConfig {
   private final CurrentLimits limits;
+  private final SecretValues secrets;
 
   private final Optional<ConfinedUser> confined;
 
-  CheckedConfig(SQLConf conf, CurrentLimits limits, Optional<ConfinedUser> confined) {
+  CheckedConfig(
+      SQLConf conf, CurrentLimits limits, SecretValues secrets, Optional<ConfinedUser> confined) {
     super(conf);
     this.confined = confined;
     this.limits = limits;
+    this.secrets = secrets;
   }
 
   @Override
@@ -30,19 +35,31 @@ final class CheckedConfig extends RuntimeConfig {
       throw new IllegalArgumentException(
           "The write to " + Variables.shownKey(key) + " has no value. Give one, or unset the key.");
     }
-    if (!Variables.isVariable(key)) {
+    if (!Variables.isVariable(key) && !Variables.namesSecret(key)) {
       super.set(key, confined.map(user -> user.conf(key, value)).orElse(value));
       return;
     }
+    String user = confined.map(ConfinedUser::name).orElse(null);
     Map<String, String> settings = sqlConf().settings();
     synchronized (settings) {
-      Variables result =
-          Variables.fromConfs(settings).with(key.substring(Variables.PREFIX.length()), value);
-      Optional<Refusal> refusal = VariableRules.firstProblem(result, limits.get());
-      if (refusal.isPresent()) {
-        throw SparkErrors.rethrow(SparkErrors.of(refusal.get()));
+      Map<String, String> written = new HashMap<>(settings);
+      written.put(key, value);
+      Variables result = Variables.fromConfs(written);
+      check(result);
+      if (Variables.namesSecret(key)) {
+        secrets.require(value, user);
+      }
+      if (!result.secrets().isEmpty()) {
+        check(secrets.fill(result, user).environment()); // Their values count towards the size.
       }
       super.set(key, value);
+    }
+  }
+
+  private void check(Variables environment) {
+    Optional<Refusal> refusal = VariableRules.firstProblem(environment, limits.get());
+    if (refusal.isPresent()) {
+      throw SparkErrors.rethrow(SparkErrors.of(refusal.get()));
     }
   }
 }

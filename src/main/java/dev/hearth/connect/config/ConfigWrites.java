@@ -5,6 +5,7 @@ import dev.hearth.common.ErrorCondition;
 import dev.hearth.connect.Refusals;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.secrets.SecretValues;
 import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.hooks.Call;
@@ -28,11 +29,14 @@ import org.apache.spark.sql.classic.RuntimeConfig;
 final class ConfigWrites implements SparkCustomizer {
   private final SnapshotRegistry snapshots;
   private final CurrentLimits limits;
+  private final SecretValues secrets;
   private final Refusals refusals;
 
-  ConfigWrites(SnapshotRegistry snapshots, CurrentLimits limits, Refusals refusals) {
+  ConfigWrites(
+      SnapshotRegistry snapshots, CurrentLimits limits, SecretValues secrets, Refusals refusals) {
     this.snapshots = snapshots;
     this.limits = limits;
+    this.secrets = secrets;
     this.refusals = refusals;
   }
 
@@ -47,6 +51,7 @@ final class ConfigWrites implements SparkCustomizer {
         new CheckedConfig(
             call.<RuntimeConfig>argument(1).sqlConf(),
             limits,
+            secrets,
             ConfinedUser.of(SparkSession.active()));
     if (!request.getSilent()) {
       return call.proceedWith(request, config);

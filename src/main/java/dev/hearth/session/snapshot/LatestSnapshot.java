@@ -15,4 +15,9 @@ public final class LatestSnapshot {
     }
     return latest;
   }
+
+  /** The next snapshot gets a new id. Pools keep no worker for the id of one that was revoked. */
+  public synchronized void forget() {
+    latest = null;
+  }
 }

@@ -2,8 +2,10 @@ package dev.hearth.session.snapshot;
 
 import dev.hearth.variables.Variables;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,17 +22,25 @@ public record WorkerSpec(
     PythonChoice python,
     Preload preload,
     UploadList uploads,
-    @Nullable String home)
+    @Nullable String home,
+    GrantedFolders folders)
     implements Serializable {
   /** For the server's own work. */
   public static final WorkerSpec PLAIN =
       new WorkerSpec(
-          null, Variables.EMPTY, PythonChoice.SERVERS, Preload.NOTHING, UploadList.NONE, null);
+          null,
+          Variables.EMPTY,
+          PythonChoice.SERVERS,
+          Preload.NOTHING,
+          UploadList.NONE,
+          null,
+          GrantedFolders.NONE);
 
   private static final String INTERPRETER = "spark.sql.execution.pyspark.python";
 
   /**
-   * What one request asks for. The caller holds whatever lock guards the confs.
+   * What one request asks for, as yet without secrets' values and granted folders. The caller holds
+   * whatever lock guards the confs.
    *
    * @param clientPython a minor version, or null if the client has named none
    */
@@ -52,7 +62,8 @@ public record WorkerSpec(
                 home != null),
         Preload.parse(confs.getOrDefault(Preload.CONF, "")),
         uploads,
-        home);
+        home,
+        GrantedFolders.NONE);
   }
 
   public boolean isConfined() {
@@ -63,15 +74,33 @@ public record WorkerSpec(
     return environment.variables();
   }
 
+  /** The name of the secret, for each variable that comes from one. */
+  public Map<String, String> secrets() {
+    return environment.secrets();
+  }
+
+  /** All that can be taken from a worker: variables by name, and secrets and folders by mark. */
+  public Set<String> revocable() {
+    Set<String> all = new HashSet<>(environment.revocable());
+    all.addAll(folders.marks());
+    return all;
+  }
+
   public WorkerSpec withVariables(Map<String, String> variables) {
-    return new WorkerSpec(interpreter, Variables.of(variables), python, preload, uploads, home);
+    return new WorkerSpec(
+        interpreter, environment.withValues(variables), python, preload, uploads, home, folders);
+  }
+
+  public WorkerSpec withFolders(GrantedFolders granted) {
+    return new WorkerSpec(interpreter, environment, python, preload, uploads, home, granted);
   }
 
   /** For a function that this minor version of Python has pickled. */
   public WorkerSpec forVersion(String minor) {
     return interpreter != null
         ? this
-        : new WorkerSpec(null, environment, python.forVersion(minor), preload, uploads, home);
+        : new WorkerSpec(
+            null, environment, python.forVersion(minor), preload, uploads, home, folders);
   }
 
   /** A short key that is equal for equal specs. It derives from secret values, so never show it. */
@@ -81,6 +110,7 @@ public record WorkerSpec(
         + uploads.version()
         + (preload.isEmpty() ? "" : UploadList.hash(preload.toString()))
         + (isConfined() ? "confined" : "")
+        + (folders.isEmpty() ? "" : UploadList.hash(String.join("\n", folders.marks())))
         + Objects.toString(interpreter, "");
   }
 }

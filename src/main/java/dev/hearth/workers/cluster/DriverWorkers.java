@@ -106,10 +106,10 @@ public final class DriverWorkers implements DriverPlugin {
   }
 
   /**
-   * Stops the processes that hold one of these variables: idle ones now, and busy ones when their
-   * work ends.
+   * Stops the processes that hold one of these variables, secrets or folders: idle ones now, and
+   * busy ones when their work ends.
    */
-  public void variablesRemoved(SessionId session, Set<String> names) {
+  public void removed(SessionId session, Set<String> names) {
     pools.ifPresent(
         all -> all.revoke(Revocation.removal(session, names, snapshots.inUseBy(session))));
   }

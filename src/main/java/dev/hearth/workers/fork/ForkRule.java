@@ -6,6 +6,7 @@ import dev.hearth.variables.Variables;
 import dev.hearth.workers.process.Confines;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -103,7 +104,14 @@ public final class ForkRule {
     boolean isSessionFree() {
       return sessionFiles == null
           && variables.variables().isEmpty()
-          && (confines == null || confines.uploads() == null);
+          && (confines == null || (confines.uploads() == null && confines.granted().isEmpty()));
+    }
+
+    /** As {@link WorkerSpec#revocable}. */
+    Set<String> revocable() {
+      Set<String> all = new HashSet<>(variables.revocable());
+      all.addAll(confines == null ? List.of() : confines.granted().marks());
+      return all;
     }
   }
 
@@ -155,7 +163,11 @@ public final class ForkRule {
     // Packages run code as Python starts, and a variable can name a file to read.
     boolean isServers = early.isEmpty() && spec.python().packages().isBlank();
     return new Recipe(
-        interpreter, Variables.of(early), null, confines != null, isServers ? null : confines);
+        interpreter,
+        spec.environment().withValues(early),
+        null,
+        confines != null,
+        isServers ? null : confines);
   }
 
   private static Predicate<String> anyOf(List<String> names) {

@@ -106,7 +106,7 @@ public final class ForkServers {
   public synchronized void revoke(Revocation revocation) {
     for (Entry entry : entries.values()) {
       ForkRule.SessionFiles sessionFiles = entry.recipe.sessionFiles();
-      Set<String> names = entry.recipe.variables().variables().keySet();
+      Set<String> names = entry.recipe.revocable();
       if (revocation.covers(
           revocation.session(), names, sessionFiles == null ? null : sessionFiles.version())) {
         entry.sessions.remove(revocation.session());

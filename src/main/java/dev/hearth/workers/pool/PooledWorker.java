@@ -38,7 +38,7 @@ final class PooledWorker extends PythonWorker {
   private final Consumer<PooledWorker> onStop;
   private final WorkerRequest.@Nullable Key reuseKey;
   private final @Nullable SessionId session;
-  private final Set<String> variableNames;
+  private final Set<String> revocable;
   private final String uploadsVersion;
   private final WorkerFiles files;
 
@@ -65,7 +65,7 @@ final class PooledWorker extends PythonWorker {
     this.onStop = onStop;
     this.reuseKey = request.reuseKey();
     this.session = request.session();
-    this.variableNames = Set.copyOf(request.spec().variables().keySet());
+    this.revocable = Set.copyOf(request.spec().revocable());
     this.uploadsVersion = request.spec().uploads().version();
     this.files = files;
   }
@@ -207,7 +207,7 @@ final class PooledWorker extends PythonWorker {
   }
 
   boolean isCoveredBy(Revocation revocation) {
-    return revocation.covers(session, variableNames, uploadsVersion);
+    return revocation.covers(session, revocable, uploadsVersion);
   }
 
   WorkerReport report(long memoryBytes) {

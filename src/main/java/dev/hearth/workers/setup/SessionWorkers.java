@@ -3,6 +3,7 @@ package dev.hearth.workers.setup;
 import dev.hearth.auth.tokens.CallbackCredentials;
 import dev.hearth.common.SessionId;
 import dev.hearth.python.env.DriverEnvironments;
+import dev.hearth.session.GrantsWithdrawn;
 import dev.hearth.session.SessionOpened;
 import dev.hearth.session.Sessions;
 import dev.hearth.session.VariablesCleared;
@@ -63,6 +64,10 @@ final class SessionWorkers {
   }
 
   void onClear(@Observes VariablesCleared event) {
-    workers.variablesRemoved(event.session(), event.names());
+    workers.removed(event.session(), event.names());
+  }
+
+  void onWithdrawal(@Observes GrantsWithdrawn event) {
+    workers.removed(event.session(), event.marks());
   }
 }

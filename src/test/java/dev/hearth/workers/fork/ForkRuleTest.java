@@ -2,6 +2,7 @@ package dev.hearth.workers.fork;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hearth.session.snapshot.GrantedFolders;
 import dev.hearth.session.snapshot.Preload;
 import dev.hearth.session.snapshot.PythonChoice;
 import dev.hearth.session.snapshot.UploadList;
@@ -66,7 +67,7 @@ class ForkRuleTest {
 
   @Test
   void confinedUsersShareOnlyAForkServerThatHasRunNothingOfTheirs() {
-    Confines confines = new Confines("ada", Path.of("home"), null, null);
+    Confines confines = new Confines("ada", Path.of("home"), null, null, GrantedFolders.NONE);
     WorkerSpec packages =
         WorkerSpec.of(Map.of(PythonChoice.PACKAGES, "six"), null, UploadList.NONE, "home");
 

@@ -52,7 +52,7 @@ export function Variables({ variables, problems, path, user, sought }) {
   const columns = [
     { title: "Name", kind: "main", cell: markedName },
     { title: "Value", kind: "value", cell: shownValue },
-    { title: "Fingerprint", kind: "long", cell: holdersLink },
+    { title: "Fingerprint", kind: "long", cell: (row) => row.fingerprint && holdersLink(row) },
     { title: "Size", kind: "numeric", cell: ({ sizeBytes }) => bytes(sizeBytes) },
     isAdmin && { title: "Actions", kind: "action", cell: clearOne },
   ];
@@ -74,7 +74,8 @@ const markedName = ({ name, invalid, matches }) => html`<span class="badges">
   ${variableName(name)}${invalid && html`<${Badge} kind="bad">Invalid<//>`}${matches && match()}
 </span>`;
 
-function shownValue({ value }) {
+function shownValue({ value, secret }) {
+  if (secret !== undefined) return html`From the secret <code>${usersText(secret, "(empty)")}</code>`;
   const why = "Values show only for names that match hearth.admin.visible-names";
   return value === undefined
     ? html`<span class="absent" title=${why}>hidden</span>`
