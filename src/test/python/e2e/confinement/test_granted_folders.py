@@ -1,6 +1,9 @@
 """A confined user's workers get the local folders that were granted, and lose them again."""
 
+import errno
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from harness import eventually
@@ -13,17 +16,21 @@ def abilities(spark, folder):
     """What a worker can do there. The folder holds the file `given`."""
 
     def attempt():
+        linked = Path(tempfile.mkdtemp())
+        (linked / "link").symlink_to("/etc/passwd")
         actions = {
             "read": (folder / "given").read_text,
             "write": lambda: (folder / "made").write_text("made"),
             "link": lambda: (folder / "link").symlink_to("/etc/passwd"),
+            "move a link in": lambda: linked.rename(folder / "linked"),
             "fifo": lambda: os.mkfifo(folder / "fifo"),
         }
         done = []
         for name, action in actions.items():
             try:
                 action()
-            except PermissionError:
+            except OSError as error:
+                assert error.errno in (errno.EACCES, errno.EXDEV), error
                 continue
             done.append(name)
         return done

@@ -15,6 +15,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 from harness import eventually
 from probes import PREFIX, reader, seen
 from pyspark.errors import PySparkException
+from pyspark.sql import functions as F
 from security.clients import audit_entries, bearer, outcome
 from worker_probes import all_end, in_background, in_worker, worker_pid
 
@@ -202,22 +203,26 @@ def test_a_running_query_keeps_its_value_and_shows_it_to_nobody(
         (tmp_path / "started").touch()
         while not (tmp_path / "go").exists():
             time.sleep(0.05)
-        return os.environ["API_KEY"], os.getpid()
+        return os.getpid()
 
     def shown(what):
         return admin("GET", f"/sessions/{spark.session_id}/{what}", params={"user": "ada"})
 
+    # The second stage starts after the rotation, from a new fork server with the old value.
+    spark.conf.set("spark.hearth.python.preload", "json")
     spark.conf.set(FROM + "API_KEY", secret)
-    running = in_background(in_worker, spark, hold)
+    first_stage = spark.range(0, 1, 1, 1).select(F.udf(hold, "long")().alias("pid")).repartition(2)
+    running = in_background(first_stage.select("pid", reader("API_KEY")("pid")).collect)
     try:
         assert eventually((tmp_path / "started").exists, 30)
         assert ada.put(secret, SECOND) == 204
         environment = shown("environment").json()
     finally:
         (tmp_path / "go").touch()
-    value, worker = running.result(30)
+    ((worker, value),) = running.result(30)
 
     assert value == FIRST and all_end([worker])
+    assert eventually(lambda: not fork_servers(admin, spark), 10)
     assert environment["retained"] == []
     assert environment["variables"] == [
         {"name": "API_KEY", "sizeBytes": 7, "fingerprint": "", "secret": secret}

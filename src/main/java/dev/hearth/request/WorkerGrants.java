@@ -3,6 +3,8 @@ package dev.hearth.request;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.hearth.access.ConfinedUser;
+import dev.hearth.common.Repeater;
+import dev.hearth.common.SessionId;
 import dev.hearth.rights.Privilege;
 import dev.hearth.rights.Rights;
 import dev.hearth.rights.RightsChanged;
@@ -15,11 +17,14 @@ import dev.hearth.session.Sessions;
 import dev.hearth.session.snapshot.GrantedFolders;
 import dev.hearth.session.snapshot.LatestSnapshot;
 import dev.hearth.session.snapshot.Snapshot;
+import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.session.snapshot.WorkerSpec;
 import dev.hearth.variables.Limits;
+import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +42,8 @@ import org.jspecify.annotations.Nullable;
 final class WorkerGrants {
   private record FoldersAt(long version, GrantedFolders folders) {}
 
+  private record Lost(Session session, String mark) {}
+
   /** What one session's workers may hold. */
   private static final class Given {
     final Map<String, String> secretsByMark = new ConcurrentHashMap<>();
@@ -53,19 +60,28 @@ final class WorkerGrants {
   private final Rights rights;
   private final Secrets secrets;
   private final SecretValues values;
+  private final SnapshotRegistry snapshots;
   private final Event<GrantsWithdrawn> withdrawals;
+
+  /** What was withdrawn lately. Running work may since have started a fork server with it. */
+  private final Set<Lost> lingering = ConcurrentHashMap.newKeySet();
+
+  private final Repeater patrol;
 
   WorkerGrants(
       Sessions sessions,
       Rights rights,
       Secrets secrets,
       SecretValues values,
+      SnapshotRegistry snapshots,
       Event<GrantsWithdrawn> withdrawals) {
     this.sessions = sessions;
     this.rights = rights;
     this.secrets = secrets;
     this.values = values;
+    this.snapshots = snapshots;
     this.withdrawals = withdrawals;
+    this.patrol = new Repeater("hearth-withdrawals", Duration.ofSeconds(1), this::withdrawAgain);
   }
 
   /** Changes whenever a snapshot that was taken may have become outdated. */
@@ -128,8 +144,29 @@ final class WorkerGrants {
         given.folderMarks.removeAll(lost);
         session.resource(LatestSnapshot.class, LatestSnapshot::new).forget();
         withdrawals.fire(new GrantsWithdrawn(session.id(), lost));
+        lost.forEach(mark -> lingering.add(new Lost(session, mark)));
       }
     }
+  }
+
+  /** Once no running work holds it, and unless the session was given it anew. */
+  private void withdrawAgain() {
+    for (Lost lost : lingering) {
+      SessionId id = lost.session().id();
+      String mark = lost.mark();
+      if (snapshots.inUseBy(id).stream().noneMatch(one -> one.spec().revocable().contains(mark))) {
+        lingering.remove(lost);
+        Given given = lost.session().resource(Given.class, Given::new);
+        if (!given.secretsByMark.containsKey(mark) && !given.folderMarks.contains(mark)) {
+          withdrawals.fire(new GrantsWithdrawn(id, Set.of(mark)));
+        }
+      }
+    }
+  }
+
+  @PreDestroy
+  void close() {
+    patrol.close();
   }
 
   /** Looked up again only when somebody's rights have changed. */
