@@ -64,6 +64,8 @@ public final class Secrets {
   }
 
   /**
+   * Makes the secret, or rotates it if the actor manages it.
+   *
    * @param owner for a new secret
    */
   public Result put(Actor actor, Principal owner, String name, String value) throws IOException {

@@ -75,7 +75,7 @@ const markedName = ({ name, invalid, matches }) => html`<span class="badges">
 </span>`;
 
 function shownValue({ value, secret }) {
-  if (secret !== undefined) return html`From the secret <code>${usersText(secret, "(empty)")}</code>`;
+  if (secret !== undefined) return html`From the secret <code>${readable(secret)}</code>`;
   const why = "Values show only for names that match hearth.admin.visible-names";
   return value === undefined
     ? html`<span class="absent" title=${why}>hidden</span>`
