@@ -22,7 +22,7 @@ _ROUNDS = 200
 
 
 def _fill(engine: Engine, tables: int) -> None:
-    """Another user owns the tables. Five users, and so the one who queries, hold two rights each."""
+    """Five users hold two rights on each, among them the reader."""
     with SparkSession.builder.remote(engine.url("owner")).create() as spark:
         for first in range(0, tables, _IN_ONE_SCRIPT):
             statements = (

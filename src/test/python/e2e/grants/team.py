@@ -13,6 +13,7 @@ def refused(action, *args):
     """The message of the refusal that the action must end in."""
     with pytest.raises(PySparkException) as caught:
         action(*args)
+        pytest.fail(f"Not refused: {args}")
     error = caught.value
     told = (error.getCondition(), error.getSqlState())
     assert told == ("INSUFFICIENT_PERMISSIONS", "42501"), str(error)[:2000]

@@ -83,7 +83,9 @@ def test_a_log_written_by_hand_reads_no_hidden_file(server, db, bob, log):
         refused(bob.spark.read.format("delta").load(str(folder)).collect)
     else:
         (folder / "_spark_metadata").mkdir(parents=True)
-        line = json.dumps({**entry, "isDir": False, "blockSize": 1, "action": "add"})
+        line = json.dumps(
+            {**entry, "isDir": False, "blockSize": 1, "blockReplication": 1, "action": "add"}
+        )
         (folder / "_spark_metadata/0").write_text(f"v1\n{line}")
         reader = bob.spark.read.option("recursiveFileLookup", True)
         refused(lambda: reader.parquet(str(folder)).schema)

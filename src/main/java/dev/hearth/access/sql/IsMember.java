@@ -89,7 +89,8 @@ final class IsMember extends Rule<LogicalPlan> {
                 rights.actor(CurrentUserContext.getCurrentUserOrEmpty(), false).groups().stream(),
                 Stream.of(Principal.USERS.name()))
             .sorted()
-            .<Expression>map(group -> Literal.fromObject(group.toLowerCase(Locale.ROOT)))
+            .<Expression>map(
+                group -> Literal.create(group.toLowerCase(Locale.ROOT), DataTypes.StringType))
             .toList();
     return plan.transformAllExpressionsWithSubqueries(
         new AbstractPartialFunction<>() {
