@@ -1,11 +1,15 @@
 """What each privilege allows on a table, by every route."""
 
 import json
+from pathlib import Path
 
 import pytest
 import requests
 from harness import eventually
 from pyspark.errors import PySparkException, StreamingQueryException
+from pyspark.pipelines.spark_connect_graph_element_registry import SparkConnectGraphElementRegistry
+from pyspark.pipelines.spark_connect_pipeline import create_dataflow_graph, start_run
+from pyspark.sql import functions as F
 from security.clients import bearer
 
 from grants.team import new_database, refused, salaries
@@ -58,6 +62,7 @@ OF_DELTA = [
 @formats
 def test_each_statement_needs_its_privilege(ada, bob, format):
     db, table = salaries(ada, format)
+    ada(f"ALTER TABLE {table} SET TBLPROPERTIES (version = 'second')")
 
     def of(statements):
         return [one.format(t=table, d=db) for one in statements]
@@ -158,6 +163,42 @@ def test_a_revoke_stops_a_stream(ada, bob, format, lost):
     ada(f"REVOKE {lost.format(table)} FROM bob")
     with pytest.raises(StreamingQueryException, match="INSUFFICIENT_PERMISSIONS.*bob may not"):
         stream.awaitTermination(20)
+
+
+def test_losing_a_secret_stops_only_the_streams_that_run_python(server, ada, bob):
+    headers = bearer(server.tokens.add("ada", "user"))
+    url = f"{server.admin_url}/api/v1/secrets/for_streams"
+    requests.put(url, json={"value": "made-up"}, headers=headers, timeout=20).raise_for_status()
+    ada("GRANT READ ON SECRET for_streams TO bob")
+    bob.spark.conf.set("spark.hearth.python.envFrom.KEY", "for_streams")
+    rows = bob.spark.readStream.format("rate").load()
+    plain = rows.writeStream.format("noop").start()
+    python = rows.select(F.udf(lambda n: n, "long")("value")).writeStream.format("noop").start()
+    ada("REVOKE READ ON SECRET for_streams FROM bob")
+    with pytest.raises(StreamingQueryException, match="bob may not use the secret for_streams"):
+        python.awaitTermination(20)
+    assert not plain.awaitTermination(1)
+
+
+def test_a_pipeline_needs_what_sql_needs(ada, bob):
+    db, table = salaries(ada)
+    ada(f"CREATE TABLE {db}.report AS SELECT 0 AS n")
+    ada(f"GRANT SELECT ON VIEW {db}.report TO bob")
+
+    def run():
+        graph = create_dataflow_graph(bob.spark, None, db, {})
+        sql = f"CREATE MATERIALIZED VIEW report AS SELECT count(*) AS n FROM {table}"
+        SparkConnectGraphElementRegistry(bob.spark, graph).register_sql(sql, Path("report.sql"))
+        list(start_run(bob.spark, graph, None, False, None, False, f"file:{home}/{db}"))
+
+    home = bob.spark.conf.get("spark.hearth.home")
+    for grant in (f"SELECT ON TABLE {table}", f"MODIFY ON TABLE {db}.report"):
+        with pytest.raises(PySparkException, match="bob may not"):
+            run()
+        assert ada(f"FROM {db}.report") == [(0,)]
+        ada(f"GRANT {grant} TO bob")
+    run()
+    assert bob(f"FROM {db}.report") == [(3,)]
 
 
 def test_listings_show_only_what_the_user_has_a_right_on(server, ada, bob):

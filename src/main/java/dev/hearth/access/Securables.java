@@ -85,7 +85,9 @@ public final class Securables {
 
   /** Spark and Delta spell a path as a table, such as delta.`/data`. */
   private static Securable tableOrPath(String catalog, String database, String name) {
-    return catalog.equalsIgnoreCase(Securable.SESSION_CATALOG) && name.contains("/")
+    return (catalog.equalsIgnoreCase(Securable.SESSION_CATALOG)
+                || database.equalsIgnoreCase("delta"))
+            && name.contains("/")
         ? ofPath(name)
         : new Securable(Securable.Kind.TABLE, catalog, database, name);
   }

@@ -1,4 +1,4 @@
 package dev.hearth.rights;
 
-/** Fired after a change that may have given or taken somebody's rights, outside any lock. */
+/** Fired after a change that may have given or taken somebody's rights. */
 public record RightsChanged() {}

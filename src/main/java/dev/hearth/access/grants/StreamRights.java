@@ -6,24 +6,30 @@ import dev.hearth.access.ConfinedUser;
 import dev.hearth.access.Securables;
 import dev.hearth.engine.EngineStarted;
 import dev.hearth.rights.Holdings;
+import dev.hearth.rights.Privilege;
 import dev.hearth.rights.Rights;
 import dev.hearth.rights.Securable;
+import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.spark.Forbidden;
+import dev.hearth.spark.PythonUse;
 import dev.hearth.spark.hooks.Call;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.catalyst.CurrentUserContext;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.streaming.StreamingRelationV2;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.execution.datasources.v2.python.PythonTable;
 import org.apache.spark.sql.execution.streaming.runtime.StreamExecution;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryWrapper;
 import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
@@ -46,12 +52,16 @@ public final class StreamRights {
     }
   }
 
+  private static final Pattern RUNS_PYTHON = Pattern.compile("Foreach|Python");
+
   private final Rights rights;
   private final Holdings holdings;
   private final Access access;
+  private final SnapshotRegistry snapshots;
   private final Map<StreamExecution, Needs> streams = new MapMaker().weakKeys().makeMap();
 
-  StreamRights(Rights rights, Holdings holdings, Access access) {
+  StreamRights(Rights rights, Holdings holdings, Access access, SnapshotRegistry snapshots) {
+    this.snapshots = snapshots;
     this.rights = rights;
     this.holdings = holdings;
     this.access = access;
@@ -87,7 +97,11 @@ public final class StreamRights {
           .ifPresent(
               user ->
                   access.audited(
-                      user.name(), () -> check(user, stream.analyzedPlan(), needs.sink)));
+                      user.name(),
+                      () -> {
+                        checkSecrets(user, stream);
+                        return check(user, stream.analyzedPlan(), needs.sink);
+                      }));
       needs.checkedAt = version;
     }
   }
@@ -119,6 +133,23 @@ public final class StreamRights {
   private LogicalPlan check(ConfinedUser user, LogicalPlan plan, Optional<Securable> sink) {
     sink.ifPresent(user::requireWrite);
     return new RightsCheck(rights, access, user).checked(plan);
+  }
+
+  /** Its workers go on with the values that the stream started with. */
+  private void checkSecrets(ConfinedUser user, StreamExecution stream) {
+    if (PythonUse.inExecution(stream.analyzedPlan())
+        || RUNS_PYTHON.matcher(stream.sink().getClass().getSimpleName()).find()
+        || stream
+            .analyzedPlan()
+            .exists(
+                node ->
+                    node instanceof StreamingRelationV2 read
+                        && read.table() instanceof PythonTable)) {
+      snapshots.current().stream()
+          .flatMap(snapshot -> snapshot.spec().secrets().values().stream())
+          .forEach(
+              secret -> rights.require(user.actor(), Privilege.READ, Securable.ofSecret(secret)));
+    }
   }
 
   /** The older kind of sink. To a Python data source, a path is only an option. */
