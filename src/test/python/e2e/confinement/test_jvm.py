@@ -32,6 +32,7 @@ def outside(server):
     spark.range(2).write.parquet(str(folder / "rows"))
     spark.range(2).write.format("delta").save(str(folder / "delta"))
     spark.sql("CREATE TABLE parts PARTITIONED BY (p) AS SELECT 1L AS id, 1 AS p")
+    spark.sql("ALTER TABLE parts OWNER TO ada")
     (server.home() / "link").symlink_to(server.secret_file)
     yield {
         "file": str(server.secret_file),
@@ -150,6 +151,7 @@ def test_relative_paths_lead_to_a_home_that_lasts(server, connect):
 
     for query in ("csv.`out/num*`", "csv.`${spark.hearth.home}/out/numbers`", "mine"):
         assert spark.sql(f"SELECT * FROM {query}").count() == 3
+    spark.sql("GRANT SELECT ON TABLE mine TO bob")
     assert connect("bob").table("mine").count() == 3
     assert spark.table("mine").inputFiles()[0].startswith(f"file://{home}/out/numbers/")
     with pytest.raises(PySparkException, match="CANNOT_MODIFY_STATIC_CONFIG"):

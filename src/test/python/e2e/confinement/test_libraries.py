@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from packages.steps import PACKAGES
+from pyspark.errors import PySparkException
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.classification import RandomForestClassifier
 from pyspark.ml.feature import VectorAssembler
@@ -35,6 +36,10 @@ def test_deltas_commands(server, connect):
         "RESTORE TABLE delta.`logs/own` TO VERSION AS OF 0",
     ):
         spark.sql(statement)
+    spark.sql("GRANT SELECT ON TABLE log_clone TO cy")
+    with pytest.raises(PySparkException, match="shallow clone needs SELECT on its source"):
+        ids(connect("cy").table("log_clone"))
+    spark.sql("GRANT SELECT ON TABLE log TO cy")
     assert ids(connect("cy").table("log_clone")) == [2, 3]
     assert ids(spark.sql("SELECT * FROM table_changes('log', 2, 2)")) == [3]
     writer = spark.readStream.format("delta").load("logs/own").writeStream.format("delta")

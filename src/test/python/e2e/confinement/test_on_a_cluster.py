@@ -9,6 +9,9 @@ from confinement.test_every_family import *  # noqa: F403
 from confinement.test_granted_folders import (  # noqa: F401
     test_reading_and_writing_are_granted_and_revoked_apart,
 )
+from confinement.test_grants import (  # noqa: F401
+    test_a_table_is_private_and_a_view_shares_a_part_of_it,
+)
 from confinement.test_python import (  # noqa: F401
     places,
     test_a_forked_worker_may_not,

@@ -29,6 +29,8 @@ def test_a_tables_life(server, connect, format):
         "ALTER TABLE shop.draft DROP PARTITION (p = 3)",
         "ALTER TABLE shop.draft RENAME TO shop.sales",
         "ANALYZE TABLE shop.sales COMPUTE STATISTICS",
+        "GRANT SELECT ON TABLE shop.sales TO bob",
+        "ALTER DATABASE shop OWNER TO cy",
     ):
         spark.sql(statement)
     assert sorted(connect("bob").table("shop.sales").collect()) == [(1, 1), (4, 2)]

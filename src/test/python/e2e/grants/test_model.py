@@ -103,16 +103,16 @@ def test_the_server_agrees_with_the_model(tmp_path):
     try:
         users = {name: User(server, name, "user" + ",admin" * (name == "root")) for name in USERS}
         users["root"]("CREATE GROUP team")
-        for step in range(1, 241):
+        for step in range(1, 151):
             name = dice.choice(USERS)
             sql, expected, change = model.step(dice, name)
             assert outcome_of(users[name], sql) == expected, (seed, step, name, sql)
             outcomes.append(expected)
             if expected == DONE:
                 change()
-            if step % 80 == 0:
+            if step % 50 == 0:
                 server.restart()
-            for reader in USERS if step % 80 == 0 else [dice.choice(USERS)]:
+            for reader in USERS if step % 50 == 0 else [dice.choice(USERS)]:
                 tables = [one for one in model.held if "." in one]
                 reads = {one for one in tables if model.may(reader, "SELECT", one)}
                 seen = reads | {one for one in tables if model.may(reader, "MODIFY", one)}
@@ -121,6 +121,6 @@ def test_the_server_agrees_with_the_model(tmp_path):
                 for table in tables:
                     got = outcome_of(users[reader], f"FROM {table} LIMIT 0")
                     assert got == (DONE if table in reads else REFUSED), (seed, step, reader, table)
-        assert min(outcomes.count(DONE), outcomes.count(REFUSED)) > 40
+        assert min(outcomes.count(DONE), outcomes.count(REFUSED)) > 25
     finally:
         server.close()

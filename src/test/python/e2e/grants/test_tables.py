@@ -41,6 +41,7 @@ OF_THE_OWNER = [
     "GRANT SELECT ON TABLE {t} TO cy",
     "REVOKE SELECT ON TABLE {t} FROM bob",
     "DROP TABLE {t}",
+    "ALTER TABLE {t} SET LOCATION 'loot'",
     "DROP DATABASE {d} CASCADE",
     "ALTER DATABASE {d} SET DBPROPERTIES (a = 'b')",
     "COMMENT ON DATABASE {d} IS 'x'",
@@ -84,6 +85,7 @@ def test_each_statement_needs_its_privilege(ada, bob, format):
     ada(f"GRANT SELECT ON TABLE {table} TO bob")
     for sql in reads:
         assert bob(sql)
+    bob(f"CREATE TABLE IF NOT EXISTS {table} USING {format} AS SELECT 1 AS a")
     for sql in rewrites + of(WRITES + ["TRUNCATE TABLE {t}"]):
         bob.may_not(sql)
     assert ada(f"SELECT count(*) FROM {table}") == [(4,)]
@@ -91,6 +93,8 @@ def test_each_statement_needs_its_privilege(ada, bob, format):
     ada(f"GRANT ALL PRIVILEGES ON TABLE {table} TO bob")
     for sql in of(WRITES) + rewrites:
         bob(sql)
+    if format == "parquet":
+        bob.may_not(f"ALTER TABLE {table} ADD PARTITION (team = 'new') LOCATION 'loot'")
     for sql in of(OF_THE_OWNER):
         bob.may_not(sql)
 

@@ -47,7 +47,15 @@ def test_no_expression_of_the_callers_meets_a_hidden_row(db, bob):
 
 def test_nothing_else_tells_of_the_table(db, bob):
     view = bob.spark.table(f"{db}.mine")
-    assert view.count() == 1
+    narrowed = view.where("team > 'a'")
+    assert len(narrowed.collect()) == 1 and not narrowed.executionInfo.metrics._metrics
+    for mode in ("", "FORMATTED"):
+        assert "team=hr" not in str(bob(f"EXPLAIN {mode} FROM {db}.mine |> WHERE team = 'hr'"))
+    refused(bob.spark.conf.set, "spark.sql.path.enabled", "true")
+    names = f"{new_database(bob)}.names"
+    bob(f"CREATE VIEW {names} AS SELECT 1")
+    bob(f"ALTER VIEW {names} OWNER TO users")
+    bob.may_not(f"ALTER VIEW {names} AS SELECT input_file_name() AS name FROM {db}.mine")
     refused(view.inputFiles)
     refused(view.explain, "cost")
     refused(view.select(F.input_file_name()).collect)
@@ -164,6 +172,16 @@ def test_functions(ada, bob):
     assert bob(calls[0]) == [(0,)]
     ada(f"REVOKE EXECUTE ON FUNCTION {db}.pay FROM bob")
     bob.may_not(calls[0])
+
+
+def test_a_functions_names_are_not_the_callers_to_choose(ada, bob):
+    db, _ = salaries(ada)
+    ada(f"USE {db}")
+    ada("CREATE VIEW readers AS SELECT 'it' AS team")
+    ada("CREATE FUNCTION top() RETURN SELECT max(pay) FROM salaries JOIN readers USING (team)")
+    ada("GRANT EXECUTE ON FUNCTION top TO bob")
+    bob("CREATE TEMPORARY VIEW readers AS SELECT 'hr' AS team")
+    assert bob(f"SELECT {db}.top()") == [(200,)]
 
 
 def test_a_view_of_a_file_in_its_owners_home(ada, bob):

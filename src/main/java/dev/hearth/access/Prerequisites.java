@@ -27,12 +27,17 @@ import scala.Tuple2;
  */
 @Singleton
 public final class Prerequisites {
-  /** With these, Spark's analyzer skips the checks, or workers need sockets of the server's. */
+  /**
+   * With these, Spark's analyzer skips the checks, a reader chooses what a view's names mean, or
+   * workers need sockets of the server's.
+   */
   private static final List<String> MUST_BE_OFF =
       List.of(
           "spark.sql.analyzer.singlePassResolver.enabled",
           "spark.sql.analyzer.singlePassResolver.enabledTentatively",
           "spark.sql.analyzer.singlePassResolver.dualRunWithLegacy",
+          "spark.sql.path.enabled",
+          "spark.sql.legacy.useCurrentConfigsForView",
           "spark.python.unix.domain.socket.enabled");
 
   private static final Pattern SPARKS_FOLDER =

@@ -22,6 +22,9 @@ public record Holding(
   /** For whatever nothing is stored about. */
   static final Holding UNKNOWN = ownedBy(Principal.ADMINS);
 
+  /** Belongs to the admins, and lends none of their rights. */
+  public static final Holding NOBODYS = UNKNOWN.withOwner(Principal.ADMINS, Principal.USERS);
+
   public Holding {
     grants = List.copyOf(new LinkedHashSet<>(grants));
   }

@@ -80,7 +80,7 @@ public final class Holdings {
     Holding written = of(table).writtenBy(user);
     all.put(table, written);
     try {
-      file.put(table, written);
+      file.putWithoutSync(table, written);
     } catch (IOException e) {
       LOG.debug("The last write to {} is not stored", table, e);
     }

@@ -134,6 +134,18 @@ final class RightsFile {
     }
   }
 
+  /** For what is worth no wait for the disk. Only a power failure can undo it. */
+  void putWithoutSync(Securable key, Holding holding) throws IOException {
+    synchronized (database) {
+      database.run("PRAGMA synchronous = NORMAL");
+      try {
+        put(key, holding);
+      } finally {
+        database.run("PRAGMA synchronous = FULL");
+      }
+    }
+  }
+
   /** Stores all of the steps or none, or throws the error for the client. */
   void store(Database.Steps steps) {
     try {

@@ -9,15 +9,15 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  * classes may not be there. A command that nobody has classed needs its target's owner.
  */
 public enum CommandNeed {
-  /**
-   * It changes only the session, or the catalog itself checks it, or it lists what the user sees.
-   */
+  /** It changes only the session, or is checked elsewhere, or lists what the user sees. */
   NOTHING(
       "(Cache|Uncache)Table.*|ClearCache.*|Explain.*|DescribeQuery.*|Noop.*|Refresh(Resource|Function).*"
           + "|(Create|Drop|Set)Variable|.*Cursor|Set(Catalog|Path|Namespace)?Command|SetCatalogAndNamespace"
           + "|CreateTempViewUsing|DropTempViewCommand|CreateSQLFunctionCommand|CreateDatabaseCommand"
           + "|Show(Tables|TablesExtended|Views|Namespaces|Functions|Procedures)(Command)?"
-          + "|AnalyzeTablesCommand|DescribeProcedure.*"),
+          + "|AnalyzeTablesCommand|DescribeProcedure.*|DescribeFunctionCommand|Show(Catalogs|Collations|CurrentNamespace)Command"
+          + "|ResetCommand|List\\w+Command|CompoundBody|StreamingExplainCommand|ExternalCommandExecutor"
+          + "|InsertIntoDataSourceDirCommand"),
   /** These show rows, or values from them. */
   READ("DescribeColumn.*|DescribeDelta.*|Show(Delta|Table)?Partition.*|DescribeTablePartition"),
   SOME_RIGHT("Describe.*|Show.*|RefreshTable.*"),

@@ -8,14 +8,20 @@ import dev.hearth.rights.Actor;
 import dev.hearth.rights.Privilege;
 import dev.hearth.rights.Rights;
 import dev.hearth.rights.Securable;
+import dev.hearth.spark.Forbidden;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.catalyst.analysis.ResolvedPartitionSpec;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.plans.logical.AddPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.CreateNamespace;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.RenameTable;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.execution.command.AlterTableAddPartitionCommand;
 import org.apache.spark.sql.execution.command.SaveAsV1TableCommand;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
@@ -34,8 +40,13 @@ public final class CommandRights {
 
   void check(LogicalPlan command) {
     CommandNeed need = CommandNeed.of(command);
-    Securable target =
-        need == CommandNeed.NOTHING ? null : PlanTargets.ofCommand(command).orElse(null);
+    if (need == CommandNeed.NOTHING) {
+      return;
+    }
+    if (!PlanTargets.canTell(command)) {
+      throw Forbidden.raise("run " + command.nodeName() + ", whose target is not known", "");
+    }
+    Securable target = PlanTargets.ofCommand(command).orElse(null);
     if (target == null || target.isDraft()) {
       return;
     }
@@ -58,6 +69,10 @@ public final class CommandRights {
       case READ -> rights.require(actor, Privilege.SELECT, target);
       case SOME_RIGHT -> rights.requireSome(actor, target);
       case WRITE -> {
+        if (doesNothingIfItExists(command) && Securables.exists(target)) {
+          rights.requireSome(actor, target);
+          return;
+        }
         user.requireWrite(target);
         if (movesTable(command, target)) {
           rights.requireManager(actor, "give another location to", target);
@@ -113,8 +128,25 @@ public final class CommandRights {
     }
   }
 
-  /** A writer who moved a table into a home would go on reading it after a revoke. */
+  private static boolean doesNothingIfItExists(LogicalPlan command) {
+    Map<String, Object> fields = PlanTargets.fieldsOf(command);
+    return command.nodeName().startsWith("Create")
+        && (Boolean.TRUE.equals(fields.get("ignoreIfExists"))
+            || SaveMode.Ignore.equals(fields.get("mode")));
+  }
+
+  /**
+   * A writer who moved a table or a partition into a home would go on reading it after a revoke.
+   */
   private static boolean movesTable(LogicalPlan command, Securable target) {
+    if (command instanceof AlterTableAddPartitionCommand add) {
+      return add.partitionSpecsAndLocs().exists(part -> part._2().isDefined());
+    }
+    if (command instanceof AddPartitions add) {
+      return add.parts()
+          .exists(
+              part -> part instanceof ResolvedPartitionSpec spec && spec.location().isDefined());
+    }
     Optional<String> location = Optional.empty();
     if (command instanceof SaveAsV1TableCommand save) {
       location =

@@ -14,10 +14,12 @@ import dev.hearth.spark.hooks.inventory.GrantHooks;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.connect.proto.ExecutePlanResponse;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.catalog.GlobalTempViewManager;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.FileScanRDD;
@@ -62,6 +64,8 @@ public final class GrantsSetup implements SparkCustomizer {
     setup.hook(GrantHooks.IN_FUNCTION, lookups::inFunction);
     setup.hook(GrantHooks.CALL_TABLE_FUNCTION, lookups::callTableFunction);
     setup.hook(GrantHooks.SCAN, this::scan);
+    setup.hook(GrantHooks.DESCRIBE_SCAN, lookups::describeScan);
+    setup.hook(GrantHooks.METRICS, GrantsSetup::metrics);
     Map<GlobalTempViewManager, GlobalViews> views = new ConcurrentHashMap<>();
     setup.hook(
         GrantHooks.GLOBAL_VIEWS,
@@ -69,6 +73,14 @@ public final class GrantsSetup implements SparkCustomizer {
             views.computeIfAbsent(
                 call.proceed(),
                 sparks -> new GlobalViews(call.<SharedState>self().globalTempDB(), access)));
+  }
+
+  /** The operators below a view count the rows that it hides. */
+  private static ExecutePlanResponse metrics(Call call) {
+    ExecutePlanResponse response = call.proceed();
+    return RightsCheck.hides(call.<Dataset<?>>argument(1).queryExecution().normalized())
+        ? response.toBuilder().setMetrics(ExecutePlanResponse.Metrics.getDefaultInstance()).build()
+        : response;
   }
 
   private Object scan(Call call) {

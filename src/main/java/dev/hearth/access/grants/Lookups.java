@@ -7,19 +7,33 @@ import dev.hearth.access.Securables;
 import dev.hearth.access.guards.FileGuard;
 import dev.hearth.rights.Actor;
 import dev.hearth.rights.Principal;
+import dev.hearth.rights.Privilege;
 import dev.hearth.rights.Rights;
 import dev.hearth.rights.Securable;
 import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.hooks.Call;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.SQLFunctionExpression;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.SQLFunction;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.types.StructType;
+import scala.Function0;
+import scala.Option;
+import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
+import scala.collection.immutable.Seq$;
+import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Decides whose rights count while a plan is analyzed, and refuses a table before an error can name
@@ -46,14 +60,66 @@ final class Lookups {
   Object inView(Call call) {
     CatalogTable view = call.argument(0);
     boolean stored = view.identifier().catalog().contains(Securable.SESSION_CATALOG);
-    return stored ? lent(Securables.of(view), call) : call.proceed();
+    return stored ? lent(Securables.of(view), call::proceed) : call.proceed();
   }
 
   Object inFunction(Call call) {
     SQLFunction function = call.argument(0);
-    return RightsCheck.isStored(function)
-        ? lent(Securables.of(function.name()), call)
-        : call.proceed();
+    if (!RightsCheck.isStored(function) || access.confinedUser().isEmpty()) {
+      return call.proceed();
+    }
+    Function0<Object> body = call.argument(1);
+    return lent(
+        Securables.of(function.name()),
+        () -> AnalysisContext.withAnalysisContext(asView(function), body));
+  }
+
+  /**
+   * Spark resolves a function's names in its caller's session, where a temporary view could stand
+   * in for a table. A view's are resolved as they were when it was written.
+   */
+  private static CatalogTable asView(SQLFunction function) {
+    Map<String, String> properties = new HashMap<>();
+    CollectionConverters.asJava(function.properties())
+        .forEach((key, value) -> properties.put("view." + key, value));
+    Seq<String> none = Seq$.MODULE$.<String>newBuilder().result();
+    return new CatalogTable(
+        new TableIdentifier(function.name().funcName()),
+        CatalogTableType.VIEW(),
+        CatalogStorageFormat.empty(),
+        new StructType(),
+        Option.empty(),
+        none,
+        Option.empty(),
+        "",
+        0,
+        0,
+        "",
+        scala.collection.immutable.Map.from(CollectionConverters.asScala(properties)),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        function.collation(),
+        none,
+        false,
+        true,
+        Map$.MODULE$.empty(),
+        Option.empty(),
+        Option.empty());
+  }
+
+  /** Where a view reads for the user, the scan's description would list its hidden partitions. */
+  Object describeScan(Call call) {
+    scala.collection.immutable.Map<String, String> facts = call.proceed();
+    Option<TableIdentifier> table = call.<FileSourceScanExec>self().tableIdentifier();
+    boolean hidden =
+        table.isDefined()
+            && access
+                .confinedUser()
+                .filter(
+                    user -> !rights.may(user.actor(), Privilege.SELECT, Securables.of(table.get())))
+                .isPresent();
+    return hidden ? facts.removed("Location") : facts;
   }
 
   /** Spark puts a table function's arguments into its body, where they would have its rights. */
@@ -76,10 +142,10 @@ final class Lookups {
         || part.getClass().getName().startsWith("org.apache.spark.sql.hive.");
   }
 
-  private Object lent(Securable stored, Call call) {
+  private Object lent(Securable stored, Supplier<Object> analysis) {
     ConfinedUser user = access.confinedUser().orElse(null);
     if (user == null) {
-      return call.proceed();
+      return analysis.get();
     }
     user.requireSome(stored);
     List<Actor> lenders = rights.lendersOf(stored);
@@ -94,7 +160,7 @@ final class Lookups {
     forgetLookups.run();
     context.setLocalProperty(FileGuard.PROPERTY, reader);
     try {
-      return lending.during(call::proceed);
+      return lending.during(analysis);
     } finally {
       context.setLocalProperty(FileGuard.PROPERTY, user.name());
       forgetLookups.run();

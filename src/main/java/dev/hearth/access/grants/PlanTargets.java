@@ -5,6 +5,7 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 import dev.hearth.access.Securables;
 import dev.hearth.access.guards.FileGuard;
 import dev.hearth.rights.Securable;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -109,6 +110,12 @@ public final class PlanTargets {
       }
     }
     return Optional.empty();
+  }
+
+  /** Whether the command is of a kind whose target this can find. */
+  static boolean canTell(LogicalPlan command) {
+    return command instanceof SaveIntoDataSourceCommand
+        || !Collections.disjoint(FIELDS, fieldsOf(command).keySet());
   }
 
   static Map<String, Object> fieldsOf(Product node) {

@@ -29,6 +29,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UncacheTable;
 import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -40,6 +41,8 @@ import scala.jdk.javaapi.OptionConverters;
  * caller could not read all of that, it gets a {@link Barrier}.
  */
 final class RightsCheck {
+  private static final TreeNodeTag<Boolean> HIDES = new TreeNodeTag<>("hearth.hides");
+
   private final Rights rights;
   private final Access access;
   private final ConfinedUser user;
@@ -47,8 +50,6 @@ final class RightsCheck {
 
   /** How many reads so far the caller has no right to. */
   private int lent;
-
-  private boolean asksForFileNames;
 
   RightsCheck(Rights rights, Access access, ConfinedUser user) {
     this.rights = rights;
@@ -59,15 +60,30 @@ final class RightsCheck {
 
   LogicalPlan checked(LogicalPlan plan) {
     LogicalPlan checked = walk(plan, callers);
-    // The names of files hold the values of partition columns, and statistics count hidden rows.
-    if (lent > 0
-        && (asksForFileNames || Lending.isCalledFrom(".*\\.(inputFiles|stringWithStats)"))) {
-      throw Forbidden.lacking(
-          user.actor().self().toString(),
-          "see the files or the statistics behind a view",
-          "That needs SELECT on the tables that it reads.");
+    if (lent > 0) {
+      if (Lending.isCalledFrom(".*\\.(inputFiles|stringWithStats)")
+          || checked.exists(RightsCheck::asksForFiles)) {
+        throw Forbidden.lacking(
+            user.actor().self().toString(),
+            "see the files or the statistics behind a view",
+            "That needs SELECT on the tables that it reads.");
+      }
+      checked.setTagValue(HIDES, true);
     }
     return checked;
+  }
+
+  /** Whether a checked plan reads anything that its caller may not. */
+  static boolean hides(LogicalPlan checked) {
+    return checked.exists(node -> node.getTagValue(HIDES).isDefined());
+  }
+
+  /** The names of files hold the values of partition columns. */
+  private static boolean asksForFiles(LogicalPlan node) {
+    return (node.expressions()
+                .exists(root -> root.exists(one -> one.nodeName().startsWith("InputFile")))
+            && node.exists(Barrier.class::isInstance))
+        || node.subqueries().exists(inner -> inner.exists(RightsCheck::asksForFiles));
   }
 
   private LogicalPlan walk(LogicalPlan node, List<Actor> readers) {
@@ -123,7 +139,7 @@ final class RightsCheck {
         require(Privilege.EXECUTE, Securable.ofFunction(name.get(1), name.get(2)), readers);
       }
     }
-    asksForFileNames |= readers.equals(callers) && expression.nodeName().startsWith("InputFile");
+
     Expression walked = expression.mapChildren(child -> walk(child, readers));
     return walked instanceof SubqueryExpression subquery
         ? subquery.withNewPlan(walk(subquery.plan(), readers))

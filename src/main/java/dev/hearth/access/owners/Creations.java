@@ -92,7 +92,7 @@ final class Creations {
       boolean contested =
           underWay.contains(name) && !holdings.of(name).owner().equals(holding.owner());
 
-      holdings.begin(name, contested ? Holding.ownedBy(Principal.ADMINS) : holding);
+      holdings.begin(name, contested ? Holding.NOBODYS : holding);
     }
     underWay.add(name);
   }

@@ -48,7 +48,7 @@ final class EarlierOwners {
 
     Holding owned =
         owner == null || owner.isEmpty() || owner.equals(Utils.getCurrentUserName())
-            ? Holding.ownedBy(Principal.ADMINS).withOwner(Principal.ADMINS, Principal.USERS)
+            ? Holding.NOBODYS
             : Holding.ownedBy(Principal.ofUser(owner));
     return owned.granting(privileges.stream().map(one -> new Grant(Principal.USERS, one)).toList());
   }

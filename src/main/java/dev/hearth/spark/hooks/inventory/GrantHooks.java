@@ -36,6 +36,15 @@ public final class GrantHooks {
           "RDD inputRDD()",
           "a hand-written log reads the rows that a view hides");
 
+  public static final Hook DESCRIBE_SCAN =
+      new Hook(SCAN.owner(), "Map metadata()", "a plan lists the partitions that a view hides");
+
+  public static final Hook METRICS =
+      new Hook(
+          "org.apache.spark.sql.connect.utils.MetricGenerator$",
+          "ExecutePlanResponse createMetricsResponse(SessionHolder, Dataset)",
+          "a client counts the hidden rows that match its conditions, and so finds their values");
+
   public static final Hook GLOBAL_VIEWS =
       new Hook(
           "org.apache.spark.sql.internal.SharedState",
