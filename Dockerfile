@@ -42,6 +42,7 @@ COPY --from=build /release/bin/container-decommission /opt/decom.sh
 
 ENV JAVA_HOME=/opt/java \
     HOME=/home/hearth \
+    LANG=C.UTF-8 \
     HEARTH_HOST=0.0.0.0 \
     HEARTH_DATA_DIR=/var/lib/hearth \
     HEARTH_PYTHON=/opt/hearth/python/bin/python

@@ -85,7 +85,7 @@ def test_a_trusted_user_reads_the_secrets(server, trusted):
     assert trusted.sql(query).first() == (SECRET,) * 4
 
 
-def test_no_jar_or_class_is_uploaded_and_no_file_copied(server, ada, trusted, tmp_path):
+def test_no_jar_or_class_is_uploaded_and_no_file_copied_outside(server, ada, trusted, tmp_path):
     jar, file = write_zip(tmp_path, "empty.jar", {"a": ""}), write(tmp_path, "note.txt", "note")
     trusted.addArtifacts(jar)
     for upload in (

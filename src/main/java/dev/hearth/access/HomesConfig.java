@@ -1,6 +1,8 @@
 package dev.hearth.access;
 
+import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -12,4 +14,8 @@ public interface HomesConfig {
    * under the same path.
    */
   Optional<Path> homes();
+
+  /** The largest file that PUT /files or copyFromLocalToFs may bring. */
+  @WithDefault("100G")
+  MemorySize maxFileSize();
 }

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.connect.proto.Fetch;
+import org.apache.spark.sql.artifact.ArtifactManager;
 import org.sparkproject.connect.protobuf.Descriptors.FieldDescriptor;
 import org.sparkproject.connect.protobuf.Message;
 
@@ -196,6 +197,11 @@ final class RequestFieldRules {
   }
 
   private static String artifact(Given given) {
+    String copy = ArtifactManager.forwardToFSPrefix();
+    if (given.value().startsWith(copy)) {
+      var unused = given.user().pathToWrite(given.value().substring(copy.length()));
+      return given.value();
+    }
     // Spark reads a backslash as a slash, and for most kinds it takes # as a part of the name.
     for (String name : List.of(given.value(), given.value().replaceFirst("(?s)#.*", ""))) {
       Path path = Path.of(name.replace('\\', '/')).normalize();

@@ -7,6 +7,7 @@ public enum Permission {
   CONNECT(Role.USER, Role.GATEWAY),
   UNCONFINED(Role.TRUSTED),
   OWN_WORK(Role.USER, Role.VIEWER, Role.ADMIN),
+  OWN_FILES(Role.USER, Role.GATEWAY, Role.ADMIN),
   READ(Role.VIEWER, Role.ADMIN),
   CHANGE(Role.ADMIN);
 

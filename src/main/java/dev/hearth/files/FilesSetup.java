@@ -7,6 +7,7 @@ import dev.hearth.files.executor.FilesPlugin;
 import dev.hearth.files.executor.TaskOutputs;
 import dev.hearth.quotas.Quotas;
 import dev.hearth.spark.hooks.inventory.FileHooks;
+import dev.hearth.transfer.ClientCopies;
 import jakarta.inject.Singleton;
 
 /** Makes each session's files its own, before Spark starts. */
@@ -14,10 +15,12 @@ import jakarta.inject.Singleton;
 final class FilesSetup implements SparkCustomizer {
   private final Uploads uploads;
   private final Quotas quotas;
+  private final ClientCopies copies;
 
-  FilesSetup(Uploads uploads, Quotas quotas) {
+  FilesSetup(Uploads uploads, Quotas quotas, ClientCopies copies) {
     this.uploads = uploads;
     this.quotas = quotas;
+    this.copies = copies;
   }
 
   @Override
@@ -29,7 +32,7 @@ final class FilesSetup implements SparkCustomizer {
     setup.setDefault("spark.sql.streaming.forceDeleteTempCheckpointLocation", "true");
 
     setup.hook(FileHooks.IS_ISOLATED, call -> true);
-    setup.hook(FileHooks.UPLOAD, call -> Upload.begin(call.argument(0), uploads, quotas));
+    setup.hook(FileHooks.UPLOAD, call -> Upload.begin(call.argument(0), uploads, quotas, copies));
     setup.hook(FileHooks.CLONE_SESSION, uploads::cloneSession);
     setup.hook(FileHooks.CLONE_ARTIFACTS, uploads::cloneArtifacts);
     AddedFiles added = new AddedFiles(uploads);

@@ -6,8 +6,10 @@ import dev.hearth.quotas.Quota;
 import dev.hearth.quotas.Quotas;
 import dev.hearth.spark.hooks.SparkErrors;
 import dev.hearth.spark.hooks.inventory.FileHooks;
+import dev.hearth.transfer.ClientCopies;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,21 +39,29 @@ final class Upload extends SparkConnectAddArtifactsHandler {
 
   private final Uploads uploads;
   private final Quotas quotas;
+  private final ClientCopies copies;
   private @Nullable Target target;
   private String chunkedName = "";
   private long chunkedBytes;
   private boolean ended;
 
   private Upload(
-      ServerCallStreamObserver<AddArtifactsResponse> client, Uploads uploads, Quotas quotas) {
+      ServerCallStreamObserver<AddArtifactsResponse> client,
+      Uploads uploads,
+      Quotas quotas,
+      ClientCopies copies) {
     super(client);
     this.uploads = uploads;
     this.quotas = quotas;
+    this.copies = copies;
   }
 
   static Upload begin(
-      ServerCallStreamObserver<AddArtifactsResponse> client, Uploads uploads, Quotas quotas) {
-    Upload upload = new Upload(client, uploads, quotas);
+      ServerCallStreamObserver<AddArtifactsResponse> client,
+      Uploads uploads,
+      Quotas quotas,
+      ClientCopies copies) {
+    Upload upload = new Upload(client, uploads, quotas, copies);
     client.setOnCloseHandler(upload::cleanUpStagedArtifacts);
     client.setOnCancelHandler(upload::cleanUpStagedArtifacts);
     return upload;
@@ -102,13 +112,30 @@ final class Upload extends SparkConnectAddArtifactsHandler {
       if (!uploads.isLive(holder)) {
         throw SparkErrors.rethrow(closed(holder));
       }
-      return super.flushStagedArtifacts();
+      List<AddArtifactsResponse.ArtifactSummary> summaries = storeCopies(holder);
+      summaries.addAll(CollectionConverters.asJava(super.flushStagedArtifacts()));
+      return CollectionConverters.asScala(summaries).toSeq();
     } finally {
       if (!uploads.isLive(holder)) {
         // The session has ended meanwhile. This frees the local relations that came too late.
         holder.artifactManager().close();
       }
     }
+  }
+
+  /** Takes the files of copyFromLocalToFs off Spark's list. */
+  private List<AddArtifactsResponse.ArtifactSummary> storeCopies(SessionHolder holder) {
+    List<AddArtifactsResponse.ArtifactSummary> summaries = new ArrayList<>();
+    for (StagedArtifact artifact : List.copyOf(staged())) {
+      if (ClientCopies.isCopy(artifact.name())) {
+        if (artifact.isCrcSuccess()) {
+          copies.store(holder, artifact.name(), artifact.stagedPath());
+        }
+        summaries.add(artifact.summary());
+        stagedArtifacts().subtractOne(artifact);
+      }
+    }
+    return summaries;
   }
 
   @Override
@@ -176,6 +203,9 @@ final class Upload extends SparkConnectAddArtifactsHandler {
       // Spark stores no such file, and tells the client.
       return;
     }
+    if (ClientCopies.isCopy(artifact.name())) {
+      return;
+    }
     if (artifact.fragment().isDefined()) {
       Archives.requireFolderOfItsOwn(artifact.fragment().get());
     }
@@ -195,7 +225,9 @@ final class Upload extends SparkConnectAddArtifactsHandler {
   }
 
   private void grow(String name, long size) {
-    if (!target().claim().grow(name, size, limit())) {
+    if (ClientCopies.isCopy(name)) {
+      copies.checkSize(size);
+    } else if (!target().claim().grow(name, size, limit())) {
       throw SparkErrors.rethrow(quotas.exceeded(QUOTA, target().holder().userId()));
     }
   }

@@ -116,7 +116,7 @@ class AdminOverRestTest extends AdminBehaviour {
     JsonNode document = given().get("/q/openapi?format=json").as(JsonNode.class);
     List<String> operations = document.get("paths").findValuesAsText("operationId");
     assertThat(operations)
-        .filteredOn(name -> !name.equals("clearVariable"))
+        .filteredOn(name -> !name.equals("clearVariable") && !name.matches(".*Files?"))
         .map(StringUtils::capitalize)
         .containsExactlyInAnyOrderElementsOf(
             Stream.of(

@@ -16,7 +16,7 @@ import org.eclipse.microprofile.openapi.annotations.security.SecurityScheme;
             title = "Hearth admin API",
             version = "1",
             description =
-                "No call creates a session or resets its idle timer. Unknown or repeated fields and parameters are errors. GET needs the role viewer, and all else admin. The role user may list and read its own sessions and queries, cancel those queries, and read their output."),
+                "No call creates a session or resets its idle timer. Unknown or repeated fields and parameters are errors. GET needs the role viewer, and all else admin. The role user may list and read its own sessions and queries, cancel those queries, and read their output. The roles user, gateway and admin have the files of their own home."),
     components =
         @Components(
             schemas = @Schema(name = "Error", implementation = ProblemDetails.class),

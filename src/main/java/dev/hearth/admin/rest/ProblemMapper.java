@@ -14,9 +14,12 @@ import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import java.util.Set;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Answers every failure with RFC 9457 problem details, and never with a stack trace. */
 class ProblemMapper {
+  private static final Logger LOG = LoggerFactory.getLogger(ProblemMapper.class);
   private static final Set<HttpMethod> READS =
       Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
   private static final int AUDITED_URI_LENGTH = 256;
@@ -50,6 +53,11 @@ class ProblemMapper {
 
   @ServerExceptionMapper
   Response other(Exception cause, HttpServerRequest request) {
+    if (request.response().headWritten()) {
+      // A download, which its client has usually cancelled. Quarkus has cut the connection.
+      LOG.info("GET {} broke off: {}", target(request), SafeText.escape(cause.toString()));
+      return Response.serverError().build();
+    }
     AdminException failure = AdminException.of(cause, request.method() + " " + target(request));
     InvalidFieldException fault = failure.fault();
     return audited(

@@ -26,7 +26,15 @@ class RequestChecks {
    */
   @ServerRequestFilter(preMatching = true)
   void checkPath(HttpServerRequest request) {
-    if (!request.method().equals(HttpMethod.GET) && AMBIGUOUS.matcher(request.path()).find()) {
+    if (request.method().equals(HttpMethod.GET)) {
+      return;
+    }
+    if (request.path().startsWith("/api/v1/files/")) {
+      // A file's name may hold a semicolon.
+      if (AMBIGUOUS.matcher(request.path().replace(';', '_')).find()) {
+        throw new InvalidFieldException("path", "has an empty segment or a dot segment");
+      }
+    } else if (AMBIGUOUS.matcher(request.path()).find()) {
       throw new InvalidFieldException(
           "path",
           "has an empty segment, a dot segment or a semicolon."

@@ -40,6 +40,7 @@ public class AdminPortGuard {
               + "|/q/health(/[\\w/-]*)?|/q/openapi(\\.json|\\.ya?ml)?");
   private static final Pattern PUBLIC_RPC = Pattern.compile("/grpc\\.health\\.v1\\.Health/\\w+");
 
+  private static final Pattern FILES = Pattern.compile("(?s)/api/v1/files(/.*)?");
   private static final Pattern OWN_RPC = Pattern.compile("/hearth\\.admin\\.v1\\.\\w+/\\w+");
   private static final Pattern CANCEL = Pattern.compile("/api/v1/queries/[^/]+/cancel");
 
@@ -119,6 +120,9 @@ public class AdminPortGuard {
       return OWN_RPC.matcher(request.path()).matches() ? Permission.OWN_WORK : Permission.READ;
     }
     String path = routing.normalizedPath();
+    if (FILES.matcher(path).matches()) {
+      return Permission.OWN_FILES;
+    }
     if (reads(request.method().name())) {
       return path.startsWith("/api/v1/") ? Permission.OWN_WORK : Permission.READ;
     }

@@ -1,0 +1,10 @@
+package dev.hearth.transfer;
+
+/** A file that the limit or the disk has no room for. The message is meant for its sender. */
+public final class FileTooLargeException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  FileTooLargeException(String message) {
+    super(message, null, false, false);
+  }
+}
