@@ -4,13 +4,16 @@ import { useAccess } from "./core/access.js";
 import { useAddress } from "./core/address.js";
 import { token } from "./core/api.js";
 import { html, useErrorBoundary, useLayoutEffect, useRef } from "./core/preact.js";
+import { FilesPage } from "./pages/files.js";
 import { LimitsPage } from "./pages/limits/limits.js";
 import { OverviewPage } from "./pages/overview.js";
 import { PythonPage } from "./pages/python.js";
 import { QueriesPage } from "./pages/queries.js";
 import { QueryPage } from "./pages/query.js";
+import { SecretsPage } from "./pages/secrets.js";
 import { SessionPage } from "./pages/session/session.js";
 import { SessionsPage } from "./pages/sessions.js";
+import { TablePage, TablesPage } from "./pages/tables.js";
 import { WorkersPage } from "./pages/workers.js";
 import { Notice } from "./parts/notice.js";
 import { Question } from "./parts/question.js";
@@ -26,6 +29,10 @@ const PAGES = [
   { name: "query", title: "Query", Page: QueryPage, tab: "queries" },
   { name: "sessions", title: "Sessions", Page: SessionsPage },
   { name: "session", title: "Session", Page: SessionPage, tab: "sessions" },
+  { name: "tables", title: "Tables", Page: TablesPage, forOwners: true },
+  { name: "table", title: "Table", Page: TablePage, tab: "tables", forOwners: true },
+  { name: "files", title: "Files", Page: FilesPage, forOwners: true },
+  { name: "secrets", title: "Secrets", Page: SecretsPage, forOwners: true },
   { name: "workers", title: "Workers", Page: WorkersPage, forOperators: true },
   { name: "python", title: "Python", Page: PythonPage, forOperators: true },
   { name: "limits", title: "Limits", Page: LimitsPage, forOperators: true },
@@ -46,7 +53,7 @@ export function Frame({ signOut }) {
   const server = useServer();
   const main = useRef();
   const page = PAGES.find((one) => one.name === name) ?? PAGES[0];
-  const isOpen = (one) => access.seesAll || !one.forOperators;
+  const isOpen = (one) => (access.seesAll || !one.forOperators) && (access.owns || !one.forOwners);
 
   useLayoutEffect(() => {
     document.title = `${page.title} · Hearth`;
@@ -92,6 +99,9 @@ function Guarded({ Page, parameters }) {
 }
 
 function Closed() {
+  if (!useAccess().owns) {
+    return html`<${Empty} title="This page is for users">A viewer's token owns nothing.<//>`;
+  }
   return html`<${Empty} title="This page is for operators">
     Your token shows your own work. <a href="#/overview">Go to your overview</a>.
   <//>`;

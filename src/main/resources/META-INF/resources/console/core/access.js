@@ -16,6 +16,10 @@ function accessOf({ user, roles }) {
     role: ["admin", "viewer", "user"].find((role) => roles.includes(role)),
     isAdmin,
     seesAll,
+    /** May have tables, secrets and files, as a mere viewer may not. */
+    owns: isAdmin || roles.includes("user"),
+    /** May name any user's home. Everybody may on a server without authentication. */
+    statesUsers: roles.includes("gateway"),
     /** May cancel that user's queries and read their output. */
     actsFor: (userId) => isAdmin || (roles.includes("user") && userId === user),
   };

@@ -31,13 +31,17 @@ export const queryString = (parameters) =>
 
 export const get = (path, parameters, options) => call("GET", path, parameters, options);
 
-/** Resolves to the answer's JSON, or to null if it has none. */
+/**
+ * Resolves to the answer's JSON, or to null if it has none. The option `body` is sent as JSON, and
+ * `file` as it is. With `asBlob`, the answer is a file.
+ */
 export async function call(method, path, parameters = {}, options = {}) {
-  const { body, timeLimit = TIME_LIMIT_MILLIS } = options;
+  const { body, file, asBlob, timeLimit = TIME_LIMIT_MILLIS } = options;
   const sentToken = token.get();
   const headers = {};
   if (sentToken) headers.Authorization = `Bearer ${sentToken}`;
   if (body) headers["Content-Type"] = "application/json";
+  if (file) headers["Content-Type"] = "application/octet-stream";
 
   let response;
   let text;
@@ -45,9 +49,15 @@ export async function call(method, path, parameters = {}, options = {}) {
     response = await fetch(`api/v1/${path}?${queryString(parameters)}`, {
       method,
       headers,
-      body: JSON.stringify(body),
+      body: file ?? JSON.stringify(body),
       signal: AbortSignal.timeout(timeLimit),
     });
+    if (asBlob && response.ok) return await response.blob();
+    if (response.headers.has("Content-Disposition")) {
+      // A file that was taken for a folder may be large.
+      await response.body.cancel();
+      return null;
+    }
     text = await response.text();
   } catch {
     throw new ApiError(0);

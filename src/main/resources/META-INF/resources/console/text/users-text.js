@@ -43,6 +43,9 @@ export const usersText = (text, whenEmpty) =>
 
 export const userName = (userId) => usersText(userId, "(empty user id)");
 
+/** What no user owns belongs to the admins. */
+export const ownerName = (owner) => usersText(owner, "the admins");
+
 export const variableName = (name) => html`<code>${usersText(name, "(empty name)")}</code>`;
 
 /** The user id that a field names, or undefined. Quotes keep spaces, and "" is the empty id. */
