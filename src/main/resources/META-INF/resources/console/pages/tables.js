@@ -87,7 +87,7 @@ export function TablePage({ parameters: { database = "", name = "", search } }) 
       <//>`;
   }
   return html`
-    <a class="back" href=${address("tables", { search })}>← Tables</a>
+    <a class="back" href=${address("tables", { search })}>← ${search ? "Back to the search" : "All tables"}</a>
     <${Heading} title=${usersText(fullName({ database, name }))} />
     <${Loaded} poll=${poll} show=${show} />`;
 }
