@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import subprocess
 import sys
 import tempfile
 import time
@@ -87,6 +88,29 @@ def test_five_gibibytes_pass_both_ways_in_little_memory(server, home):
     assert received == sent
     assert resident() - before < 400 << 20
     assert collected() - promoted < 64 << 20
+
+
+@pytest.mark.timeout(600)
+def test_a_client_copies_five_gibibytes(server, home, tmp_path):
+    spark, start = server.connect("local"), time.monotonic()
+    target = spark.conf.get("spark.hearth.home") + "/copied"
+    try:
+        spark.copyFromLocalToFs(str(sparse(tmp_path / "large", LIMIT)), target)
+        print(f"copied in {time.monotonic() - start:.0f} s")
+        assert os.path.getsize(target) == LIMIT
+    finally:
+        home.call("DELETE", "copied")
+
+
+def test_over_http2_a_file_arrives_whole_or_not_at_all(server, home):
+    curl = ["curl", "-fsS", "--http2-prior-knowledge", f"{server.admin_url}/api/v1/files/kept"]
+    subprocess.run([*curl, "-T", "-"], input=BLOCK * 8, check=True, timeout=60)
+    with subprocess.Popen([*curl, "-T", "-"], stdin=subprocess.PIPE) as upload:
+        upload.stdin.write(BLOCK)
+        eventually(lambda: sum(arriving(server)), 20)
+        upload.kill()
+    eventually(lambda: not arriving(server), 10)
+    assert subprocess.check_output(curl, timeout=60) == BLOCK * 8
 
 
 def test_a_file_past_the_limit_is_refused_quickly(server, home, tmp_path):

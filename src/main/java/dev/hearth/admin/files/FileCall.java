@@ -15,12 +15,15 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.context.RequestScoped;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.concurrent.Semaphore;
+import org.apache.commons.io.input.ProxyInputStream;
 
 /** One call on a file: whose home and which path it names, and what it holds until it ends. */
 @RequestScoped
@@ -70,6 +73,18 @@ class FileCall {
   long announcedBytes() {
     String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
     return length == null ? 0 : Long.parseLong(length.trim());
+  }
+
+  /** An HTTP/2 request that is reset before its first read counts as ended, and so as empty. */
+  InputStream failingIfCancelled(InputStream body) {
+    return new ProxyInputStream(body) {
+      @Override
+      protected void afterRead(int count) throws IOException {
+        if (count < 0 && request.response().closed()) {
+          throw new EOFException();
+        }
+      }
+    };
   }
 
   void beginTransfer() {

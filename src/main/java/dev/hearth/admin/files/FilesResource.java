@@ -97,10 +97,11 @@ public class FilesResource {
   public void putFile(@RestPath String path, InputStream body) {
     call.beginTransfer();
     try {
-      var file = files.write(call.user(), call.path(), body, call.announcedBytes());
+      InputStream content = call.failingIfCancelled(body);
+      var file = files.write(call.user(), call.path(), content, call.announcedBytes());
       audit.record("PutFile", file.toString(), "stored");
     } catch (FileTooLargeException e) {
-      throw new AdminException(CallStatus.TOO_LARGE, null, String.valueOf(e.getMessage()));
+      throw new AdminException(CallStatus.TOO_LARGE, null, e.getMessage());
     } catch (IOException e) {
       throw failed("The file could not be stored", e);
     }
