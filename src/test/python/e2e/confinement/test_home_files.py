@@ -186,3 +186,14 @@ def test_a_trusted_client_copies_anywhere(server, trusted, tmp_path):
     target = server.folder / "landing" / "copied"
     trusted.copyFromLocalToFs(write(tmp_path, "local", "content"), str(target))
     assert (os.listdir(target.parent), target.read_text()) == (["copied"], "content")
+
+
+def test_a_granted_location_takes_a_copy_until_the_revoke(server, user, tmp_path_factory, tmp_path):
+    spark, operator = server.session(user, "user"), server.session("grace", "user,admin")
+    landing, file = tmp_path_factory.mktemp("landing"), write(tmp_path, "local", "content")
+    operator.sql(f"GRANT READ FILES, WRITE FILES ON LOCATION '{landing}' TO {user}")
+    spark.copyFromLocalToFs(file, f"{landing}/first")
+    operator.sql(f"REVOKE WRITE FILES ON LOCATION '{landing}' FROM {user}")
+    with pytest.raises(Exception, match=CONDITION):
+        spark.copyFromLocalToFs(file, f"{landing}/second")
+    assert os.listdir(landing) == ["first"]
