@@ -12,6 +12,7 @@ def server(tmp_path_factory):
         folder,
         "--delta",
         "--conf=spark.sql.sources.default=parquet",
+        "--conf=spark.sql.sources.parallelPartitionDiscovery.parallelism=2",
         f"{other}=org.apache.spark.sql.execution.datasources.v2.jdbc.JDBCTableCatalog",
         f"{other}.url=jdbc:derby:memory:other;create=true",
     )

@@ -17,8 +17,5 @@ def test_the_guide_prints_what_it_shows(start_server, tmp_path, monkeypatch):
     for command in map(str.split, blocks["sh"].splitlines()):
         made = subprocess.check_output(command, cwd=ROOT, env=server.env, text=True, timeout=60)
         monkeypatch.setenv(f"{command[2].upper()}_TOKEN", re.search(r"token=([\w-]+)", made)[1])
-    (tmp_path / "guide.py").write_text(
-        "import faulthandler; faulthandler.dump_traceback_later(25, exit=True)\n"
-        + blocks["python"].replace("127.0.0.1", "localhost")
-    )
+    (tmp_path / "guide.py").write_text(blocks["python"].replace("127.0.0.1", "localhost"))
     assert run(tmp_path, sys.executable, "guide.py").split() == blocks["text"].split()

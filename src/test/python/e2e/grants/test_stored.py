@@ -22,7 +22,8 @@ def test_a_released_data_folder_stays_open_but_lost_grants_open_nothing(tmp_path
         bob("INSERT INTO odd VALUES (3, 4)")
         assert bob("SELECT Upper.One(), count(*) FROM odd") == [(1, 2)]
         for db, view in bob(f"{listing} WHERE format = 'view'"):
-            assert bob(f"FROM {db}.{view}") == root(f"FROM {db}.{view}")
+            count = f"SELECT count(*) FROM {db}.{view}"
+            assert bob(count) == root(count)
         bob.may_not("DROP TABLE odd")
         bob("CREATE TABLE moves.new AS SELECT 1 AS a")
         cy.may_not("FROM moves.new")

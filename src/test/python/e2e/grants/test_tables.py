@@ -85,7 +85,7 @@ def test_each_statement_needs_its_privilege(ada, bob, format):
     ada(f"GRANT SELECT ON TABLE {table} TO bob")
     for sql in reads:
         assert bob(sql)
-    bob(f"CREATE TABLE IF NOT EXISTS {table} USING {format} AS SELECT 1 AS a")
+    bob(f"CREATE TABLE IF NOT EXISTS {table} (a INT) USING {format}")
     for sql in rewrites + of(WRITES + ["TRUNCATE TABLE {t}"]):
         bob.may_not(sql)
     assert ada(f"SELECT count(*) FROM {table}") == [(4,)]
@@ -184,7 +184,7 @@ def test_losing_a_secret_stops_only_the_streams_that_run_python(server, ada, bob
     assert not plain.awaitTermination(1)
 
 
-def test_a_pipeline_needs_what_sql_needs(ada, bob):
+def test_a_pipeline_needs_what_sql_needs(server, ada, bob):
     db, table = salaries(ada)
     ada(f"CREATE TABLE {db}.report AS SELECT 0 AS n")
     ada(f"GRANT SELECT ON VIEW {db}.report TO bob")
@@ -196,9 +196,13 @@ def test_a_pipeline_needs_what_sql_needs(ada, bob):
         list(start_run(bob.spark, graph, None, False, None, False, f"file:{home}/{db}"))
 
     home = bob.spark.conf.get("spark.hearth.home")
-    for grant in (f"SELECT ON TABLE {table}", f"MODIFY ON TABLE {db}.report"):
-        with pytest.raises(PySparkException, match="bob may not"):
+    for grant, action in (
+        (f"SELECT ON TABLE {table}", f"read the table {table}"),
+        (f"MODIFY ON TABLE {db}.report", f"write to the table {db}.report"),
+    ):
+        with pytest.raises(PySparkException):
             run()
+        assert action in (server.data_dir / "audit.log").read_text()
         assert ada(f"FROM {db}.report") == [(0,)]
         ada(f"GRANT {grant} TO bob")
     run()

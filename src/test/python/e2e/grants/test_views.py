@@ -48,7 +48,7 @@ def test_no_expression_of_the_callers_meets_a_hidden_row(db, bob):
 def test_nothing_else_tells_of_the_table(db, bob):
     view = bob.spark.table(f"{db}.mine")
     narrowed = view.where("team > 'a'")
-    assert len(narrowed.collect()) == 1 and not narrowed.executionInfo.metrics._metrics
+    assert len(narrowed.collect()) == 1 and narrowed.executionInfo.metrics is None
     for mode in ("", "FORMATTED"):
         assert "team=hr" not in str(bob(f"EXPLAIN {mode} FROM {db}.mine |> WHERE team = 'hr'"))
     refused(bob.spark.conf.set, "spark.sql.path.enabled", "true")

@@ -57,6 +57,10 @@ public final class Access {
   private final Set<Session> trusted =
       Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
+  /** A refusal is audited where it is raised, since a pipeline or EXPLAIN does not pass it on. */
+  private final Set<Throwable> recorded =
+      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
   /** Each stays for as long as one of the user's confined sessions does. */
   private final LoadingCache<String, ConfinedUser> users;
 
@@ -168,9 +172,25 @@ public final class Access {
       return work.get();
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       String result = AuditLog.REFUSED + ErrorCondition.INSUFFICIENT_PERMISSIONS;
-      Forbidden.actionIn(e).ifPresent(action -> audit.record(user, "access", action, result));
+      Forbidden.in(e)
+          .filter(recorded::add)
+          .flatMap(Forbidden::actionIn)
+          .ifPresent(action -> audit.record(user, "access", action, result));
       throw e;
     }
+  }
+
+  /** Refuses what the confined user of this thread, or a view's owner, has no right at all on. */
+  public void checkLookup(Securable securable) {
+    confinedUser()
+        .ifPresent(
+            user ->
+                audited(
+                    Lending.of(user).caller().name(),
+                    () -> {
+                      user.requireSome(securable);
+                      return securable;
+                    }));
   }
 
   /** First, so that no other feature finds the session before it is confined. */

@@ -122,7 +122,7 @@ public final class ConfinedUser {
   }
 
   /** Refuses a table, a view or a function on which whoever reads now has no right at all. */
-  public void requireSome(Securable securable) {
+  void requireSome(Securable securable) {
     Lending lending = Lending.of(this);
     for (Actor reader : lending.readers()) {
       if (!securable.isDraft() && !rights.sees(reader, securable) && !Lending.isCacheUpkeep()) {

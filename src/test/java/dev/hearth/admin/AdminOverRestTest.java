@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.hearth.admin.v1.AdminServiceGrpc;
 import dev.hearth.admin.v1.PythonEnvironmentServiceGrpc;
 import dev.hearth.admin.v1.QueryServiceGrpc;
+import dev.hearth.admin.v1.SecretServiceGrpc;
 import dev.hearth.admin.v1.SessionPythonServiceGrpc;
 import dev.hearth.common.SessionId;
 import dev.hearth.spark.Bridge;
@@ -116,11 +117,12 @@ class AdminOverRestTest extends AdminBehaviour {
     JsonNode document = given().get("/q/openapi?format=json").as(JsonNode.class);
     List<String> operations = document.get("paths").findValuesAsText("operationId");
     assertThat(operations)
-        .filteredOn(name -> !name.equals("clearVariable") && !name.matches(".*Files?"))
+        .filteredOn(name -> !name.matches("clearVariable|.*Files?|listTables|listGrants"))
         .map(StringUtils::capitalize)
         .containsExactlyInAnyOrderElementsOf(
             Stream.of(
                     AdminServiceGrpc.getServiceDescriptor(),
+                    SecretServiceGrpc.getServiceDescriptor(),
                     QueryServiceGrpc.getServiceDescriptor(),
                     PythonEnvironmentServiceGrpc.getServiceDescriptor(),
                     SessionPythonServiceGrpc.getServiceDescriptor())

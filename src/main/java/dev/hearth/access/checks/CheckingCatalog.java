@@ -63,10 +63,9 @@ public final class CheckingCatalog extends ExternalCatalogWithListener {
       CatalogTable found = sparks.getTable(db, table);
       Securable name = Securable.ofTable(db, table);
       // A query looks a view's tables up again while it runs, when nothing tells of the view.
-      access
-          .confinedUser()
-          .filter(user -> Lending.isActive() || !user.opened().isLent(name))
-          .ifPresent(user -> user.requireSome(name));
+      if (Lending.isActive() || user().filter(user -> user.opened().isLent(name)).isEmpty()) {
+        access.checkLookup(name);
+      }
       user().ifPresent(user -> open(user, name, found.storage()));
       return found;
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.

@@ -101,10 +101,14 @@ public final class GrantsSetup implements SparkCustomizer {
 
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
+      return ConfinedUser.of(session)
+          .map(user -> access.audited(user.name(), () -> checked(user, plan)))
+          .orElse(plan);
+    }
+
+    private LogicalPlan checked(ConfinedUser user, LogicalPlan plan) {
       try {
-        return ConfinedUser.of(session)
-            .map(user -> new RightsCheck(rights, access, user).checked(plan))
-            .orElse(plan);
+        return new RightsCheck(rights, access, user).checked(plan);
       } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
         if (Forbidden.in(e).isPresent() && Lending.isCacheUpkeep()) {
           return plan;

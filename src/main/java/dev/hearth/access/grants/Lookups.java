@@ -52,7 +52,7 @@ final class Lookups {
     Object table = call.proceed();
     Securable name = Securables.of(call.argument(0), call.argument(1));
     if (name.kind() == Securable.Kind.TABLE) {
-      access.confinedUser().ifPresent(user -> user.requireSome(name));
+      access.checkLookup(name);
     }
     return table;
   }
@@ -147,7 +147,7 @@ final class Lookups {
     if (user == null) {
       return analysis.get();
     }
-    user.requireSome(stored);
+    access.checkLookup(stored);
     List<Actor> lenders = rights.lendersOf(stored);
     // A path in the text is read from its owner's home and locations.
     Principal owner = lenders.get(0).self();

@@ -9,6 +9,7 @@ import dev.hearth.rights.Holdings;
 import dev.hearth.rights.Privilege;
 import dev.hearth.rights.Rights;
 import dev.hearth.rights.Securable;
+import dev.hearth.session.snapshot.Snapshot;
 import dev.hearth.session.snapshot.SnapshotRegistry;
 import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.PythonUse;
@@ -99,7 +100,7 @@ public final class StreamRights {
                   access.audited(
                       user.name(),
                       () -> {
-                        checkSecrets(user, stream);
+                        checkWorkers(user, stream);
                         return check(user, stream.analyzedPlan(), needs.sink);
                       }));
       needs.checkedAt = version;
@@ -135,8 +136,8 @@ public final class StreamRights {
     return new RightsCheck(rights, access, user).checked(plan);
   }
 
-  /** Its workers go on with the values that the stream started with. */
-  private void checkSecrets(ConfinedUser user, StreamExecution stream) {
+  /** Its workers go on with the secrets and the folders that the stream started with. */
+  private void checkWorkers(ConfinedUser user, StreamExecution stream) {
     if (PythonUse.inExecution(stream.analyzedPlan())
         || RUNS_PYTHON.matcher(stream.sink().getClass().getSimpleName()).find()
         || stream
@@ -145,10 +146,24 @@ public final class StreamRights {
                 node ->
                     node instanceof StreamingRelationV2 read
                         && read.table() instanceof PythonTable)) {
-      snapshots.current().stream()
-          .flatMap(snapshot -> snapshot.spec().secrets().values().stream())
-          .forEach(
-              secret -> rights.require(user.actor(), Privilege.READ, Securable.ofSecret(secret)));
+      snapshots
+          .current()
+          .map(Snapshot::spec)
+          .ifPresent(
+              spec -> {
+                spec.secrets()
+                    .values()
+                    .forEach(
+                        secret ->
+                            rights.require(
+                                user.actor(), Privilege.READ, Securable.ofSecret(secret)));
+                spec.folders()
+                    .readable()
+                    .forEach(folder -> user.requireRead(Securable.ofLocation(folder)));
+                spec.folders()
+                    .writable()
+                    .forEach(folder -> user.requireWrite(Securable.ofLocation(folder)));
+              });
     }
   }
 

@@ -94,7 +94,7 @@ final class OwnedCatalog extends ExternalCatalogWithListener {
   @Override
   public CatalogFunction getFunction(String db, String name) {
     CatalogFunction function = inner.getFunction(db, name);
-    access.confinedUser().ifPresent(user -> user.requireSome(Securable.ofFunction(db, name)));
+    access.checkLookup(Securable.ofFunction(db, name));
     return function;
   }
 

@@ -27,6 +27,8 @@ public final class TableListing {
   private static final int READ_AT_ONCE = 200;
 
   /**
+   * One table or view.
+   *
    * @param format "view" for a view
    * @param owner empty for the admins
    */
