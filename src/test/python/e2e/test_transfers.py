@@ -130,7 +130,7 @@ def test_a_file_past_the_limit_is_refused_quickly(server, home, tmp_path):
 def test_abandoned_downloads_free_their_files_and_their_turns(server, home):
     home.put("slow/file", BLOCK * 32)
     logged = len(server.output())
-    held = [home.get("slow/file", stream=True) for _ in range(99)]
+    held = [home.get("slow/file", stream=True) for _ in range(31)]
     held.append(home.get("slow", stream=True, format="zip"))
     assert home.call("GET", "slow/file").status_code == 503
     assert home.names("slow") == ["file"]

@@ -57,8 +57,11 @@ Nor can one arrive inside a temporary folder, because Landlock refuses a move th
 right. That is the only purpose of _MAKE_BLOCK, which is of no use without a capability.
 """
 
-WRITE = HOME & ~(READ | _RESOLVE_UNIX)
-"""For a granted folder. Reading it is a right of its own."""
+WRITE = HOME & ~(READ | _RESOLVE_UNIX | _REFER)
+"""For a granted folder. Reading it is a right of its own.
+
+Nothing is linked or moved out of it, since a hard link in a home would outlive the grant.
+"""
 
 
 def abi() -> int:

@@ -23,6 +23,7 @@ def abilities(spark, folder):
             "write": lambda: (folder / "made").write_text("made"),
             "link": lambda: (folder / "link").symlink_to("/etc/passwd"),
             "move a link in": lambda: linked.rename(folder / "linked"),
+            "link out": lambda: os.link(folder / "given", Path.home() / linked.name),
             "fifo": lambda: os.mkfifo(folder / "fifo"),
         }
         done = []
@@ -45,6 +46,11 @@ def test_reading_and_writing_are_granted_and_revoked_apart(spark, connect, tmp_p
     spark.sql(f"GRANT READ FILES ON LOCATION '{tmp_path}' TO bob")
     assert abilities(bob, tmp_path) == ["read"]
     spark.sql(f"GRANT WRITE FILES ON LOCATION '{tmp_path}' TO bob")
+    assert abilities(bob, tmp_path) == ["read", "write"]
+
+    tmp_path.rename(f"{tmp_path}.old")
+    tmp_path.mkdir()
+    (tmp_path / "given").write_text("replaced")
     assert abilities(bob, tmp_path) == ["read", "write"]
 
     worker = worker_pid(bob)

@@ -91,7 +91,8 @@ final class RequestSnapshots implements SparkCustomizer {
     Optional<Snapshot> ofStream =
         Optional.ofNullable(incoming.snapshotId())
             .flatMap(snapshots::find)
-            .filter(asked -> asked.session().equals(session.id()));
+            .filter(asked -> asked.session().equals(session.id()))
+            .filter(asked -> grants.isStillGranted(session, asked.spec()));
     if (ofStream.isPresent()) {
       return snapshots.hold(ofStream.get());
     }

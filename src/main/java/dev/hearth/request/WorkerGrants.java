@@ -95,7 +95,7 @@ final class WorkerGrants {
   Snapshot take(Session session, @Nullable ConfinedUser user, WorkerSpec asked, Limits limits) {
     Given given = session.resource(Given.class, Given::new);
     given.user = user;
-    WorkerSpec spec = asked.withFolders(foldersOf(given));
+    WorkerSpec spec = asked.withFolders(foldersOf(given).now());
     given.folderMarks.addAll(spec.folders().marks());
     Snapshot unfilled = Snapshot.take(session.id(), spec, limits);
     if (spec.secrets().isEmpty() || unfilled.refusal() != null) {
@@ -108,6 +108,14 @@ final class WorkerGrants {
     given.secretsByMark.putAll(filled.environment().secretsByMark());
     return Snapshot.take(
         session.id(), spec.withVariables(filled.environment().variables()), limits);
+  }
+
+  /** Whether a snapshot that was taken earlier holds only what its user may still use. */
+  boolean isStillGranted(Session session, WorkerSpec spec) {
+    Given given = session.resource(Given.class, Given::new);
+    return foldersOf(given).marks().containsAll(spec.folders().marks())
+        && spec.secrets().values().stream()
+            .allMatch(secret -> values.mayUse(secret, given.confinedName()));
   }
 
   void onChange(@Observes SecretChanged change) {
@@ -179,7 +187,7 @@ final class WorkerGrants {
           new FoldersAt(
               version,
               new GrantedFolders(
-                  local(user, Privilege.READ_FILES), local(user, Privilege.WRITE_FILES)));
+                  local(user, Privilege.READ_FILES), local(user, Privilege.WRITE_FILES), ""));
       given.folders = known;
     }
     return known.folders();

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableSortedMap;
 import dev.hearth.common.StartFailure;
+import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.ServerConfig;
 import dev.hearth.store.DamagedRecord;
 import dev.hearth.store.Database;
 import dev.hearth.store.StoreKey;
 import jakarta.annotation.PreDestroy;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -65,9 +68,6 @@ final class SecretFile {
               .formatted(folder, e.getMessage(), FORMAT.effectOfDeleting()),
           e);
     }
-    if (operatorsKey.isPresent() && Files.exists(ownKey)) {
-      moveToOperatorsKey();
-    }
   }
 
   /** When each secret was last written, in the order of their names. */
@@ -122,6 +122,11 @@ final class SecretFile {
   }
 
   private synchronized void createKey() throws IOException {
+    if (!updateTimes().isEmpty()) {
+      LOG.warn(
+          "{} is missing, so a new key is made. The secrets stored so far need the old one.",
+          ownKey);
+    }
     StoreKey.create(ownKey);
     key = null;
   }
@@ -141,8 +146,14 @@ final class SecretFile {
     }
   }
 
-  /** An operator who names a key file later keeps the secrets that were stored before. */
-  private void moveToOperatorsKey() {
+  /**
+   * An operator who names a key file later keeps the secrets that were stored before. By now the
+   * session store has accepted that key, so it is not one that will be taken back.
+   */
+  void moveToOperatorsKey(@Observes @Priority(2) EngineStarted event) {
+    if (operatorsKey.isEmpty() || !Files.exists(ownKey)) {
+      return;
+    }
     try {
       StoreKey old = keyIn(ownKey);
       database.transaction(

@@ -14,6 +14,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -22,7 +23,7 @@ import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /** A file or a folder in a home, to read. */
 public record HomeEntry(Path path, BasicFileAttributes attributes) {
-  /** A listing is held in the heap. */
+  /** A listing is held in the heap, and so is the index of an archive. */
   private static final int MAX_CHILDREN = 100_000;
 
   private static final Pattern UNFINISHED =
@@ -84,16 +85,20 @@ public record HomeEntry(Path path, BasicFileAttributes attributes) {
     ZipOutputStream zip = new ZipOutputStream(CloseShieldOutputStream.wrap(out));
     // The processors are the queries', and most results are compressed already.
     zip.setLevel(Deflater.NO_COMPRESSION);
-    addChildren("", zip);
+    addChildren("", zip, new AtomicInteger());
     zip.close();
   }
 
-  private void addChildren(String prefix, ZipOutputStream zip) throws IOException {
+  private void addChildren(String prefix, ZipOutputStream zip, AtomicInteger added)
+      throws IOException {
     for (HomeEntry child : children()) {
+      if (added.incrementAndGet() > MAX_CHILDREN) {
+        throw FileNames.invalid("holds over " + MAX_CHILDREN + " entries in all");
+      }
       ZipEntry entry = new ZipEntry(prefix + child.name() + (child.isFolder() ? "/" : ""));
       zip.putNextEntry(entry.setLastModifiedTime(child.attributes().lastModifiedTime()));
       if (child.isFolder()) {
-        child.addChildren(entry.getName(), zip);
+        child.addChildren(entry.getName(), zip, added);
       } else {
         try (var content = Files.newInputStream(child.path(), NOFOLLOW_LINKS)) {
           content.transferTo(zip);

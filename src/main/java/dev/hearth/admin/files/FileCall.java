@@ -3,6 +3,8 @@ package dev.hearth.admin.files;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.io.Closer;
 import dev.hearth.admin.AdminException;
 import dev.hearth.admin.rest.QueryParameters;
@@ -22,14 +24,16 @@ import java.io.UncheckedIOException;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.concurrent.Semaphore;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /** One call on a file: whose home and which path it names, and what it holds until it ends. */
 @RequestScoped
 class FileCall {
   /** A transfer holds a thread, and the other calls and the health checks share those 200. */
-  private static final Semaphore TRANSFERS = new Semaphore(100);
+  private static final int MAX_TRANSFERS = 100;
+
+  private static final int MAX_OF_ONE_USER = 32;
+  private static final Multiset<String> TRANSFERS = ConcurrentHashMultiset.create();
 
   private final HttpServerRequest request;
   private final SecurityIdentity identity;
@@ -88,11 +92,13 @@ class FileCall {
   }
 
   void beginTransfer() {
-    if (!TRANSFERS.tryAcquire()) {
+    String user = user();
+    int before = TRANSFERS.add(user, 1);
+    held.register(() -> TRANSFERS.remove(user));
+    if (before >= MAX_OF_ONE_USER || TRANSFERS.size() > MAX_TRANSFERS) {
       throw new AdminException(
           CallStatus.UNAVAILABLE, null, "Too many files are being transferred. Try again.");
     }
-    held.register(TRANSFERS::release);
   }
 
   /** Closes it once the answer has been sent, or has failed. */

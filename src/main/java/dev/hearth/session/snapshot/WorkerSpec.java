@@ -110,7 +110,7 @@ public record WorkerSpec(
         + uploads.version()
         + (preload.isEmpty() ? "" : UploadList.hash(preload.toString()))
         + (isConfined() ? "confined" : "")
-        + (folders.isEmpty() ? "" : UploadList.hash(String.join("\n", folders.marks())))
+        + (folders.isEmpty() ? "" : UploadList.hash(folders.toString()))
         + Objects.toString(interpreter, "");
   }
 }
