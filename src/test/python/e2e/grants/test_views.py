@@ -55,7 +55,8 @@ def test_nothing_else_tells_of_the_table(db, bob):
     names = f"{new_database(bob)}.names"
     bob(f"CREATE VIEW {names} AS SELECT 1")
     bob(f"ALTER VIEW {names} OWNER TO users")
-    bob.may_not(f"ALTER VIEW {names} AS SELECT input_file_name() AS name FROM {db}.mine")
+    bob(f"ALTER VIEW {names} AS SELECT input_file_name() AS name FROM {db}.mine")
+    bob.may_not(f"FROM {names}")
     refused(view.inputFiles)
     refused(view.explain, "cost")
     refused(view.select(F.input_file_name()).collect)

@@ -2,6 +2,7 @@ package dev.hearth.durable.parts.views;
 
 import dev.hearth.durable.RestartErrors;
 import dev.hearth.spark.hooks.SparkErrors;
+import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
@@ -19,15 +20,23 @@ import org.apache.spark.sql.types.StructType;
  */
 final class LostRelation extends BaseRelation implements TableScan {
   private final CatalogTable view;
-  private final String cause;
+  private final Supplier<Throwable> error;
 
-  private LostRelation(CatalogTable view, String cause) {
+  private LostRelation(CatalogTable view, Supplier<Throwable> error) {
     this.view = view;
-    this.cause = cause;
+    this.error = error;
   }
 
   static LogicalPlan of(CatalogTable view, String cause) {
-    return LogicalRelation$.MODULE$.apply(new LostRelation(view, cause), false);
+    return failing(
+        view,
+        () ->
+            RestartErrors.lost(
+                "the view " + view.identifier().table(), "Create it again. The cause: " + cause));
+  }
+
+  static LogicalPlan failing(CatalogTable view, Supplier<Throwable> error) {
+    return LogicalRelation$.MODULE$.apply(new LostRelation(view, error), false);
   }
 
   @Override
@@ -42,8 +51,6 @@ final class LostRelation extends BaseRelation implements TableScan {
 
   @Override
   public RDD<Row> buildScan() {
-    throw SparkErrors.rethrow(
-        RestartErrors.lost(
-            "the view " + view.identifier().table(), "Create it again. The cause: " + cause));
+    throw SparkErrors.rethrow(error.get());
   }
 }

@@ -3,6 +3,7 @@ package dev.hearth.durable.parts.views;
 import com.google.common.base.Throwables;
 import dev.hearth.common.SessionOwned;
 import dev.hearth.session.Session;
+import dev.hearth.spark.Forbidden;
 import dev.hearth.spark.hooks.Call;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.TemporaryViewRelation;
@@ -73,7 +74,10 @@ final class RestoredView implements SessionOwned {
       return plan != null ? plan : new ViewRebuilder(session).of(this);
     } catch (Exception | LinkageError e) {
       Throwables.throwIfInstanceOf(e, InterruptedException.class);
-      return LostRelation.of(view.tableMeta(), String.valueOf(e.getMessage()));
+      // A view whose table was revoked is not lost. It works again after a grant.
+      return Forbidden.in(e)
+          .map(refusal -> LostRelation.failing(view.tableMeta(), () -> refusal))
+          .orElseGet(() -> LostRelation.of(view.tableMeta(), String.valueOf(e.getMessage())));
     }
   }
 }
