@@ -1,6 +1,5 @@
 package dev.hearth.access.grants;
 
-import com.google.common.collect.Iterables;
 import dev.hearth.access.ConfinedUser;
 import dev.hearth.access.Securables;
 import dev.hearth.access.guards.FileGuard;
@@ -114,7 +113,7 @@ public final class CommandRights {
             ? table.identifier().namespace()
             : parts.subList(0, parts.size() - 1).toArray(String[]::new);
     return Optional.of(
-        Securables.of(table.catalog(), Identifier.of(namespace, Iterables.getLast(parts))));
+        Securables.of(table.catalog(), Identifier.of(namespace, parts.get(parts.size() - 1))));
   }
 
   /** Anybody may create a database in the server's catalog, and only an admin in another. */

@@ -1,6 +1,5 @@
 package dev.hearth.access.sql;
 
-import com.google.common.collect.Iterables;
 import dev.hearth.access.Securables;
 import dev.hearth.rights.Privilege;
 import dev.hearth.rights.Securable;
@@ -173,7 +172,8 @@ public final class GrantParser extends ForwardingParser {
     var unused = words.take("TABLE") || words.take("VIEW") || words.take("MATERIALIZED VIEW");
     List<String> parts = words.names(".");
     Securable database = database(parts.subList(0, parts.size() - 1));
-    return new Securable(kind, database.catalog(), database.database(), Iterables.getLast(parts));
+    return new Securable(
+        kind, database.catalog(), database.database(), parts.get(parts.size() - 1));
   }
 
   private Securable database(List<String> parts) {
