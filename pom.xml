@@ -501,7 +501,7 @@
                     <attribute name="Multi-Release" value="true"/>
                   </manifest>
                   <fileset dir="${project.build.outputDirectory}"
-                           includes="dev/hearth/access/guards/,dev/hearth/arrow/,dev/hearth/common/,dev/hearth/files/executor/,dev/hearth/memory/,dev/hearth/python/,dev/hearth/secrecy/,dev/hearth/session/snapshot/,dev/hearth/spark/,dev/hearth/tables/staging/,dev/hearth/variables/,dev/hearth/workers/,python/"
+                           includes="dev/hearth/access/guards/,dev/hearth/arrow/,dev/hearth/common/,dev/hearth/files/executor/,dev/hearth/memory/,dev/hearth/python/,dev/hearth/queries/executor/,dev/hearth/secrecy/,dev/hearth/session/snapshot/,dev/hearth/spark/,dev/hearth/tables/staging/,dev/hearth/variables/,dev/hearth/workers/,python/"
                            excludes="**/setup/"/>
                   <zipfileset src="${net.bytebuddy:byte-buddy:jar}" excludes="**/module-info.class"/>
                   <zipfileset src="${net.bytebuddy:byte-buddy-agent:jar}" includes="net/"/>

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from bench import chart, crowd, partitions, records, report, session_python, starts
+from bench import chart, crowd, history, partitions, records, report, session_python, starts
 from bench.data import Data
 from bench.engines import EARLIER, HEARTH, ROOT, TITLES, UNCONFINED, Engine
 from bench.results import Check, Results, Samples
@@ -70,7 +70,10 @@ def _measure(options: argparse.Namespace) -> Results:
                 results.checks += records.measure(keeping, bare)
             keeping.stop()
             bare.stop()
-        if set(chosen) - {"launch", "records"}:
+        if "history" in chosen:
+            common = [*options.conf, *records.UNREHEARSED]
+            results.checks += history.measure(lambda name, own: engine(HEARTH, name, common + own))
+        if set(chosen) - {"launch", "records", "history"}:
             _start(results, engines, COLD.name in chosen)
             runner = Runner(Data(HOMES / "bench", options.rows), options.rounds)
             targets = earlier + unconfined if HEARTH in options.engines else []
@@ -166,7 +169,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="bench/run", description="Times whole queries on Hearth and on its peers."
     )
     workloads = ["launch", COLD.name, *(workload.name for workload in REPEATED)]
-    workloads += ["crowd", "scale", "python", "partitions", "records"]
+    workloads += ["crowd", "scale", "python", "partitions", "records", "history"]
     engines = [name for name in TITLES if name not in (EARLIER, UNCONFINED)]
     for flag, names in (("--engines", engines), ("--workloads", workloads)):
         parser.add_argument(

@@ -105,6 +105,10 @@ class Engine:
             time.sleep(0.05)
         raise SystemExit(f"{TITLES[self.name]} did not start. See {self._log}")
 
+    @property
+    def admin_port(self) -> int:
+        return self._admin_port
+
     def url(self, user: str = "bench") -> str:
         if self._token:
             # Without TLS, PySpark sends a token only to this name.

@@ -24,10 +24,10 @@ def measure(keeping: Engine, bare: Engine) -> list[Check]:
     keeping.start()
     bare.start()
     with keeping.session() as ours, bare.session() as theirs:
-        read, bare_read = _in_turns(
+        read, bare_read = in_turns(
             functools.partial(_read, keeping, ours), functools.partial(_read, bare, theirs)
         )
-        write, bare_write = _in_turns(
+        write, bare_write = in_turns(
             functools.partial(_write, ours), functools.partial(_write, theirs)
         )
     bare.stop()
@@ -59,13 +59,13 @@ def measure(keeping: Engine, bare: Engine) -> list[Check]:
     ]
 
 
-def _in_turns(*measures: Callable[[int], float]) -> list[float]:
+def in_turns(*measures: Callable[[int], float], rounds: int = _ROUNDS) -> list[float]:
     """Each one's median over the later half of the rounds."""
     times: dict[Callable[[int], float], list[float]] = {measure: [] for measure in measures}
-    for number in range(_ROUNDS):
+    for number in range(rounds):
         for measure in measures[:: 1 if number % 2 else -1]:
             times[measure].append(measure(number))
-    return [median(kept[_ROUNDS // 2 :]) for kept in times.values()]
+    return [median(kept[rounds // 2 :]) for kept in times.values()]
 
 
 def _read(engine: Engine, spark: SparkSession, _: int) -> float:

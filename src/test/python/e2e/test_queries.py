@@ -13,7 +13,7 @@ from slot_probes import Gate
 from worker_probes import all_end, in_background
 
 ROW = {"queryId", "userId", "sessionId", "kind", "state", "text", "startTime", "durationMillis"}
-ROW |= {"taskMillis", "inputBytes", "tasksDone", "tasksToDo"}
+ROW |= {"taskMillis", "inputBytes", "tasksDone", "tasksToDo", "appName", "tags"}
 
 
 @pytest.fixture
@@ -143,6 +143,7 @@ def test_pages_and_grpc_give_the_same_rows(server, spark, admin):
         ("/queries?pageSize=-1", "pageSize"),
         ("/queries?pageToken=MSB4IHk", "pageToken"),
         ("/queries?session=x", "session"),
+        ("/usage?since=yesterday", "since"),
         ("/sessions/x/output", "user"),
         ("/sessions/x/output?user=&after=-1", "after"),
         ("/sessions/x/output?user=&after=1.5", "after"),

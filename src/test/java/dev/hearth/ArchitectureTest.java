@@ -43,6 +43,7 @@ class ArchitectureTest {
               "dev.hearth.files.executor",
               "dev.hearth.memory..",
               "dev.hearth.python..",
+              "dev.hearth.queries.executor",
               "dev.hearth.secrecy..",
               "dev.hearth.session.snapshot..",
               "dev.hearth.spark..",

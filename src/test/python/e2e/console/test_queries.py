@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from pyspark.errors import PySparkException
-from pyspark.sql import functions as F
+from worker_probes import in_worker
 
 from .browsing import (
     MARKUP,
@@ -137,19 +137,23 @@ def test_going_back_from_a_query_shows_the_page_that_was_left(console, connect):
 
 
 @pytest.mark.extended
-def test_a_plan_that_is_no_longer_kept_differs_from_none(console, connect, api):
-    spark = connect("planner")
+def test_a_run_is_found_by_its_name_and_tag_and_shows_its_output(console, connect):
+    spark, printed = connect("nightly"), f"loaded {MARKUP}"
+    spark.conf.set("spark.app.name", MARKUP)
     spark.range(1).collect()
-    with pytest.raises(PySparkException):
-        spark.sql("SELECT * FROM nowhere")
-    unplanned, planned = api("GET", "/queries", user="planner")["queries"]
-    page = console(f"query?id={planned['queryId']}")
-    expect(region(page, "Plan")).to_contain_text("Range")
+    spark.addTag("load & save")
+    in_worker(spark, lambda: print(printed))
+    connect("nightly").range(2).collect()
 
-    # The history keeps 4 Mi characters of plans, and 16,000 of each.
-    wordy = connect("wordy").range(0).select(F.lit(1).alias("x" * 16_000))
-    for _ in range(270):
-        wordy.collect()
-    expect(region(page, "Plan")).to_contain_text("It is no longer kept")
-    go(page, f"query?id={unplanned['queryId']}")
-    expect(region(page, "Plan")).to_contain_text("It ended without one")
+    page = console("queries?user=nightly")
+    expect(rows(page, "Queries")).to_have_count(3)
+    page.get_by_label("Application", exact=True).fill(MARKUP)
+    expect(rows(page, "Queries")).to_have_count(2)
+    photograph(page, "queries-by-name")
+    page.get_by_label("Tag", exact=True).fill("load & save")
+    expect(rows(page, "Queries")).to_have_text([re.compile("load & save")])
+    rows(page, "Queries").get_by_role("link").click()
+    expect(figure(page, "Application")).to_contain_text(MARKUP)
+    expect(region(page, "Output")).to_contain_text(printed)
+    expect(page.locator("main img")).to_have_count(0)
+    photograph(page, "query-with-output")

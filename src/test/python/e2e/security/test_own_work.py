@@ -71,7 +71,8 @@ def test_another_user_learns_nothing_and_the_owner_cancels(call, work):
         return call(work.others_token, name, **fields)
 
     assert {row["userId"] for row in as_other("ListQueries")[1]["queries"]} == {work.other}
-    assert [row["userId"] for row in as_other("GetUsage")[1]["users"]] == [work.other]
+    for span in ({}, {"since": "2000-01-01T00:00:00Z"}):
+        assert [row["userId"] for row in as_other("GetUsage", **span)[1]["users"]] == [work.other]
     for known in ({"user": work.owner}, {"sessionId": work.session["sessionId"]}):
         assert as_other("ListQueries", **known) == (200, {"queries": [], "nextPageToken": ""})
     for name, real, field in [
@@ -121,6 +122,32 @@ def test_a_viewer_reads_an_error_without_the_printed_lines(clients, call, tokens
     assert all("private row" in error for error in errors(token))
     for error in errors(tokens.add("vi", "viewer")):
         assert "ValueError: no good" in error and "private row" not in error
+
+    def row(who):
+        return call(who, "ListQueries", sessionId=spark.session_id)[1]["queries"][0]
+
+    assert "private row" in row(token)["output"]
+    assert "private row" in row(tokens.add("root", "admin"))["output"]
+    assert "output" not in row(tokens.add("vi", "viewer"))
+
+
+def test_in_sql_a_user_reads_its_own_queries_and_an_admin_all(clients, tokens):
+    owner, other, name = (uuid.uuid4().hex for _ in range(3))
+    sessions = [clients.spark(tokens.add(user, "user")) for user in (owner, other)]
+    for spark in sessions:
+        spark.conf.set("spark.app.name", name)
+        spark.addTag("mine")
+        spark.range(1).collect()
+
+    def users(spark, condition="true"):
+        sql = f"""SELECT DISTINCT userId FROM hearth.system.queries
+                  WHERE appName = '{name}' AND array_contains(tags, 'mine') AND {condition}"""
+        return {row.userId for row in spark.sql(sql).collect()}
+
+    assert users(sessions[0]) == {owner}
+    assert users(sessions[0], f"userId = '{other}'") == set()
+    assert users(clients.spark(tokens.add("vi", "trusted,viewer"))) == set()
+    assert users(clients.spark(tokens.add("root", "user,admin"))) == {owner, other}
 
 
 def test_a_user_lists_and_reads_only_its_own_sessions(clients, tokens):

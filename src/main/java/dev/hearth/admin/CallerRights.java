@@ -4,6 +4,7 @@ import dev.hearth.rights.Actor;
 import dev.hearth.rights.Rights;
 import io.quarkus.security.identity.SecurityIdentity;
 import jakarta.inject.Singleton;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whose sessions and queries the current caller may reach. Use it on the call's thread. */
 @Singleton
@@ -20,6 +21,11 @@ public class CallerRights {
   /** Whether the caller may see this user's sessions and queries. If not, they are "not found". */
   public boolean sees(String userId) {
     return identity.hasRole("viewer") || controls(userId);
+  }
+
+  /** The one user whose work the caller may see, or null if it may see everyone's. */
+  public @Nullable String seesOnly() {
+    return identity.hasRole("viewer") || identity.hasRole("admin") ? null : name();
   }
 
   /** Whether the caller may cancel this user's queries, and read what they print. */

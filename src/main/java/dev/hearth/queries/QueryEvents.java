@@ -75,7 +75,7 @@ final class QueryEvents extends SparkListener {
     } else if (event instanceof SparkListenerSQLAdaptiveExecutionUpdate update) {
       TrackedQuery query = byExecution.getIfPresent(update.executionId());
       if (query != null) {
-        query.texts().setPlan(update.physicalPlanDescription());
+        query.setPlan(update.physicalPlanDescription());
       }
     } else if (event instanceof SparkListenerSQLExecutionEnd end) {
       byExecution.invalidate(end.executionId());
@@ -86,8 +86,8 @@ final class QueryEvents extends SparkListener {
     boolean saysLittle =
         start.physicalPlanDescription().isEmpty()
             || HANDOVERS.contains(start.sparkPlanInfo().nodeName());
-    if (!saysLittle || query.texts().planLength() == 0) {
-      query.texts().setPlan(start.physicalPlanDescription());
+    if (!saysLittle || !query.hasPlan()) {
+      query.setPlan(start.physicalPlanDescription());
       byExecution.put(start.executionId(), query);
     }
   }

@@ -1,26 +1,31 @@
 package dev.hearth.queries;
 
 import dev.hearth.common.SessionId;
+import dev.hearth.secrecy.Mask;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable view of a query, with secrets masked. Its cost covers only the tasks that have
  * ended.
  *
- * @param tasksUndone those that it had submitted and not done when it failed or was cancelled
+ * @param startTime in whole microseconds, and different for each query
+ * @param tasksUndone those that it has submitted and not done, unless it has finished
  */
 public record QueryFacts(
     String id,
     SessionId session,
     Kind kind,
     State state,
-    String text,
     Instant startTime,
     long durationMillis,
     Cost cost,
     long tasksUndone,
-    @Nullable String error) {
+    QueryTexts texts) {
+
+  public QueryFacts masked(Mask mask) {
+    return new QueryFacts(
+        id, session, kind, state, startTime, durationMillis, cost, tasksUndone, texts.masked(mask));
+  }
 
   /** What a session has asked for. */
   public enum Kind {

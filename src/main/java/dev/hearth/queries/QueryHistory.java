@@ -1,10 +1,15 @@
 package dev.hearth.queries;
 
+import com.google.common.collect.MapMaker;
+import com.google.common.util.concurrent.AtomicLongMap;
 import dev.hearth.common.CurrentQuery;
 import dev.hearth.common.SessionId;
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
+import dev.hearth.workers.output.OutputLine;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -15,17 +20,31 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The running queries, and the last thousand that ended. */
+/**
+ * The queries that are in memory: those that run, and those that have just ended. {@code
+ * store.KeptHistory} takes them from here to the disk.
+ */
 @Singleton
 public final class QueryHistory {
-  static final int KEPT = 1_000;
+  /** How many ended queries may wait for a disk that fails. */
+  static final int MAX_ENDED = 1_000;
 
-  /** The total size of the ended queries' plans. The oldest queries lose theirs first. */
-  static final int PLAN_CHARACTERS = 4 << 20;
+  /** A query's plan, its last tasks' costs and its last lines arrive a little after its end. */
+  private static final Duration LAST_EVENTS = Duration.ofSeconds(3);
+
+  /** Stores the present state of some queries. */
+  public interface Saver {
+    void save(List<QueryFacts> queries) throws IOException;
+  }
 
   private final UsageByUser usage;
   private final boolean enabled;
   private final Map<String, TrackedQuery> byId = new ConcurrentHashMap<>();
+
+  private final AtomicLongMap<State> outcomes = AtomicLongMap.create();
+
+  /** By the id of the request that started each, under which its foreachBatch function prints. */
+  private final Map<String, TrackedQuery> streams = new MapMaker().weakValues().makeMap();
 
   /** The newest first. */
   private final Deque<TrackedQuery> ended = new ArrayDeque<>();
@@ -56,6 +75,32 @@ public final class QueryHistory {
         .collect(Collectors.toMap(TrackedQuery::session, query -> 1, Integer::sum));
   }
 
+  /** How many listed queries have ended so since the start. */
+  public long endedAs(State outcome) {
+    return outcomes.get(outcome);
+  }
+
+  /**
+   * Saves the queries that have changed, and returns their number. It then lets go of those to
+   * which nothing more will happen. One thread calls it at a time.
+   */
+  public int saveChanges(Saver saver) throws IOException {
+    List<TrackedQuery> due =
+        byId.values().stream().filter(query -> query.isListed() && query.takeChange()).toList();
+    try {
+      saver.save(due.stream().map(TrackedQuery::facts).toList());
+    } catch (Throwable e) {
+      due.forEach(TrackedQuery::noteChange);
+      throw e;
+    }
+    synchronized (ended) {
+      while (!ended.isEmpty() && ended.getLast().isSavedAndEndedFor(LAST_EVENTS)) {
+        byId.remove(ended.removeLast().id());
+      }
+    }
+    return due.size();
+  }
+
   /** The session's running queries, including unlisted schema requests. */
   List<TrackedQuery> runningIn(SessionId session) {
     return byId.values().stream()
@@ -65,9 +110,17 @@ public final class QueryHistory {
 
   /**
    * Registers a query. Clients send schema requests all the time, so one is listed only once it
-   * runs a job or Python.
+   * runs a job or Python. A stream gets the labels of the request that starts it.
    */
   void begin(TrackedQuery query) {
+    if (query.kind() == Kind.STREAM) {
+      current()
+          .ifPresent(
+              request -> {
+                query.setLabels(request.facts().texts().labels());
+                streams.put(request.id(), query);
+              });
+    }
     byId.put(query.id(), query);
     if (query.kind() != Kind.SCHEMA) {
       list(query);
@@ -103,22 +156,11 @@ public final class QueryHistory {
     }
   }
 
-  /**
-   * Releases the secrets of closed sessions, and drops the plans beyond {@link #PLAN_CHARACTERS}.
-   */
-  void tidy() {
-    List<TrackedQuery> newestFirst;
-    synchronized (ended) {
-      newestFirst = List.copyOf(ended);
-    }
-    long characters = 0;
-    for (TrackedQuery query : newestFirst) {
-      query.texts().sealIfDue();
-      characters += query.texts().planLength();
-      if (characters > PLAN_CHARACTERS) {
-        query.texts().dropPlan();
-      }
-    }
+  /** Adds a line to the output of the query whose worker printed it. */
+  void print(SessionId session, OutputLine line) {
+    Stream.of(byId.get(line.queryId()), streams.get(line.queryId()))
+        .filter(query -> query != null && query.session().equals(session))
+        .forEach(query -> query.print(line));
   }
 
   private boolean isRunningErrand(TrackedQuery query) {
@@ -130,9 +172,10 @@ public final class QueryHistory {
       byId.remove(query.id());
       return;
     }
+    outcomes.incrementAndGet(query.state());
     synchronized (ended) {
       ended.addFirst(query);
-      if (ended.size() > KEPT) {
+      if (ended.size() > MAX_ENDED) {
         byId.remove(ended.removeLast().id());
       }
     }

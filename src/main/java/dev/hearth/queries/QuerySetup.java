@@ -1,11 +1,9 @@
 package dev.hearth.queries;
 
 import dev.hearth.common.CurrentQuery;
-import dev.hearth.common.Repeater;
 import dev.hearth.common.SessionId;
 import dev.hearth.common.Stopwatch;
 import dev.hearth.engine.EngineStarted;
-import dev.hearth.engine.EngineStopping;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
 import dev.hearth.queries.QueryFacts.Kind;
@@ -15,7 +13,6 @@ import dev.hearth.workers.cluster.DriverWorkers;
 import dev.hearth.workers.output.FunctionErrors;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,12 +26,9 @@ import scala.jdk.javaapi.CollectionConverters;
 /** Connects the query history to Spark's task scheduler, Python planners and interrupts. */
 @Singleton
 final class QuerySetup implements SparkCustomizer {
-  private static final Duration TIDY_PAUSE = Duration.ofSeconds(1);
-
   private final QueryHistory history;
   private final QueryEvents events;
   private final DriverWorkers workers;
-  private volatile @Nullable Repeater tidier;
 
   QuerySetup(QueryHistory history, QueryEvents events, DriverWorkers workers) {
     this.history = history;
@@ -56,14 +50,6 @@ final class QuerySetup implements SparkCustomizer {
   void start(@Observes EngineStarted event, QueriesConfig config) {
     if (config.enabled()) {
       SparkContext$.MODULE$.getActive().get().addSparkListener(events);
-    }
-    tidier = new Repeater("hearth-query-history", TIDY_PAUSE, history::tidy);
-  }
-
-  void stop(@Observes EngineStopping event) {
-    Repeater started = tidier;
-    if (started != null) {
-      started.close();
     }
   }
 

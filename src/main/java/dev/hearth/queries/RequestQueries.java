@@ -1,6 +1,7 @@
 package dev.hearth.queries;
 
 import dev.hearth.connect.Refusals;
+import dev.hearth.engine.EngineStopping;
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.text.Errands;
@@ -10,9 +11,12 @@ import dev.hearth.secrecy.setup.SessionSecrets;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -34,14 +38,22 @@ public final class RequestQueries implements RequestScope {
       "Its session ended: it was closed, or it expired because its client had been idle for"
           + " spark.connect.session.manager.defaultSessionTimeout.";
 
+  private static final String SERVER_STOPPED =
+      "The server was stopped, and the query did not end within hearth.shutdown.grace.";
+
   private final QueryHistory history;
   private final Masking masking;
   private final Sessions sessions;
+  private volatile boolean stopping;
 
   RequestQueries(QueryHistory history, Masking masking, Sessions sessions) {
     this.history = history;
     this.masking = masking;
     this.sessions = sessions;
+  }
+
+  void noteStop(@Observes @Priority(0) EngineStopping event) {
+    stopping = true;
   }
 
   @Override
@@ -68,6 +80,7 @@ public final class RequestQueries implements RequestScope {
     TrackedQuery query =
         new TrackedQuery(
             session.id(), kind, secrets, () -> RequestText.of(message, session.holder()));
+    query.setLabels(labels(message, session));
     if (Errands.mayBeOne(message, session.holder())) {
       history.beginErrand(query);
     } else {
@@ -79,7 +92,7 @@ public final class RequestQueries implements RequestScope {
       answer = work.get();
     } catch (Throwable e) {
       if (!sessions.find(session.id()).equals(Optional.of(session))) {
-        history.end(query, State.CANCELLED, SESSION_ENDED);
+        history.end(query, State.CANCELLED, stopping ? SERVER_STOPPED : SESSION_ENDED);
       } else if (isInterrupt(e)) {
         history.end(query, State.CANCELLED, null);
       } else {
@@ -90,6 +103,13 @@ public final class RequestQueries implements RequestScope {
     }
     history.end(query, State.FINISHED, null);
     return answer;
+  }
+
+  /** A client's {@code builder.appName} sets the conf in its session. */
+  private static QueryLabels labels(Message message, Session session) {
+    return new QueryLabels(
+        session.holder().session().sessionState().conf().getConfString("spark.app.name", ""),
+        message instanceof ExecutePlanRequest execute ? execute.getTagsList() : List.of());
   }
 
   private static String message(Throwable error, Session session) {

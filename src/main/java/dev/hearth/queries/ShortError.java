@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * @param message the first two parts
  * @param output the printed lines with their heading, or nothing
  */
-record ShortError(String message, String output) {
+public record ShortError(String message, String output) {
   /** Leaves room for the line breaks between the parts, within 4,000 characters. */
   private static final int LENGTH = 3_996;
 
@@ -42,8 +42,8 @@ record ShortError(String message, String output) {
     return new ShortError(mask.apply(message), mask.apply(output));
   }
 
-  String text(boolean withOutput) {
-    return withOutput && !output.isEmpty() ? message + "\n\n" + output : message;
+  String text() {
+    return output.isEmpty() ? message : message + "\n\n" + output;
   }
 
   private static String cleaned(String text, Mask mask) {

@@ -5,20 +5,27 @@ import dev.hearth.common.Stopwatch;
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.secrecy.setup.SessionSecrets;
+import dev.hearth.workers.output.OutputLine;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One query. Once it has ended it holds only numbers and short texts, and no Spark objects. */
 public final class TrackedQuery {
+  private static final AtomicLong LAST_START = new AtomicLong();
+  private static final long MAX_MILLIS_UNSAVED = 30_000;
+
   private final String id = UUID.randomUUID().toString();
-  private final Instant startTime = Instant.now();
+  private final Instant startTime = nextStart();
   private final Stopwatch age = Stopwatch.start();
   private final SessionId session;
   private final Kind kind;
-  private final QueryTexts texts;
+  private final QueryNotes notes;
 
   private @Nullable Supplier<String> describe;
   private @Nullable Runnable stop;
@@ -29,6 +36,8 @@ public final class TrackedQuery {
   private long durationMillis;
   private long tasksSubmitted;
   private Cost cost = Cost.NOTHING;
+  private boolean changed;
+  private long nextSaveMillis;
 
   /**
    * The text is computed lazily, when it is first read or the query ends, so that it does not delay
@@ -37,7 +46,7 @@ public final class TrackedQuery {
   TrackedQuery(SessionId session, Kind kind, SessionSecrets secrets, Supplier<String> describe) {
     this.session = session;
     this.kind = kind;
-    this.texts = new QueryTexts(secrets);
+    this.notes = new QueryNotes(secrets);
     this.describe = describe;
   }
 
@@ -57,24 +66,11 @@ public final class TrackedQuery {
     return state;
   }
 
-  /**
-   * The query's present state. Unless {@code withOutput} is set, the error omits the worker's
-   * printed lines.
-   */
-  public synchronized QueryFacts facts(boolean withOutput) {
+  public synchronized QueryFacts facts() {
+    describeOnce();
     long millis = state == State.RUNNING ? age.elapsed().toMillis() : durationMillis;
-    String error = texts.error(withOutput);
-    boolean cutShort = state == State.FAILED || state == State.CANCELLED;
-    long undone = cutShort ? Math.max(0, tasksSubmitted - cost.tasksDone()) : 0;
-    return new QueryFacts(id, session, kind, state, text(), startTime, millis, cost, undone, error);
-  }
-
-  /**
-   * Spark's physical plan. Empty before planning, and after the history has dropped it to save
-   * memory.
-   */
-  public String plan() {
-    return texts.plan();
+    long undone = state == State.FINISHED ? 0 : Math.max(0, tasksSubmitted - cost.tasksDone());
+    return new QueryFacts(id, session, kind, state, startTime, millis, cost, undone, notes.read());
   }
 
   /** Whether it is a stream between two batches. */
@@ -122,16 +118,26 @@ public final class TrackedQuery {
     return kind;
   }
 
-  QueryTexts texts() {
-    return texts;
+  String text() {
+    return facts().texts().text();
   }
 
-  synchronized String text() {
-    if (describe != null) {
-      texts.setText(describe.get());
-      describe = null;
-    }
-    return texts.text();
+  void setLabels(QueryLabels labels) {
+    notes.setLabels(labels);
+  }
+
+  boolean hasPlan() {
+    return notes.hasPlan();
+  }
+
+  void setPlan(String plan) {
+    notes.setPlan(plan);
+    noteChange();
+  }
+
+  void print(OutputLine line) {
+    notes.print(line);
+    noteChange();
   }
 
   synchronized void idleWhen(BooleanSupplier condition) {
@@ -153,9 +159,26 @@ public final class TrackedQuery {
     return cancelled;
   }
 
-  /** Whether it had a plan, which the history has dropped to save memory. */
-  public boolean hasLostPlan() {
-    return texts.hasLostPlan();
+  /**
+   * Whether it is due to be saved, which the caller then does. While it runs, that is each time its
+   * age has doubled, and at least twice a minute.
+   */
+  synchronized boolean takeChange() {
+    long millis = age.elapsed().toMillis();
+    boolean due = state == State.RUNNING ? millis >= nextSaveMillis : changed;
+    if (due) {
+      changed = false;
+      nextSaveMillis = millis + Math.min(millis, MAX_MILLIS_UNSAVED);
+    }
+    return due;
+  }
+
+  synchronized void noteChange() {
+    changed = true;
+  }
+
+  synchronized boolean isSavedAndEndedFor(Duration time) {
+    return !changed && age.hasRun(time.plusMillis(durationMillis));
   }
 
   synchronized void addTasks(int submitted) {
@@ -164,22 +187,39 @@ public final class TrackedQuery {
 
   synchronized void add(Cost more) {
     cost = cost.plus(more);
+    changed = true;
   }
 
   synchronized void end(State outcome, @Nullable String error) {
     state = outcome;
+    changed = true;
     durationMillis = age.elapsed().toMillis();
     stop = null;
     idle = () -> false;
     try {
       if (listed) {
-        var unused = text();
+        describeOnce();
         if (error != null) {
-          texts.setError(error);
+          notes.setError(error);
         }
       }
     } finally {
       describe = null;
     }
+  }
+
+  private void describeOnce() {
+    Supplier<String> pending = describe;
+    describe = null;
+    if (pending != null) {
+      notes.setText(pending.get());
+    }
+  }
+
+  /** The history orders queries by their starts, and needs no second key if no two are equal. */
+  private static Instant nextStart() {
+    long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    long micros = LAST_START.updateAndGet(last -> Math.max(last + 1, now));
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
 }

@@ -42,12 +42,14 @@ public final class WorkerReports implements OutputListener {
 
   private final Sessions sessions;
   private final Masking masking;
+  private final QueryHistory history;
   private final boolean enabled;
   private final RecentLines lines = new RecentLines();
   private final Map<Wait.Notice, Boolean> remoteWaits =
       CacheBuilder.newBuilder().expireAfterWrite(WAIT_LIFE).<Wait.Notice, Boolean>build().asMap();
 
-  WorkerReports(Sessions sessions, Masking masking, QueriesConfig config) {
+  WorkerReports(Sessions sessions, Masking masking, QueryHistory history, QueriesConfig config) {
+    this.history = history;
     this.enabled = config.enabled();
     this.sessions = sessions;
     this.masking = masking;
@@ -96,13 +98,21 @@ public final class WorkerReports implements OutputListener {
 
   @Override
   public void accept(SessionId session, OutputLine line) {
+    history.print(session, line);
     keep(session, () -> lines.add(session, line));
   }
 
   @Override
   public void accept(ExecutorUpdate dispatch) {
     dispatch.waits().forEach(wait -> remoteWaits.put(wait, true));
-    dispatch.output().forEach((session, page) -> keep(session, () -> add(session, page)));
+    dispatch
+        .output()
+        .forEach(
+            (session, page) -> {
+              // Even if the session has closed, as a script's does right after its last query.
+              page.lines().forEach(line -> history.print(session, line));
+              keep(session, () -> add(session, page));
+            });
   }
 
   private void add(SessionId session, OutputPage page) {

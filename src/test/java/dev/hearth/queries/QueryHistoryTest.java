@@ -8,7 +8,9 @@ import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.secrecy.setup.SessionSecrets;
 import dev.hearth.variables.Variables;
+import dev.hearth.workers.output.OutputLine;
 import java.lang.ref.WeakReference;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,32 +21,29 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class QueryHistoryTest {
   private final UsageByUser usage = new UsageByUser();
-  private final QueryHistory history = new QueryHistory(usage, () -> true);
-  private SessionSecrets secrets = new SessionSecrets(name -> false);
+  private final QueryHistory history = new QueryHistory(usage, Settings.on());
+  private final SessionSecrets secrets = new SessionSecrets(name -> false);
 
   @Test
-  void theLastThousandThatEndedAreKeptWithinTheirBoundsBesideAllThatRun() {
+  void aThousandThatEndedWaitForTheDiskWithinTheirBoundsBesideAllThatRun() {
     String huge = "x".repeat(100_000);
     TrackedQuery running = begin(Kind.STREAM, "stream");
     List<TrackedQuery> ended = new ArrayList<>();
     for (int count = 0; count < 1_005; count++) {
       TrackedQuery query = begin(Kind.EXECUTION, huge);
-      query.texts().setPlan(huge);
+      query.setPlan(huge);
+      history.print(ADA, new OutputLine(Instant.EPOCH, "stdout", huge + "end", null, query.id()));
       history.end(query, State.FAILED, "start " + huge.substring(90_000) + " end");
       ended.add(query);
     }
-    history.tidy();
 
     assertThat(history.listed()).hasSize(1_001).contains(running).doesNotContain(ended.get(4));
-    assertThat(history.listed().mapToInt(query -> query.plan().length()).sum())
-        .isLessThanOrEqualTo(QueryHistory.PLAN_CHARACTERS);
-    TrackedQuery newest = ended.get(1_004);
+    QueryTexts newest = ended.get(1_004).facts().texts();
     assertThat(newest.plan()).hasSize(16_000);
-    assertThat(newest.facts(true).text()).hasSize(2_000);
-    assertThat(newest.facts(true).error())
-        .startsWith("start")
-        .endsWith("end")
-        .hasSizeLessThan(4_001);
+    assertThat(newest.text()).hasSize(2_000);
+    assertThat(newest.errorText()).startsWith("start").endsWith("end").hasSizeLessThan(4_001);
+    assertThat(newest.output()).endsWith("end").hasSizeLessThan(4_097);
+    assertThat(history.endedAs(State.FAILED)).isEqualTo(1_005);
     assertThat(usage.entries().get(0).queries()).isEqualTo(1_006);
   }
 
@@ -57,7 +56,7 @@ class QueryHistoryTest {
     history.end(query, outcome, null);
     history.charge(query, new Cost(1, 0, 0, 0));
 
-    assertThat(query.facts(true).tasksUndone()).isEqualTo(undone);
+    assertThat(query.facts().tasksUndone()).isEqualTo(undone);
   }
 
   @Test
@@ -71,7 +70,7 @@ class QueryHistoryTest {
 
   @Test
   void aHistoryThatIsTurnedOffListsNothingAndStillFindsWhatRuns() {
-    QueryHistory off = new QueryHistory(usage, () -> false);
+    QueryHistory off = new QueryHistory(usage, Settings.off());
     TrackedQuery query = new TrackedQuery(ADA, Kind.EXECUTION, secrets, () -> "text");
     off.begin(query);
     off.charge(query, new Cost(1, 1, 1, 1));
@@ -93,21 +92,21 @@ class QueryHistoryTest {
   }
 
   @Test
-  void anEndedQueryLetsGoOfItsRequestAndThenOfItsClosedSessionsValues() {
-    List<WeakReference<?>> held = new ArrayList<>(List.of(new WeakReference<>(secrets)));
+  void anEndedQueryLetsGoOfItsRequestAndLeavesMemoryOnceItIsSaved() {
+    List<WeakReference<?>> held = new ArrayList<>();
     TrackedQuery query = endedWithARequest(held);
     secrets.learn(Variables.of(Map.of("KEY", "set-afterwards")));
-    secrets.close();
-    secrets = new SessionSecrets(name -> false);
+    List<QueryFacts> saved = new ArrayList<>();
 
     await()
         .until(
             () -> {
-              history.tidy();
               System.gc();
               return held.stream().allMatch(reference -> reference.get() == null);
             });
-    assertThat(query.facts(true).text()).isEqualTo("SELECT '********'");
+    await().until(() -> history.saveChanges(saved::addAll) == 0 && history.listed().count() == 0);
+    assertThat(saved).containsExactly(query.facts());
+    assertThat(saved.get(0).texts().text()).isEqualTo("SELECT '********'");
   }
 
   private TrackedQuery endedWithARequest(List<WeakReference<?>> held) {

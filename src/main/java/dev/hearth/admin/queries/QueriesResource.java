@@ -6,10 +6,13 @@ import dev.hearth.admin.queries.QueryAdministration.QueryPage;
 import dev.hearth.admin.queries.UsageAdministration.SlotsView;
 import dev.hearth.admin.queries.UsageAdministration.UsageView;
 import dev.hearth.admin.rest.QueryParameters;
+import dev.hearth.common.InvalidFieldException;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -32,10 +35,12 @@ public class QueriesResource {
   @GET
   @Path("queries")
   @RolesAllowed({"user", "viewer", "admin"})
-  @Operation(summary = "List the running queries and the last thousand that ended, newest first")
+  @Operation(summary = "List the running queries and those in the history, newest first")
   @Parameter(name = "user", in = QUERY, description = "Only this user's, which may be empty.")
   @Parameter(name = "sessionId", in = QUERY, description = "A session's id, or its start.")
   @Parameter(name = "state", in = QUERY, description = "running, finished, failed or cancelled.")
+  @Parameter(name = "appName", in = QUERY, description = "The whole appName of its session.")
+  @Parameter(name = "tag", in = QUERY, description = "One of its tags.")
   @Parameter(name = "pageToken", in = QUERY, description = "The nextPageToken of the page before.")
   @Parameter(
       name = "pageSize",
@@ -48,6 +53,8 @@ public class QueriesResource {
             query.optional("user"),
             query.text("sessionId"),
             query.text("state"),
+            query.text("appName"),
+            query.text("tag"),
             query.integer("pageSize"),
             query.text("pageToken")));
   }
@@ -71,9 +78,19 @@ public class QueriesResource {
   @GET
   @Path("usage")
   @RolesAllowed({"user", "viewer", "admin"})
-  @Operation(summary = "Show what each user's queries have cost since the start")
+  @Operation(summary = "Show what each user's queries have cost")
+  @Parameter(
+      name = "since",
+      in = QUERY,
+      schema = @Schema(type = SchemaType.STRING, format = "date-time"),
+      description = "Sums the kept queries that began since then. If absent, all since the start.")
   public UsageView getUsage() {
-    return usage.usage();
+    String since = query.text("since");
+    try {
+      return usage.usage(since.isEmpty() ? null : Instant.parse(since));
+    } catch (DateTimeParseException e) {
+      throw new InvalidFieldException("since", "must be a time such as 2026-01-31T00:00:00Z");
+    }
   }
 
   @GET

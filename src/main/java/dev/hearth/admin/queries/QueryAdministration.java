@@ -11,8 +11,11 @@ import dev.hearth.errors.CallStatus;
 import dev.hearth.queries.QueryFacts;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.QueryHistory;
+import dev.hearth.queries.QueryTexts;
 import dev.hearth.queries.TrackedQuery;
 import dev.hearth.queries.WorkerReports;
+import dev.hearth.queries.store.KeptHistory;
+import dev.hearth.queries.store.QueryFilter;
 import dev.hearth.scheduling.SlotUse;
 import dev.hearth.scheduling.SlotUse.Load;
 import dev.hearth.scheduling.SlotUse.Tasks;
@@ -36,19 +39,22 @@ public class QueryAdministration {
   /** How long a cancel waits, so that its answer usually shows the query as cancelled. */
   private static final Duration STOP_WAIT = Duration.ofSeconds(2);
 
-  private final QueryHistory history;
+  private final KeptHistory history;
+  private final QueryHistory recent;
   private final WorkerReports reports;
   private final SlotUse slots;
   private final CallerRights rights;
   private final AdminAudit audit;
 
   QueryAdministration(
-      QueryHistory history,
+      KeptHistory history,
+      QueryHistory recent,
       WorkerReports reports,
       SlotUse slots,
       CallerRights rights,
       AdminAudit audit) {
     this.history = history;
+    this.recent = recent;
     this.reports = reports;
     this.slots = slots;
     this.rights = rights;
@@ -57,67 +63,53 @@ public class QueryAdministration {
 
   QueryPage list(QuerySearch search) {
     int size = search.pageSize();
-    List<TrackedQuery> found =
-        search.select(history.listed()).filter(this::isSeen).limit(size + 1L).toList();
+    QueryFilter filter = search.filter(rights.seesOnly());
+    boolean hidden = search.user() != null && !rights.sees(search.user());
+    List<QueryFacts> found = hidden ? List.of() : history.page(filter, size + 1);
     Load load = slots.now();
     return new QueryPage(
-        found.stream()
-            .limit(size)
-            .map(query -> view(query, load, null))
-            .filter(view -> search.admits(view.state()))
-            .toList(),
+        found.stream().limit(size).map(query -> view(query, load, /* detailed= */ false)).toList(),
         found.size() > size ? QuerySearch.tokenAfter(found.get(size - 1)) : "");
   }
 
   QueryView get(String id) {
-    return detail(find(id));
+    return view(find(id), slots.now(), /* detailed= */ true);
   }
 
   QueryView cancel(String id) {
-    TrackedQuery query = find(id);
-    if (!rights.controls(query.session().userId())) {
+    QueryFacts found = find(id);
+    if (!rights.controls(found.session().userId())) {
       throw new AdminException(
           CallStatus.FORBIDDEN, null, "Another user's query needs a token with the role admin.");
     }
-    if (query.cancel()) {
-      audit.record("CancelQuery", "query " + id + " in " + query.session(), "cancelled");
-      Polling.until(Instant.now().plus(STOP_WAIT), () -> query.state() != State.RUNNING);
+    Optional<TrackedQuery> query = recent.find(id);
+    if (query.isPresent() && query.get().cancel()) {
+      audit.record("CancelQuery", "query " + id + " in " + found.session(), "cancelled");
+      Polling.until(Instant.now().plus(STOP_WAIT), () -> query.get().state() != State.RUNNING);
     }
-    return detail(query);
+    return view(query.map(TrackedQuery::facts).orElse(found), slots.now(), /* detailed= */ true);
   }
 
-  private TrackedQuery find(String id) {
+  private QueryFacts find(String id) {
     if (id.isEmpty()) {
       throw new InvalidFieldException("queryId", "is required");
     }
     return history
         .find(id)
-        .filter(this::isSeen)
+        .filter(query -> rights.sees(query.session().userId()))
         .orElseThrow(
             () ->
                 new AdminException(
                     CallStatus.NOT_FOUND, "queryId", "names no running or recent query"));
   }
 
-  private boolean isSeen(TrackedQuery query) {
-    return rights.sees(query.session().userId());
-  }
-
-  /** An error includes the worker's last printed lines only for callers who may read the output. */
-  private QueryFacts factsOf(TrackedQuery query) {
-    return query.facts(rights.controls(query.session().userId()));
-  }
-
-  private QueryView detail(TrackedQuery query) {
-    return view(query, slots.now(), query.plan());
-  }
-
-  private QueryView view(TrackedQuery query, Load load, @Nullable String plan) {
-    QueryFacts facts = factsOf(query);
-    Tasks tasks = tasksOf(facts, load);
-    Waiting waiting = facts.state() == State.RUNNING ? waitOf(query, tasks, load) : null;
-    boolean planDropped = plan != null && query.hasLostPlan();
-    return QueryView.of(facts, tasks, plan, planDropped, waiting);
+  /** Printed lines may hold data, so they are only for the query's user and for admin. */
+  private QueryView view(QueryFacts query, Load load, boolean detailed) {
+    QueryTexts texts =
+        rights.controls(query.session().userId()) ? query.texts() : query.texts().withoutOutput();
+    Tasks tasks = tasksOf(query, load);
+    Waiting waiting = query.state() == State.RUNNING ? waitOf(query, tasks, load) : null;
+    return QueryView.of(query, texts, tasks, detailed, waiting);
   }
 
   private static Tasks tasksOf(QueryFacts facts, Load load) {
@@ -126,7 +118,7 @@ public class QueryAdministration {
         : Tasks.NONE;
   }
 
-  private @Nullable Waiting waitOf(TrackedQuery query, Tasks tasks, Load load) {
+  private @Nullable Waiting waitOf(QueryFacts query, Tasks tasks, Load load) {
     Optional<Wait.Notice> announced = reports.waitOf(query.id());
     OptionalLong quota = slots.quotaReached(load, query.session().userId());
     if (announced.isPresent()) {
@@ -139,7 +131,7 @@ public class QueryAdministration {
       return waiting(
           Wait.Reason.SLOT,
           load.slots() == 0 ? "No executor is running." : "No task slot is free.");
-    } else if (query.isIdle()) {
+    } else if (recent.find(query.id()).filter(TrackedQuery::isIdle).isPresent()) {
       return waiting(Wait.Reason.DATA, "The stream waits for data, or for its next trigger.");
     }
     return null;

@@ -1,5 +1,7 @@
 package dev.hearth.admin.queries;
 
+import com.google.protobuf.Timestamp;
+import com.google.protobuf.util.Timestamps;
 import dev.hearth.admin.grpc.UnaryCalls;
 import dev.hearth.admin.v1.CancelQueryRequest;
 import dev.hearth.admin.v1.GetOutputRequest;
@@ -13,10 +15,13 @@ import dev.hearth.admin.v1.ListQueriesRequest;
 import dev.hearth.admin.v1.ListQueriesResponse;
 import dev.hearth.admin.v1.QueryInfo;
 import dev.hearth.admin.v1.QueryServiceGrpc;
+import dev.hearth.common.InvalidFieldException;
 import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.GrpcService;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.annotation.security.RolesAllowed;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** Queries, usage, slots and output over gRPC. */
 @GrpcService
@@ -59,7 +64,7 @@ public class QueryGrpcService extends QueryServiceGrpc.QueryServiceImplBase {
   @Override
   @RolesAllowed({"user", "viewer", "admin"})
   public void getUsage(GetUsageRequest in, StreamObserver<GetUsageResponse> out) {
-    calls.read(in, out, GetUsageResponse.getDefaultInstance(), usage::usage);
+    calls.read(in, out, GetUsageResponse.getDefaultInstance(), () -> usage.usage(since(in)));
   }
 
   @Override
@@ -79,11 +84,21 @@ public class QueryGrpcService extends QueryServiceGrpc.QueryServiceImplBase {
         () -> output.output(UnaryCalls.user(in), in.getSessionId(), in.getAfter()));
   }
 
+  private static @Nullable Instant since(GetUsageRequest request) {
+    Timestamp since = request.getSince();
+    if (!Timestamps.isValid(since)) {
+      throw new InvalidFieldException("since", "is not a valid time");
+    }
+    return request.hasSince() ? Instant.ofEpochSecond(since.getSeconds(), since.getNanos()) : null;
+  }
+
   private static QuerySearch search(ListQueriesRequest request) {
     return new QuerySearch(
         UnaryCalls.user(request),
         request.getSessionId(),
         request.getState(),
+        request.getAppName(),
+        request.getTag(),
         request.getPageSize(),
         request.getPageToken());
   }

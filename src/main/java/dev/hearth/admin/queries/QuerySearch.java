@@ -2,11 +2,11 @@ package dev.hearth.admin.queries;
 
 import dev.hearth.admin.Paging;
 import dev.hearth.common.InvalidFieldException;
+import dev.hearth.queries.QueryFacts;
 import dev.hearth.queries.QueryFacts.State;
-import dev.hearth.queries.TrackedQuery;
+import dev.hearth.queries.store.QueryFilter;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.function.Predicate;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,17 +15,13 @@ import org.jspecify.annotations.Nullable;
  * user}, where null does, because the empty user id exists.
  */
 record QuerySearch(
-    @Nullable String user, String sessionId, String state, int pageSize, String pageToken) {
-
-  /** The sort key. It is not a serial number, which would show a user how much others run. */
-  private record Position(Instant start, String id) {
-    static final Comparator<Position> NEWEST_FIRST =
-        Comparator.comparing(Position::start).thenComparing(Position::id).reversed();
-
-    static Position of(TrackedQuery query) {
-      return new Position(query.startTime(), query.id());
-    }
-  }
+    @Nullable String user,
+    String sessionId,
+    String state,
+    String appName,
+    String tag,
+    int pageSize,
+    String pageToken) {
 
   QuerySearch {
     if (!state.isEmpty()
@@ -35,29 +31,22 @@ record QuerySearch(
     pageSize = Paging.size(pageSize);
   }
 
-  /** Those after the token that pass the filters, the newest first. */
-  Stream<TrackedQuery> select(Stream<TrackedQuery> all) {
-    return all.filter(afterToken())
-        .filter(query -> user == null || user.equals(query.session().userId()))
-        .filter(query -> query.session().sessionId().startsWith(sessionId))
-        .filter(query -> admits(QueryView.label(query.state())))
-        .sorted(Comparator.comparing(Position::of, Position.NEWEST_FIRST));
+  /** The queries after the token, for a caller who sees only one user's, or with null all. */
+  QueryFilter filter(@Nullable String onlyUser) {
+    return new QueryFilter(
+        onlyUser == null ? user : onlyUser,
+        sessionId,
+        state.isEmpty() ? null : State.valueOf(state.toUpperCase(Locale.ROOT)),
+        appName,
+        tag,
+        0,
+        pageToken.isEmpty()
+            ? Long.MAX_VALUE
+            : Paging.key(pageToken, " ", (start, id) -> QueryFilter.micros(Instant.parse(start))));
   }
 
-  boolean admits(String found) {
-    return state.isEmpty() || state.equals(found);
-  }
-
-  static String tokenAfter(TrackedQuery last) {
+  /** It holds a time. A serial number would show a user how much others run. */
+  static String tokenAfter(QueryFacts last) {
     return Paging.token(" ", last.startTime().toString(), last.id());
-  }
-
-  private Predicate<TrackedQuery> afterToken() {
-    if (pageToken.isEmpty()) {
-      return query -> true;
-    }
-    Position last =
-        Paging.key(pageToken, " ", (start, id) -> new Position(Instant.parse(start), id));
-    return query -> Position.NEWEST_FIRST.compare(Position.of(query), last) > 0;
   }
 }

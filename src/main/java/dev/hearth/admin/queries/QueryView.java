@@ -1,10 +1,13 @@
 package dev.hearth.admin.queries;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.base.Strings;
 import dev.hearth.queries.QueryFacts;
+import dev.hearth.queries.QueryTexts;
 import dev.hearth.scheduling.SlotUse.Tasks;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
       "queryId",
       "userId",
       "sessionId",
+      "appName",
+      "tags",
       "kind",
       "state",
       "text",
@@ -31,6 +36,8 @@ public record QueryView(
     String queryId,
     String userId,
     String sessionId,
+    @Schema(description = "The session's spark.app.name.") String appName,
+    @Schema(description = "From spark.addTag.") List<String> tags,
     @Schema(enumeration = {"execution", "stream", "schema"}) String kind,
     @Schema(enumeration = {"running", "finished", "failed", "cancelled"}) String state,
     @Schema(description = "The SQL, or a line about the DataFrame.") String text,
@@ -42,8 +49,10 @@ public record QueryView(
     @Schema(description = "Submitted and not done, also once it has failed or been cancelled.")
         long tasksToDo,
     @Nullable String error,
+    @Schema(description = "The last lines that its functions printed. For its user and for admin.")
+        @Nullable String output,
     @Schema(description = "Not in a listing. Empty if there is none.") @Nullable String plan,
-    @Schema(description = "Not in a listing. True if its plan is no longer kept, or else absent.")
+    @Schema(description = "Always absent: a plan is kept as long as its query.", deprecated = true)
         @Nullable Boolean planDropped,
     @Schema(description = "Not in a listing.") @Nullable Integer tasksRunning,
     @Schema(description = "Not in a listing. Of planning, and of the tasks that have succeeded.")
@@ -56,20 +65,22 @@ public record QueryView(
           String reason,
       String detail) {}
 
-  /** The plan is null for a row of a listing, which then omits the other details too. */
+  /** The texts are those of the facts, less what the caller may not read. */
   static QueryView of(
       QueryFacts facts,
+      QueryTexts texts,
       Tasks tasks,
-      @Nullable String plan,
-      boolean planDropped,
+      boolean detailed,
       @Nullable Waiting waitingFor) {
     return new QueryView(
         facts.id(),
         facts.session().userId(),
         facts.session().sessionId(),
+        texts.labels().appName(),
+        texts.labels().tags(),
         label(facts.kind()),
         label(facts.state()),
-        facts.text(),
+        texts.text(),
         facts.startTime().truncatedTo(ChronoUnit.MILLIS),
         facts.durationMillis(),
         facts.cost().taskMillis() + tasks.runningMillis(),
@@ -78,11 +89,12 @@ public record QueryView(
         facts.state() == QueryFacts.State.RUNNING
             ? (long) tasks.running() + tasks.waiting()
             : facts.tasksUndone(),
-        facts.error(),
-        plan,
-        planDropped ? true : null,
-        plan == null ? null : tasks.running(),
-        plan == null ? null : facts.cost().pythonMillis(),
+        texts.errorText(),
+        Strings.emptyToNull(texts.output()),
+        detailed ? texts.plan() : null,
+        null,
+        detailed ? tasks.running() : null,
+        detailed ? facts.cost().pythonMillis() : null,
         waitingFor);
   }
 

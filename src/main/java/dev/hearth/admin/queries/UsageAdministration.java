@@ -2,12 +2,15 @@ package dev.hearth.admin.queries;
 
 import dev.hearth.admin.CallerRights;
 import dev.hearth.queries.UsageByUser;
+import dev.hearth.queries.store.KeptHistory;
 import dev.hearth.scheduling.SlotUse;
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
 
-/** Who has used the server since its start, and who does now, for REST and gRPC alike. */
+/** Who has used the server and who does now, for REST and gRPC alike. */
 @Singleton
 public class UsageAdministration {
   /** Ordered by user id. */
@@ -25,18 +28,23 @@ public class UsageAdministration {
   public record SlotHolder(String userId, int runningTasks, int waitingTasks) {}
 
   private final UsageByUser usage;
+  private final KeptHistory history;
   private final SlotUse slots;
   private final CallerRights rights;
 
-  UsageAdministration(UsageByUser usage, SlotUse slots, CallerRights rights) {
+  UsageAdministration(UsageByUser usage, KeptHistory history, SlotUse slots, CallerRights rights) {
+    this.history = history;
     this.usage = usage;
     this.slots = slots;
     this.rights = rights;
   }
 
-  UsageView usage() {
+  /** Over the kept history from a time on, or with null since the server's start. */
+  UsageView usage(@Nullable Instant since) {
+    List<UsageByUser.Entry> entries =
+        since == null ? usage.entries() : history.usage(rights.seesOnly(), since);
     return new UsageView(
-        usage.entries().stream()
+        entries.stream()
             .filter(entry -> rights.sees(entry.userId()))
             .map(
                 entry ->

@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The tail of one process's stdout and stderr, for an error to quote. */
 public final class LastLines {
-  private static final int KEPT_CHARACTERS = 4096;
-
   /**
    * The thread and query that acquired the worker last.
    *
@@ -18,9 +16,8 @@ public final class LastLines {
    */
   record Use(long thread, String queryId, boolean streaming, Stopwatch at) {}
 
-  private final StringBuilder text = new StringBuilder();
+  private final Tail tail = new Tail();
   private final CountDownLatch openStreams = new CountDownLatch(2);
-  private @Nullable String lastLineId;
   private @Nullable Use use;
   private @Nullable Stopwatch ended;
 
@@ -34,31 +31,23 @@ public final class LastLines {
       Thread.currentThread().interrupt();
     }
     synchronized (this) {
-      return text.substring(Math.max(0, text.length() - KEPT_CHARACTERS)).strip();
+      return tail.text();
     }
   }
 
-  /** Joins the pieces of a line, and keeps only the latest state of a progress bar. */
   synchronized void add(String piece, @Nullable String lineId) {
-    String line = piece;
-    if (lineId != null && lineId.equals(lastLineId) && !text.isEmpty()) {
-      int start = text.lastIndexOf("\n", text.length() - 2) + 1;
-      line = text.substring(start, text.length() - 1) + piece;
-      text.setLength(start);
-    }
-    lastLineId = lineId;
-    // A return at the very end has not overwritten anything yet.
-    int redrawn = line.stripTrailing().lastIndexOf('\r') + 1;
-    text.append(line, redrawn, line.length()).append('\n');
-    if (text.length() > 2 * KEPT_CHARACTERS) {
-      text.delete(0, text.length() - KEPT_CHARACTERS);
-    }
+    tail.add(piece, lineId);
+  }
+
+  /** The query that the worker prints for, or nothing. */
+  synchronized String queryId() {
+    return use == null ? "" : use.queryId();
   }
 
   /** Records a new use, and drops the lines that the worker printed for another query. */
   synchronized void begin(Use next) {
     if (use != null && !use.queryId().equals(next.queryId())) {
-      text.setLength(0);
+      tail.clear();
     }
     use = next;
   }

@@ -170,7 +170,8 @@ public final class WorkerOutput implements AutoCloseable {
               last.add(text, lineId);
               log.add(new PrintedLine(source, stream, text));
               if (session != null) {
-                listener.accept(session, new OutputLine(Instant.now(), stream, text, lineId));
+                listener.accept(
+                    session, new OutputLine(Instant.now(), stream, text, lineId, last.queryId()));
               }
             });
     open.add(lines);

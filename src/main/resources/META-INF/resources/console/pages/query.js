@@ -4,6 +4,7 @@ import { usePoll } from "../core/poll.js";
 import { html } from "../core/preact.js";
 import {
   CancelButton,
+  labels,
   progress,
   queryNoun,
   queryPath,
@@ -24,7 +25,7 @@ export function QueryPage({ parameters: { id, search = "" } }) {
     query
       ? html`<${Query} query=${query} />`
       : html`<${Empty} title="This query is not known">
-          Only the last thousand that ended are kept, and none outlasts a restart.
+          It may have left the history, whose oldest queries make room for new ones.
           ${!seesAll && " Your token shows only your own."}
         <//>`;
   return html`
@@ -38,14 +39,13 @@ function tasksNow({ tasksRunning, tasksToDo }) {
   return `${count(tasksRunning, "task")} running, and ${waiting} waiting for a slot.`;
 }
 
-function whyNoPlan({ state, planDropped }) {
-  if (planDropped) return "It is no longer kept. The oldest plans make room for new ones.";
+function whyNoPlan({ state }) {
   return state === "running" ? "Spark has not made one yet." : "It ended without one.";
 }
 
 function Query({ query }) {
   const { actsFor } = useAccess();
-  const { state, waitingFor, error, plan } = query;
+  const { state, waitingFor, error, output, plan } = query;
   const isRunning = state === "running";
   return html`
     <${Heading}
@@ -60,6 +60,7 @@ function Query({ query }) {
     <//>
     <${Figures} figures=${{
       State: queryState(query),
+      Application: labels(query),
       Started: ago(query.startTime),
       Duration: duration(query.durationMillis),
       Tasks: progress(query),
@@ -79,6 +80,12 @@ function Query({ query }) {
       error &&
       html`<${Section} title="Error">
         <div class="failure"><${Listing} label="The error's text" text=${error} wraps /></div>
+      <//>`
+    }
+    ${
+      output &&
+      html`<${Section} title="Output">
+        <${Listing} label="The last lines that its functions printed" text=${output} wraps />
       <//>`
     }
     <${Section} title="Plan">

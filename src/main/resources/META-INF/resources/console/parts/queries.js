@@ -5,7 +5,7 @@ import { address } from "../core/address.js";
 import { call, get, queryString } from "../core/api.js";
 import { html } from "../core/preact.js";
 import { ago, bytes, capitalized, duration, number } from "../text/format.js";
-import { readableLines, userName } from "../text/users-text.js";
+import { readableLines, userName, usersText } from "../text/users-text.js";
 import { AskingButton } from "./question.js";
 import { Loaded } from "./states.js";
 import { Pager, Table, usePages } from "./table.js";
@@ -35,6 +35,12 @@ export const queryState = ({ state, waitingFor }) =>
 const stateWithCause = (query) => html`
   ${queryState(query)}
   ${query.waitingFor && html` <div class="muted small">${waitCause(query.waitingFor)}</div>`}`;
+
+/** Its session's appName, and below that its tags. */
+export const labels = ({ appName, tags }) => html`<div class="name">
+  ${usersText(appName, "(no name)")}
+  ${tags.map((tag) => html`<div class="muted small">${usersText(tag)}</div>`)}
+</div>`;
 
 export function summary(text) {
   const line = text.trim().replace(/\s+/g, " ");
@@ -102,6 +108,7 @@ export function QueryList({ label, filters, pageSize, search, showsUser, empty }
     { title: "Query", kind: "main wide", cell: link },
     showsUser && { title: "User", kind: "name", cell: ({ userId }) => userName(userId) },
     { title: "State", cell: stateWithCause },
+    { title: "Application", cell: labels },
     { title: "Started", cell: ({ startTime }) => ago(startTime) },
     { title: "Duration", kind: "numeric", cell: (query) => duration(query.durationMillis) },
     { title: "Tasks", kind: "numeric", cell: progress },

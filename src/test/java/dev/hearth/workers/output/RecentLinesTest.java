@@ -58,6 +58,6 @@ class RecentLinesTest {
   }
 
   private static OutputLine line(String text) {
-    return new OutputLine(Instant.EPOCH, "stdout", text, null);
+    return new OutputLine(Instant.EPOCH, "stdout", text, null, "");
   }
 }

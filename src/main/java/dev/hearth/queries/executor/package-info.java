@@ -1,0 +1,2 @@
+/** The part of {@code hearth.system.queries} that runs in a task. */
+package dev.hearth.queries.executor;

@@ -1,0 +1,2 @@
+/** The history as the table {@code hearth.system.queries}. */
+package dev.hearth.queries.table;
