@@ -101,9 +101,11 @@ def test_a_stream_has_the_names_of_its_start_and_what_its_batches_print(connect,
     spark = connect(options={"spark.app.name": "ticker"})
     spark.addTag("live")
     source = spark.readStream.format("rate-micro-batch").option("rowsPerBatch", 1).load()
-    writer = source.writeStream.foreachBatch(lambda _, batch: print("batch", batch))
+    writer = source.writeStream.foreachBatch(lambda _, batch: print("hi", batch))
     stream = writer.trigger(processingTime="1 hour").start()
 
-    query = await_query(admin, spark, lambda q: q["kind"] == "stream" and "output" in q)
+    query = await_query(
+        admin, spark, lambda q: q["kind"] == "stream" and "hi 0" in q.get("output", "")
+    )
     stream.stop()
-    assert (query["appName"], query["tags"], query["output"]) == ("ticker", ["live"], "batch 0")
+    assert (query["appName"], query["tags"]) == ("ticker", ["live"])

@@ -37,12 +37,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KeptHistoryTest {
-  private static final Instant NOW = Instant.now().truncatedTo(ChronoUnit.MICROS);
   private static final SessionId ADA = new SessionId("ada", "aaaaaaaa-1");
   private static final QueryFilter ALL = new QueryFilter(null, "", null, "", "", 0, Long.MAX_VALUE);
 
   @TempDir Path folder;
   private final List<KeptHistory> opened = new ArrayList<>();
+  private final Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
   private final Random random = new Random(16);
 
   @AfterEach
@@ -63,15 +63,15 @@ class KeptHistoryTest {
               oneOf(null, State.FINISHED, State.FAILED),
               oneOf("", "", "nightly", "night"),
               oneOf("", "", "load", "日本"),
-              oneOf(0L, QueryFilter.micros(NOW.minusSeconds(1_000))),
-              oneOf(Long.MAX_VALUE, QueryFilter.micros(NOW.minusSeconds(700))));
+              oneOf(0L, QueryFilter.micros(now.minusSeconds(1_000))),
+              oneOf(Long.MAX_VALUE, QueryFilter.micros(now.minusSeconds(700))));
       assertThat(history.page(filter, 20))
           .as("%s", filter)
           .isEqualTo(all.stream().filter(filter::admits).limit(20).toList());
     }
     assertThat(history.find("id-7")).contains(all.get(7));
     long count = all.stream().limit(11).filter(one -> one.session().userId().isEmpty()).count();
-    assertThat(history.usage("", NOW.minusSeconds(10)))
+    assertThat(history.usage("", now.minusSeconds(10)))
         .containsExactly(new UsageByUser.Entry("", count, new Cost(0, 2 * count, 3 * count, 0)));
   }
 
@@ -212,7 +212,7 @@ class KeptHistoryTest {
         + Files.readString(folder.resolve("queries.db-wal"), ISO_8859_1);
   }
 
-  private static QueryFacts query(long age, State state, long millis, String text) {
+  private QueryFacts query(long age, State state, long millis, String text) {
     QueryLabels labels = new QueryLabels("nightly", List.of("load"));
     QueryTexts texts = new QueryTexts(labels, text, text, new ShortError(text, text), text);
     return query(age, ADA, state, millis, texts);
@@ -227,9 +227,9 @@ class KeptHistoryTest {
     return query(age, session, oneOf(State.FINISHED, State.FINISHED, State.FAILED), 5, texts);
   }
 
-  private static QueryFacts query(
+  private QueryFacts query(
       long age, SessionId session, State state, long millis, QueryTexts texts) {
-    Instant start = NOW.minusSeconds(age);
+    Instant start = now.minusSeconds(age);
     Cost cost = new Cost(1, 2, 3, 4);
     return new QueryFacts(
         "id-" + age, session, Kind.EXECUTION, state, start, millis, cost, 6, texts);
