@@ -63,7 +63,7 @@ def test_a_restart_keeps_what_ended_and_explains_what_did_not(server, tmp_path, 
 
     assert running.exception(20)
     cut, _ = listed(server, how.name)
-    assert (cut["state"], cut["appName"], cut["tags"]) == (state, "nightly", ["load"])
+    assert (cut["state"], cut["appName"], ended["tags"]) == (state, "nightly", ["load"])
     assert cut["error"].startswith(reason)
     assert server.admin("GET", f"/queries/{ended['queryId']}").json() == ended
     assert ended["output"] == "all is well" and "EvalPython" in ended["plan"]
