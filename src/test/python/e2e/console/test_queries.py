@@ -153,7 +153,7 @@ def test_a_run_is_found_by_its_name_and_tag_and_shows_its_output(console, connec
     page.get_by_label("Tag", exact=True).fill("load & save")
     expect(rows(page, "Queries")).to_have_text([re.compile("load & save")])
     rows(page, "Queries").get_by_role("link").click()
-    expect(figure(page, "Application")).to_contain_text(MARKUP)
+    expect(page.locator("main p", has_text=MARKUP)).to_contain_text("load & save")
     expect(region(page, "Output")).to_contain_text(printed)
     expect(page.locator("main img")).to_have_count(0)
     photograph(page, "query-with-output")

@@ -147,7 +147,8 @@ def test_in_sql_a_user_reads_its_own_queries_and_an_admin_all(clients, tokens):
     assert users(sessions[0]) == {owner}
     assert users(sessions[0], f"userId = '{other}'") == set()
     assert users(clients.spark(tokens.add("vi", "trusted,viewer"))) == set()
-    assert users(clients.spark(tokens.add("root", "user,admin"))) == {owner, other}
+    for roles in ("user,admin", "trusted,admin"):
+        assert users(clients.spark(tokens.add("root", roles))) == {owner, other}
 
 
 def test_a_user_lists_and_reads_only_its_own_sessions(clients, tokens):

@@ -4,7 +4,6 @@ import { usePoll } from "../core/poll.js";
 import { html } from "../core/preact.js";
 import {
   CancelButton,
-  labels,
   progress,
   queryNoun,
   queryPath,
@@ -12,9 +11,9 @@ import {
   waitCause,
 } from "../parts/queries.js";
 import { Callout, Empty, Loaded } from "../parts/states.js";
-import { Figures, Heading, Listing, Section, sessionLink } from "../parts/widgets.js";
+import { Badge, Figures, Heading, Listing, Section, sessionLink } from "../parts/widgets.js";
 import { ago, bytes, count, duration, number } from "../text/format.js";
-import { readableLines, userName } from "../text/users-text.js";
+import { readableLines, userName, usersText } from "../text/users-text.js";
 
 const KINDS = { stream: "Stream", schema: "Schema request" };
 
@@ -58,9 +57,12 @@ function Query({ query }) {
         html`<${CancelButton} query=${query} class="danger">Cancel ${queryNoun(query)}<//>`
       }
     <//>
+    <p>
+      <span class="muted">Application</span> ${usersText(query.appName, "(no name)")}
+      ${query.tags.map((tag) => html` <${Badge}>${usersText(tag)}<//>`)}
+    </p>
     <${Figures} figures=${{
       State: queryState(query),
-      Application: labels(query),
       Started: ago(query.startTime),
       Duration: duration(query.durationMillis),
       Tasks: progress(query),

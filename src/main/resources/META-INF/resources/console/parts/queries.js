@@ -37,7 +37,7 @@ const stateWithCause = (query) => html`
   ${query.waitingFor && html` <div class="muted small">${waitCause(query.waitingFor)}</div>`}`;
 
 /** Its session's appName, and below that its tags. */
-export const labels = ({ appName, tags }) => html`<div class="name">
+const labels = ({ appName, tags }) => html`<div class="name">
   ${usersText(appName, "(no name)")}
   ${tags.map((tag) => html`<div class="muted small">${usersText(tag)}</div>`)}
 </div>`;
