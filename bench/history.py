@@ -73,7 +73,6 @@ def measure(engine: Callable[[str, list[str]], Engine]) -> list[Check]:
 
 
 def _at_the_cap(long: Engine, bare: Engine, cap: int) -> list[Check]:
-    long.start()  # So that both are equally warm.
     bare.start()
     sizes = []
     with long.session() as ours, bare.session() as theirs:
@@ -83,7 +82,10 @@ def _at_the_cap(long: Engine, bare: Engine, cap: int) -> list[Check]:
             spark = ours if one is long else theirs
             return milliseconds(one, queries.one_row(spark, queries.plus_one_udf))
 
-        kept, without = in_turns(functools.partial(read, long), functools.partial(read, bare))
+        kept, without = in_turns(
+            functools.partial(read, long), functools.partial(read, bare), rounds=500
+        )
+        progress(f"A small query, in ms: {kept} with the history, {without} without")
         began = time.perf_counter()
         rows = ours.table("hearth.system.queries").count()
         progress(f"SQL counted {rows:,} queries in {time.perf_counter() - began:.1f} s")
