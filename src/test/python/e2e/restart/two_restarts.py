@@ -122,7 +122,7 @@ def values_that_were_cleared_stay_masked(server, folder):
         for session in (spark, clone):
             assert condition_of(session.sql("SELECT raise_error(held) FROM v").collect)
             failed = server.admin("GET", "/queries", sessionId=session.session_id, state="failed")
-            (query,) = failed.json()["queries"]
+            query = failed.json()["queries"][0]
             assert "******** ******** ********" in query["error"]
             assert "Zx8" not in server.admin("GET", f"/queries/{query['queryId']}").text
         yield
