@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class TrackedQuery {
   private static final AtomicLong LAST_START = new AtomicLong();
   private static final long MAX_MILLIS_UNSAVED = 30_000;
+  private static final long MILLIS_UNTIL_PRINTED_IS_SAVED = 1_000;
 
   private final String id = UUID.randomUUID().toString();
   private final Instant startTime = nextStart();
@@ -137,7 +138,11 @@ public final class TrackedQuery {
 
   void print(OutputLine line) {
     notes.print(line);
-    noteChange();
+    synchronized (this) {
+      changed = true;
+      nextSaveMillis =
+          Math.min(nextSaveMillis, age.elapsed().toMillis() + MILLIS_UNTIL_PRINTED_IS_SAVED);
+    }
   }
 
   synchronized void idleWhen(BooleanSupplier condition) {
@@ -161,7 +166,7 @@ public final class TrackedQuery {
 
   /**
    * Whether it is due to be saved, which the caller then does. While it runs, that is each time its
-   * age has doubled, and at least twice a minute.
+   * age has doubled, a second after it has printed, and at least twice a minute.
    */
   synchronized boolean takeChange() {
     long millis = age.elapsed().toMillis();

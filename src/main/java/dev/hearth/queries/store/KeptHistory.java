@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The whole history: the file, and over it what {@link QueryHistory} still has in memory. No query
- * waits for the file. A reader saves first, so that a crash loses nothing that somebody has seen.
+ * waits for the file. A reader saves first, so that a crash loses no query that somebody has seen.
  */
 @Singleton
 public final class KeptHistory {
@@ -36,6 +36,7 @@ public final class KeptHistory {
   private final LateValues lateValues = new LateValues();
   private final Duration retention;
   private final long maxBytes;
+  private final boolean enabled;
   private volatile @Nullable Stopwatch failed;
 
   @Inject
@@ -51,7 +52,8 @@ public final class KeptHistory {
     if (maxBytes < HEADROOM) {
       throw new StartFailure("hearth.queries.max-disk must be at least 8M.");
     }
-    if (!config.enabled()) {
+    this.enabled = config.enabled();
+    if (!enabled) {
       file.close();
     }
   }
@@ -89,7 +91,10 @@ public final class KeptHistory {
    */
   public List<UsageByUser.Entry> usage(@Nullable String user, Instant since) {
     save();
-    return file.use(stored -> stored.usage(user, since)).orElse(List.of());
+    return !enabled
+        ? List.of()
+        : file.use(stored -> stored.usage(user, since))
+            .orElseThrow(() -> new IllegalStateException("The history of queries cannot be read"));
   }
 
   void save() {
