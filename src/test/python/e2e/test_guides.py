@@ -45,7 +45,7 @@ def run(folder, *command):
 def drop_what_the_guides_save(spark):
     yield
     spark.sql("DROP DATABASE IF EXISTS analytics CASCADE")
-    for table in ("events", "planet_model", "weights"):
+    for table in ("events", "planet_model", "readings", "weights"):
         spark.sql(f"DROP TABLE IF EXISTS {table}")
 
 
@@ -57,6 +57,7 @@ def drop_what_the_guides_save(spark):
         pytest.param("load-and-save.md", marks=extended),
         pytest.param("models.md", marks=extended),
         "streams.md",
+        "kept-streams.md",
         "migrating.md",
     ],
 )

@@ -33,7 +33,7 @@ def test_a_user_sees_their_own_work_and_meets_no_refusal(console, connect, gate,
     failed, answers = [], []
     page.on("response", lambda answer: (answers if answer.ok else failed).append(answer))
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
-        ["Overview", "Queries", "Sessions", "Tables", "Files", "Secrets"]
+        ["Overview", "Queries", "Streams", "Sessions", "Tables", "Files", "Secrets"]
     )
     expect(figure(page, "Sessions")).to_have_text("1")
     expect(rows(page, "Running queries")).to_have_count(1)

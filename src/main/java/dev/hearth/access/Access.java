@@ -166,6 +166,12 @@ public final class Access {
     }
   }
 
+  /** Wraps a step for another thread, so that a session which it opens is this caller's. */
+  public Runnable asThisCaller(Runnable step) {
+    Caller caller = CALLER.get();
+    return caller == null ? step : () -> serve(caller, step);
+  }
+
   /** Runs work for a confined user, and audits its refusal. */
   public <T extends @Nullable Object> T audited(String user, Supplier<T> work) {
     try {

@@ -36,10 +36,12 @@ public enum ErrorCondition {
   COMMIT_UNFINISHED("58030"),
   PARTITION_LOCATION_UNSURE("55000"),
   METASTORE_FAILED("58030"),
+  INVALID_KEPT_STREAM("42616"),
 
   // These are Spark's own. Clients act on them, so Hearth raises them too, with its own text.
   SESSION_CHANGED("INVALID_HANDLE.", "HY000"),
   SESSION_CLOSED("INVALID_HANDLE.", "HY000"),
+  STREAM_FAILED("XXKST"),
   OPERATION_CANCELED("HY008");
 
   /** Why a session's variables are refused. Where several apply, the first one is reported. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** The bean that wraps a session's stream and each of its batches, on the stream's thread. */
 public interface StreamScope {
   @Nullable Object aroundStream(
-      StreamExecution stream, SessionId session, Supplier<@Nullable Object> work);
+      RunningStream stream, SessionId session, Supplier<@Nullable Object> work);
 
   @Nullable Object aroundBatch(StreamExecution stream, Supplier<@Nullable Object> work);
 }

@@ -8,6 +8,7 @@ import dev.hearth.durable.store.Change;
 import dev.hearth.durable.store.Header;
 import dev.hearth.engine.EngineStarted;
 import dev.hearth.engine.EngineStopping;
+import dev.hearth.session.IdleLimit;
 import dev.hearth.session.SessionState;
 import dev.hearth.session.StoredSessions;
 import dev.hearth.spark.hooks.SparkErrors;
@@ -112,10 +113,14 @@ public final class DormantSessions implements StoredSessions {
 
   /** A session's entries of one kind, or none if it is not one of these. */
   public List<StoredEntry> entries(SessionId id, PartKind kind) throws IOException {
+    return entries(id, kind.storedName());
+  }
+
+  List<StoredEntry> entries(SessionId id, String kind) throws IOException {
     DormantSession stored = dormant.get(id);
     return stored == null
         ? List.of()
-        : StoredRecord.read(storage.store(), stored.header).entries(kind.storedName());
+        : StoredRecord.read(storage.store(), stored.header).entries(kind);
   }
 
   @Override
@@ -159,10 +164,22 @@ public final class DormantSessions implements StoredSessions {
 
   @Override
   public void restore(SessionId id) {
+    // A late call from the worker of a run that has ended must not open a kept stream's session.
+    if (!id.isOfKeptStream()) {
+      wake(id);
+    }
+  }
+
+  /** Adds a record that was written, or whose session was closed, since the start. */
+  void add(Header header) {
+    dormant.put(header.id(), new DormantSession(header));
+  }
+
+  void wake(SessionId id) {
     with(
         id,
         header -> {
-          if (idle.hasPassed(header.accessed())) {
+          if (hasExpired(header)) {
             return drop(header, true);
           }
           restorer.restore(header);
@@ -176,7 +193,7 @@ public final class DormantSessions implements StoredSessions {
 
   private void tend() throws IOException {
     for (DormantSession stored : dormant.values()) {
-      if (idle.hasPassed(stored.header.accessed())) {
+      if (hasExpired(stored.header)) {
         with(stored.header.id(), header -> drop(header, true));
       }
     }
@@ -185,6 +202,10 @@ public final class DormantSessions implements StoredSessions {
       journals.tend(tended);
       tended = now;
     }
+  }
+
+  private boolean hasExpired(Header header) {
+    return !header.id().isOfKeptStream() && idle.hasPassed(header.accessed());
   }
 
   private interface Step<T> {

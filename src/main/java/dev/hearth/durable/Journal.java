@@ -33,13 +33,14 @@ final class Journal {
   private enum State {
     UNWRITTEN,
     WRITTEN,
-    /** The server is stopping. Closing the session empties it, and that must not be stored. */
+    /** The record is to outlive the session. Closing empties that, which must not be stored. */
     FROZEN,
     ENDED
   }
 
   private final SessionStore store;
   private final Session session;
+  private volatile String serverId;
   private final List<PartTracker<?>> parts = new ArrayList<>();
   private volatile CommandIds commands = new CommandIds(List.of(), Instant.EPOCH);
   private State state = State.UNWRITTEN;
@@ -48,11 +49,13 @@ final class Journal {
   Journal(SessionStore store, Session session, List<Part<?>> parts) {
     this.store = store;
     this.session = session;
+    this.serverId = session.holder().serverSessionId();
     parts.forEach(part -> this.parts.add(new PartTracker<>(part, session)));
   }
 
   /** Takes the record as the stored state of a session that was just restored from it. */
   synchronized void adopt(StoredRecord record) {
+    serverId = record.header().serverId();
     parts.forEach(part -> part.adopt(record));
     commands =
         new CommandIds(
@@ -62,8 +65,7 @@ final class Journal {
   }
 
   Header header() {
-    return new Header(
-        session.id(), session.holder().serverSessionId(), session.started(), session.accessed());
+    return new Header(session.id(), serverId, session.started(), session.accessed());
   }
 
   Session session() {
@@ -145,6 +147,24 @@ final class Journal {
     }
   }
 
+  /** Work on the record, which nothing else may write meanwhile. */
+  interface RecordWork {
+    void on(Header header) throws IOException;
+  }
+
+  /** Stores the session's changes, and then runs the work before any other save. */
+  synchronized void withRecord(RecordWork work) {
+    save(refusals());
+    try {
+      if (!isOpen()) {
+        throw new IOException("the session has been closed");
+      }
+      work.on(header());
+    } catch (IOException e) {
+      throw refusal(e, RestartErrors::notStored);
+    }
+  }
+
   boolean beganBeforeRestart(String command) {
     return commands.isInherited(command);
   }
@@ -170,8 +190,10 @@ final class Journal {
     }
   }
 
-  synchronized void freeze() {
+  /** Leaves the record as it is from now on. Returns false if it has been removed. */
+  synchronized boolean freeze() {
     state = state == State.ENDED ? state : State.FROZEN;
+    return state == State.FROZEN;
   }
 
   /** Removes the record, unless the server is stopping. */

@@ -63,7 +63,7 @@ public final class RestartErrors {
         "This session was closed, or was idle for too long. Create a new one.");
   }
 
-  static SparkException notStored(String cause) {
+  public static SparkException notStored(String cause) {
     return SparkErrors.of(
         ErrorCondition.SESSION_NOT_STORED,
         "The change was refused, because the server could not store it: %s. The session keeps what it had."

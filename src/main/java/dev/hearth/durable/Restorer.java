@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.hearth.access.Access;
 import dev.hearth.common.Threads;
 import dev.hearth.durable.store.Header;
 import dev.hearth.session.Session;
@@ -14,6 +15,7 @@ import dev.hearth.store.DamagedRecord;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.slf4j.Logger;
@@ -29,8 +31,10 @@ final class Restorer {
   private final Storage storage;
   private final Sessions sessions;
   private final Journals journals;
+  private final Access access;
 
-  Restorer(Storage storage, Sessions sessions, Journals journals) {
+  Restorer(Storage storage, Sessions sessions, Journals journals, Access access) {
+    this.access = access;
     this.storage = storage;
     this.sessions = sessions;
     this.journals = journals;
@@ -49,15 +53,23 @@ final class Restorer {
               StoredRecord record = StoredRecord.read(storage.store(), header);
               record.check();
               sessions.reopen(
-                  header.id(), header.serverId(), header.started(), made -> fill(made, record));
+                  header.id(), serverIdFor(header), header.started(), made -> fill(made, record));
               return header;
             });
-    Threads.start("hearth-restore", work);
+    Threads.start("hearth-restore", access.asThisCaller(work));
     try {
       Uninterruptibles.getUninterruptibly(work);
     } catch (ExecutionException e) {
       throw SparkErrors.rethrow(explain(header, requireNonNull(e.getCause())));
     }
+  }
+
+  /**
+   * A kept stream's session opens once for each run. Executors file its uploads under this id, and
+   * may still be removing those of the run before.
+   */
+  private static String serverIdFor(Header header) {
+    return header.id().isOfKeptStream() ? UUID.randomUUID().toString() : header.serverId();
   }
 
   private void fill(Session session, StoredRecord record) {

@@ -2,8 +2,8 @@ package dev.hearth.queries;
 
 import dev.hearth.common.CurrentQuery;
 import dev.hearth.common.SessionId;
+import dev.hearth.connect.RunningStream;
 import dev.hearth.connect.StreamScope;
-import dev.hearth.connect.Streams;
 import dev.hearth.queries.QueryFacts.Kind;
 import dev.hearth.queries.QueryFacts.State;
 import dev.hearth.queries.text.RequestText;
@@ -14,17 +14,20 @@ import dev.hearth.workers.cluster.DriverWorkers;
 import dev.hearth.workers.output.FunctionErrors;
 import jakarta.inject.Singleton;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.spark.sql.execution.streaming.runtime.StreamExecution;
-import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.jspecify.annotations.Nullable;
 
 /** Records each stream as one query, for as long as it runs. */
 @Singleton
-final class StreamQueries implements StreamScope {
+public final class StreamQueries implements StreamScope {
+  private static final String CANCELLED = "It was cancelled, by its user or an operator.";
+
   private final QueryHistory history;
   private final Masking masking;
   private final Sessions sessions;
@@ -45,7 +48,8 @@ final class StreamQueries implements StreamScope {
 
   @Override
   public @Nullable Object aroundStream(
-      StreamExecution stream, SessionId owner, Supplier<@Nullable Object> work) {
+      RunningStream run, SessionId owner, Supplier<@Nullable Object> work) {
+    StreamExecution stream = run.execution();
     Optional<Session> session = sessions.find(owner);
     if (session.isEmpty() || owner.isInternal()) {
       return work.get();
@@ -53,7 +57,7 @@ final class StreamQueries implements StreamScope {
     String text = RequestText.ofStream(history.current().map(TrackedQuery::text).orElse(""));
     TrackedQuery query =
         new TrackedQuery(owner, Kind.STREAM, masking.of(session.get()), () -> text);
-    query.stopWith(() -> Streams.stopSoon(stream));
+    query.stopWith(() -> run.endNow(CANCELLED));
     query.idleWhen(() -> stream.status().message().startsWith("Waiting for"));
     queryIds.put(stream, Set.of(query.id(), CurrentQuery.id().orElse("none")));
     history.begin(query);
@@ -62,17 +66,32 @@ final class StreamQueries implements StreamScope {
       return work.get();
     } finally {
       queryIds.remove(stream);
+      if (query.wasCancelled()) {
+        run.noteCancelled(CANCELLED);
+      }
       if (!sessions.find(owner).equals(session)) {
-        history.end(query, State.CANCELLED, RequestQueries.SESSION_ENDED);
-      } else if (stream.exception().isDefined()) {
-        // getMessage() ends with the stream's offsets and plan, which would push the cause out.
-        String error = stream.exception().get().message();
-        SQLConf conf = stream.sparkSession().sessionState().conf();
-        history.end(query, State.FAILED, RequestText.redactError(error, conf));
+        history.end(query, State.CANCELLED, run.reason().orElse(RequestQueries.SESSION_ENDED));
+      } else if (run.failure().isPresent()) {
+        history.end(query, State.FAILED, redacted(run.failure().get(), session.get()));
       } else {
-        history.end(query, query.wasCancelled() ? State.CANCELLED : State.FINISHED, null);
+        State outcome = run.reason().isPresent() ? State.CANCELLED : State.FINISHED;
+        history.end(query, outcome, run.reason().orElse(null));
       }
     }
+  }
+
+  /** An error as the history would show it to a viewer: masked, cut, and without printed lines. */
+  public String shown(Throwable error, Session session) {
+    return ShortError.of(redacted(error, session), masking.of(session).mask()).text(false);
+  }
+
+  private static String redacted(Throwable error, Session session) {
+    // A stream's getMessage() ends with its offsets and plan, which would push the cause out.
+    String text =
+        error instanceof StreamingQueryException ofStream
+            ? ofStream.message()
+            : Objects.requireNonNullElse(error.getMessage(), error.getClass().getName());
+    return RequestText.redactError(text, session.holder().session().sessionState().conf());
   }
 
   @Override

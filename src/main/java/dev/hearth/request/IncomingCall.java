@@ -10,10 +10,7 @@ import org.sparkproject.connect.grpc.ServerCallHandler;
 import org.sparkproject.connect.grpc.ServerInterceptor;
 import org.sparkproject.connect.protobuf.Message;
 
-/**
- * Passes a gRPC call's message and snapshot header to the thread that serves the request. Public
- * only because Spark creates it by name.
- */
+/** Passes a gRPC call's message and snapshot header to the thread that serves the request. */
 public final class IncomingCall implements ServerInterceptor {
   /**
    * @param snapshotId the stream's snapshot, if a foreachBatch worker has named it in a header
@@ -35,6 +32,11 @@ public final class IncomingCall implements ServerInterceptor {
   static Details take() {
     AtomicReference<Details> details = CURRENT.get();
     return details == null ? NONE : details.getAndSet(NONE);
+  }
+
+  /** Has this thread's next request run as if a client had sent this message. */
+  public static void standIn(Message message) {
+    CURRENT.set(new AtomicReference<>(new Details(message, null)));
   }
 
   @Override

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * a cancelled task can hold its slot after the request has ended. Work with no owner is the
  * server's own.
  */
-final class Owners {
+public final class Owners {
   // They must not start with "spark", or a session's conf of the same key would overwrite them.
   private static final String USER = "hearth.user";
   private static final String SESSION = "hearth.session";
@@ -31,7 +31,7 @@ final class Owners {
     context.setLocalProperty(SESSION, null);
   }
 
-  static Optional<String> userOfThread(SparkContext context) {
+  public static Optional<String> userOfThread(SparkContext context) {
     return Optional.ofNullable(context.getLocalProperty(USER));
   }
 

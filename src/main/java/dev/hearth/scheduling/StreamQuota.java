@@ -4,20 +4,16 @@ import static dev.hearth.quotas.Quota.MAX_STREAMS_PER_USER;
 
 import com.google.common.util.concurrent.Striped;
 import dev.hearth.connect.Streams;
-import dev.hearth.engine.SparkCustomizer;
-import dev.hearth.engine.SparkSetup;
 import dev.hearth.quotas.Quotas;
-import dev.hearth.spark.hooks.Call;
-import dev.hearth.spark.hooks.inventory.SchedulingHooks;
 import jakarta.inject.Singleton;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.Lock;
-import org.apache.spark.sql.classic.Dataset;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /** Enforces {@code maxStreamsPerUser}. */
 @Singleton
-final class StreamQuota implements SparkCustomizer {
+public final class StreamQuota {
   private final Quotas quotas;
   private final Streams streams;
 
@@ -32,33 +28,32 @@ final class StreamQuota implements SparkCustomizer {
     this.streams = streams;
   }
 
-  @Override
-  public void customize(SparkSetup setup) {
-    setup.hook(SchedulingHooks.START_STREAM, this::start);
-  }
-
-  /** A user's streams start one at a time, and each is counted before its start returns. */
-  private Object start(Call call) throws Exception {
-    Dataset<?> input = call.argument(3);
-    Optional<String> user = Owners.userOfThread(input.sparkSession().sparkContext());
-    OptionalLong quota =
-        user.map(id -> quotas.valueFor(MAX_STREAMS_PER_USER, id)).orElse(OptionalLong.empty());
+  /**
+   * Adds a stream, or throws. A user's streams are added one at a time.
+   *
+   * @param kept counts the user's kept streams, whether they run or not
+   * @param add must have the stream counted before it returns
+   */
+  public <T> T admit(String user, LongSupplier kept, Supplier<T> add) throws Exception {
+    OptionalLong quota = quotas.valueFor(MAX_STREAMS_PER_USER, user);
     if (quota.isEmpty()) {
-      return call.proceed();
+      return add.get();
     }
-    Lock turn = turns.get(user.get());
+    Lock turn = turns.get(user);
     turn.lockInterruptibly();
     try {
-      if (runningFor(user.get()) >= quota.getAsLong()) {
-        throw quotas.exceeded(MAX_STREAMS_PER_USER, user.get());
+      if (inSessionsOf(user) + kept.getAsLong() >= quota.getAsLong()) {
+        throw quotas.exceeded(MAX_STREAMS_PER_USER, user);
       }
-      return call.proceed();
+      return add.get();
     } finally {
       turn.unlock();
     }
   }
 
-  private long runningFor(String user) {
-    return streams.owners().stream().filter(owner -> owner.userId().equals(user)).count();
+  private long inSessionsOf(String user) {
+    return streams.owners().stream()
+        .filter(owner -> owner.userId().equals(user) && !owner.isOfKeptStream())
+        .count();
   }
 }

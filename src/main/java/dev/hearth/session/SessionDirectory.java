@@ -38,18 +38,31 @@ public class SessionDirectory {
     this.clearings = clearings;
   }
 
-  /** The number of live sessions, without the server's own. */
+  /** The number of live sessions that clients have opened. */
   public int count() {
-    return (int) sessions.all().stream().filter(session -> !session.id().isInternal()).count();
+    return (int)
+        sessions.all().stream().map(Session::id).filter(SessionDirectory::isClients).count();
   }
 
-  /** The ids of live and stored sessions, in no order. It is cheap: no session's confs are read. */
+  /** The ids of clients' live and stored sessions, in no order. No session's confs are read. */
   public List<SessionId> ids() {
+    return idsWhere(SessionDirectory::isClients);
+  }
+
+  /** The same, with the sessions of kept streams. */
+  public List<SessionId> idsWithKeptStreams() {
+    return idsWhere(id -> !id.isInternal());
+  }
+
+  private static boolean isClients(SessionId id) {
+    return !id.isInternal() && !id.isOfKeptStream();
+  }
+
+  private List<SessionId> idsWhere(Predicate<SessionId> wanted) {
     // The stored ones first, so that one which is restored meanwhile is not missed.
     Set<SessionId> ids = new HashSet<>(sessions.stored().ids());
     sessions.all().forEach(session -> ids.add(session.id()));
-    ids.removeIf(SessionId::isInternal);
-    return List.copyOf(ids);
+    return ids.stream().filter(wanted).toList();
   }
 
   public Optional<SessionState> read(SessionId id) {
@@ -60,7 +73,7 @@ public class SessionDirectory {
   public Map<SessionId, Integer> runningOperations() {
     Map<SessionId, Integer> running = new HashMap<>();
     // The admin port is up before Spark, and Connect's managers cannot be created that early.
-    if (count() == 0) {
+    if (sessions.all().isEmpty()) {
       return running;
     }
     for (ExecuteHolder operation :
@@ -109,11 +122,21 @@ public class SessionDirectory {
     return sessions.stored().remove(id, true) || closeLive(id);
   }
 
+  /** Unlike {@link #close}, this leaves the id free for the session to be opened again. */
+  public void suspend(SessionId id) {
+    closeLive(id, true);
+  }
+
   boolean closeLive(SessionId id) {
+    return closeLive(id, false);
+  }
+
+  private boolean closeLive(SessionId id, boolean mayReopen) {
     Optional<SessionHolder> holder = find(id);
     try {
       holder.ifPresent(
-          found -> SparkConnectService$.MODULE$.sessionManager().closeSession(found.key(), false));
+          found ->
+              SparkConnectService$.MODULE$.sessionManager().closeSession(found.key(), mayReopen));
     } catch (SparkIllegalStateException e) {
       // Its client or the idle timer may close it at the same moment.
       if (!ALREADY_CLOSED.equals(e.getCondition())) {

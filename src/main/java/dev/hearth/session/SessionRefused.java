@@ -13,6 +13,13 @@ public final class SessionRefused extends RuntimeException {
     this.code = code;
   }
 
+  public static SessionRefused ofKeptStream() {
+    return new SessionRefused(
+        Status.Code.FAILED_PRECONDITION,
+        "This session id is reserved for a kept stream. Use another, and find the stream in"
+            + " spark.streams.active.");
+  }
+
   public Status.Code code() {
     return code;
   }

@@ -108,6 +108,9 @@ public final class Sessions implements SparkCustomizer {
       SessionHooks.SERVER_ID.set(holder.session(), reopening.serverId());
       return new Session(holder, reopening.started());
     }
+    if (id.isOfKeptStream()) {
+      throw SessionRefused.ofKeptStream();
+    }
     if (stored().ids().contains(id)) {
       // Only a clone gets here: any other call would have restored the stored session first.
       throw new SessionRefused(Status.Code.ALREADY_EXISTS, "A stored session has this id.");

@@ -13,6 +13,7 @@ import { QueryPage } from "./pages/query.js";
 import { SecretsPage } from "./pages/secrets.js";
 import { SessionPage } from "./pages/session/session.js";
 import { SessionsPage } from "./pages/sessions.js";
+import { StreamsPage } from "./pages/streams.js";
 import { TablePage, TablesPage } from "./pages/tables.js";
 import { WorkersPage } from "./pages/workers.js";
 import { Notice } from "./parts/notice.js";
@@ -27,6 +28,7 @@ const PAGES = [
   { name: "overview", title: "Overview", Page: OverviewPage },
   { name: "queries", title: "Queries", Page: QueriesPage },
   { name: "query", title: "Query", Page: QueryPage, tab: "queries" },
+  { name: "streams", title: "Streams", Page: StreamsPage },
   { name: "sessions", title: "Sessions", Page: SessionsPage },
   { name: "session", title: "Session", Page: SessionPage, tab: "sessions" },
   { name: "tables", title: "Tables", Page: TablesPage, forOwners: true },

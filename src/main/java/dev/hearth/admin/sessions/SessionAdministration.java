@@ -57,6 +57,10 @@ public class SessionAdministration {
   }
 
   public void closeSession(SessionId id) {
+    if (id.isOfKeptStream() && directory.read(id).isPresent()) {
+      throw new AdminException(
+          CallStatus.IN_USE, "sessionId", "belongs to a kept stream. End that stream instead");
+    }
     if (!directory.close(id)) {
       throw notFound(id);
     }

@@ -58,7 +58,7 @@ public record SessionQuery(
     return valid == null || valid == isValid;
   }
 
-  private boolean seeksVariable() {
+  boolean seeksVariable() {
     return variable != null || !fingerprint.isEmpty();
   }
 

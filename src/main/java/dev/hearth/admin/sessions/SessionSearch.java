@@ -65,8 +65,10 @@ public class SessionSearch {
             : Paging.key(query.pageToken(), ":", (id, user) -> new SessionId(user, id));
     Map<SessionId, Integer> running = new HashMap<>(directory.runningOperations());
     schemaRequests.get().forEach((id, count) -> running.merge(id, count, Integer::sum));
+    // A search for a leaked key must find the kept streams that hold it.
+    List<SessionId> ids = query.seeksVariable() ? directory.idsWithKeptStreams() : directory.ids();
     List<SessionId> matching =
-        directory.ids().stream()
+        ids.stream()
             .filter(id -> seen.test(id.userId()) && query.matches(id, running.containsKey(id)))
             .filter(id -> !query.needsEnvironment() || matchesEnvironment(id, query, limits))
             .toList();

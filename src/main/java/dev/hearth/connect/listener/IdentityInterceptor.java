@@ -7,10 +7,12 @@ import dev.hearth.auth.gate.Attempt;
 import dev.hearth.auth.gate.ConnectGate;
 import dev.hearth.auth.gate.ConnectStep;
 import dev.hearth.common.SessionId;
+import dev.hearth.session.SessionRefused;
 import dev.hearth.spark.CallErrors;
 import java.net.InetSocketAddress;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.spark.connect.proto.ReleaseSessionRequest;
 import org.sparkproject.connect.grpc.Grpc;
 import org.sparkproject.connect.grpc.Metadata;
 import org.sparkproject.connect.grpc.ServerCall;
@@ -77,6 +79,11 @@ class IdentityInterceptor implements ServerInterceptor {
         Caller caller = callerOf.apply(step);
         Message allowed = RequestFields.withUser((Message) request, caller::connectUser);
         SessionId session = RequestFields.session(allowed);
+        // Only its own foreachBatch function may use a kept stream's session, and not close it.
+        if (session.isOfKeptStream()
+            && (port == Attempt.Port.CONNECT || request instanceof ReleaseSessionRequest)) {
+          throw SessionRefused.ofKeptStream();
+        }
         checked = (Q) access.checked(caller, session, allowed);
         asCaller = work -> serve(caller, session, step, work);
       } catch (AccessDeniedException denied) {

@@ -1,6 +1,7 @@
 package dev.hearth.durable.parts;
 
 import dev.hearth.access.ConfDropped;
+import dev.hearth.common.ErrorCondition;
 import dev.hearth.durable.Part;
 import dev.hearth.durable.PartKind;
 import dev.hearth.durable.RestartErrors;
@@ -38,6 +39,15 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
   record Loss(String what, String remedy) {
     RuntimeException raise() {
       return SparkErrors.rethrow(RestartErrors.lost(what, remedy));
+    }
+
+    /** A kept stream's session is restored for its first run too, with no restart to blame. */
+    RuntimeException raiseForKeptStream() {
+      return SparkErrors.rethrow(
+          SparkErrors.of(
+              ErrorCondition.INVALID_KEPT_STREAM,
+              "A kept stream cannot use %s, because a restart loses it. Save it, and read or load it in a foreachBatch function."
+                  .formatted(what)));
     }
   }
 
@@ -154,7 +164,7 @@ public final class Losses implements Part<Losses.Loss>, RequestScope {
   private static void explain(Session session, SparkThrowable error) {
     Loss loss = BY_CONDITION.get(error.getCondition());
     if (loss != null) {
-      throw loss.raise();
+      throw session.id().isOfKeptStream() ? loss.raiseForKeptStream() : loss.raise();
     }
     String global = session.holder().session().sharedState().globalTempDB();
     if (error instanceof AnalysisException missing

@@ -89,13 +89,28 @@ public final class SessionStore implements AutoCloseable {
 
   /** Makes the record if it is new, and applies all of the changes or none. */
   public void write(Header header, List<Change> changes) throws IOException {
+    write(header, changes, List.of());
+  }
+
+  /** Also removes other records in the same step. {@link #remove} then deletes their files. */
+  public void write(Header header, List<Change> changes, List<SessionId> replaced)
+      throws IOException {
     List<Path> drafts = new ArrayList<>();
     try {
       List<Pending> pending = new ArrayList<>();
       for (Change change : changes) {
         pending.add(new Pending(change, seal(header, change, drafts)));
       }
-      database.transaction(() -> apply(header, pending));
+      database.transaction(
+          () -> {
+            apply(header, pending);
+            for (SessionId id : replaced) {
+              database.run(
+                  "DELETE FROM sessions WHERE user_id = ? AND session_id = ?",
+                  id.userId(),
+                  id.sessionId());
+            }
+          });
     } catch (Throwable e) {
       drafts.forEach(draft -> FileUtils.deleteQuietly(draft.toFile()));
       throw e;

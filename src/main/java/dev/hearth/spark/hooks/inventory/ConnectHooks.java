@@ -2,6 +2,7 @@ package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.PrivateField;
+import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryListenerBus;
 
 /** Hooks that give requests and streams their snapshot, check conf writes, and reword errors. */
 public final class ConnectHooks {
@@ -46,6 +47,18 @@ public final class ConnectHooks {
           "org.apache.spark.sql.execution.streaming.runtime.MicroBatchExecution",
           "boolean executeOneBatch(MicroBatchExecutionContext, SparkSession, boolean)",
           "a drain stops streams in mid-batch");
+
+  public static final Hook CLIENT_COMMAND =
+      new Hook(
+          "org.apache.spark.sql.connect.planner.SparkConnectPlanner",
+          "void process(Command, StreamObserver)",
+          "no stream is kept. An interceptor would answer outside the request's steps, and could not be reattached to");
+
+  public static final PrivateField<StreamingQueryListenerBus> STREAM_EVENTS =
+      new PrivateField<>(
+          "org.apache.spark.sql.classic.StreamingQueryManager",
+          "StreamingQueryListenerBus listenerBus",
+          "each run of a kept stream leaves a listener on the context's bus");
 
   public static final Hook TEMP_VIEWS =
       new Hook(

@@ -1,4 +1,4 @@
-package dev.hearth.durable;
+package dev.hearth.session;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -9,10 +9,10 @@ import org.apache.spark.SparkConf;
  *
  * @param millis -1 for none
  */
-record IdleLimit(long millis) {
+public record IdleLimit(long millis) {
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
 
-  static IdleLimit of(SparkConf conf) {
+  public static IdleLimit of(SparkConf conf) {
     return new IdleLimit(
         conf.getTimeAsMs("spark.connect.session.manager.defaultSessionTimeout", "60m"));
   }
@@ -20,18 +20,18 @@ record IdleLimit(long millis) {
   /**
    * How often last-access times are stored. Read-only queries do not write to the store themselves.
    */
-  Duration precision() {
+  public Duration precision() {
     return millis < 0 ? Duration.ofMinutes(5) : Duration.ofMillis(Math.max(100, millis / 20));
   }
 
-  Duration pause() {
+  public Duration pause() {
     return precision().compareTo(LONGEST_PAUSE) < 0 ? precision() : LONGEST_PAUSE;
   }
 
   /**
    * Whether a session has expired, with a margin for an access that a crash kept from being stored.
    */
-  boolean hasPassed(Instant accessed) {
+  public boolean hasPassed(Instant accessed) {
     Duration idle = Duration.between(accessed, Instant.now()).minus(precision()).minus(pause());
     return millis >= 0 && idle.toMillis() > millis;
   }

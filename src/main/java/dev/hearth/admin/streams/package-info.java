@@ -1,0 +1,2 @@
+/** The admin calls on kept streams. */
+package dev.hearth.admin.streams;
