@@ -1,10 +1,11 @@
-"""Kept streams of confined users, through failures, replacements, changes of rights and restarts."""
+"""Kept streams of confined users, through failures, replacements, revokes and restarts."""
 
 import os
 import signal
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 import grpc
 import psutil
@@ -20,6 +21,7 @@ from probes import PREFIX
 from pyspark.errors import PySparkException
 from pyspark.ml.feature import StringIndexer
 from pyspark.sql import functions as F
+from pyspark.sql.connect.session import SparkSession as ConnectSession
 from security.clients import bearer
 
 from kept.feeds import Api, Feed, is_running
@@ -40,13 +42,15 @@ def api(server):
     call = Api(server, server.operator)
     yield call
     for name, stream in call.streams().items():
-        assert call("DELETE", f"/streams/{name}", user=stream["userId"]).status_code == 204
+        assert call("DELETE", f"/streams/{quote(name)}", user=stream["userId"]).status_code == 204
     call("DELETE", "/quotas")
 
 
 @pytest.fixture
 def ada(server, api):
-    return server.session("ada", "user")
+    """PySpark's functions and models call the active session."""
+    ConnectSession._active_session.session = spark = server.session("ada", "user")
+    return spark
 
 
 @pytest.fixture
@@ -297,20 +301,25 @@ def test_a_restart_keeps_them_as_confined_as_they_were(server, ada, new_feed, ap
         server.end(signal.SIGTERM)
         assert time.monotonic() - began < 15
         assert "SERVER_RESTARTED.QUERY_ENDED" in str(waiting.exception(30))
-    maintenance = "--conf=spark.connect.session.manager.maintenanceInterval=1s"
-    server.start(f"--conf={TIMEOUT}=8s", maintenance)
+    server.start()
     assert query.isActive
-    assert tess.range(1).select(F.udf(may_read, "boolean")("id")).first()[0]
+    assert tess.range(1).select(F.col("id").alias("n")).select(probe).first().reads
     assert api.streams().keys() == {confined.name, trusted.name}
-    drained = api.runs(confined.name)[0]
-    assert (drained["state"], drained["error"]) == ("cancelled", "The server was shutting down.")
 
+    server.end(signal.SIGKILL)
+    maintenance = "--conf=spark.connect.session.manager.maintenanceInterval=1s"
+    server.start(f"--conf={TIMEOUT}=3s", maintenance)
+    eventually(lambda: all(map(is_running, api.streams().values())))
+    idler = server.session("ada", "user")
+    idler.conf.set(PREFIX + "IDLE", "yes")
     eventually(lambda: api("GET", "/sessions").json()["sessions"] == [])
     for feed in confined, trusted:
         feed.await_batch()
     assert [stream["restarts"] for stream in api.streams().values()] == [0, 0]
     reader = server.session("tess", "trusted")
     assert (confined.rows(reader), trusted.rows(reader)) == ([(False,)], [(True,)])
+    drained = api.runs(confined.name)[0]
+    assert (drained["state"], drained["error"]) == ("cancelled", "The server was shutting down.")
 
 
 @pytest.mark.timeout(300)

@@ -42,7 +42,8 @@ public class AdminPortGuard {
 
   private static final Pattern FILES = Pattern.compile("(?s)/api/v1/files(/.*)?");
   private static final Pattern OWN_RPC = Pattern.compile("/hearth\\.admin\\.v1\\.\\w+/\\w+");
-  private static final Pattern CANCEL = Pattern.compile("/api/v1/queries/[^/]+/cancel");
+  private static final Pattern CANCEL =
+      Pattern.compile("/api/v1/(queries/[^/]+/cancel|streams/[^/]+)");
 
   /** Ahead of Quarkus's CORS (300) and authentication (200) handlers. */
   private static final int PRIORITY = 400;
