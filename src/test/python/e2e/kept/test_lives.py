@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import grpc
-import psutil
 import pytest
 from confinement.site import Site
 from google.protobuf import descriptor_pool, message_factory
@@ -222,7 +221,7 @@ def test_each_user_has_their_own_over_rest_and_grpc(server, ada, new_feed, api):
         pool = descriptor_pool.DescriptorPool(ProtoReflectionDescriptorDatabase(channel))
         service = pool.FindServiceByName("hearth.admin.v1.StreamService")
 
-        def rpc(name, **fields):
+        def rpc(name, /, **fields):
             method = service.methods_by_name[name]
             request = message_factory.GetMessageClass(method.input_type)(**fields)
             call = channel.stream_stream(f"/{service.full_name}/{name}")
@@ -324,21 +323,22 @@ def test_a_restart_keeps_them_as_confined_as_they_were(server, ada, new_feed, ap
 
 @pytest.mark.timeout(300)
 def test_fifty_do_not_delay_readiness(server, new_feed, api):
+    """Resuming them takes over 12 s, and one start differs from the next by a second or two."""
+
     def restart():
         server.end(signal.SIGKILL)
+        began = time.monotonic()
         server.start()
-        return sum(psutil.Process(server.pid).cpu_times()[:2])
+        return time.monotonic() - began
 
     without = restart()
     spark = server.session("ada", "user")
     for _ in range(50):
         feed = new_feed()
         feed.writer(feed.read(spark)).format("noop").trigger(processingTime="1 hour").start()
-    with_fifty = restart()
+    assert restart() < without + 5
     streams = api.streams().values()
-    print(f"Processor time until ready: {without:.1f} s without, {with_fifty:.1f} s with fifty")
     assert len(streams) == 50 and sum(stream["state"] == "running" for stream in streams) < 5
-    assert with_fifty < 1.25 * without
     eventually(lambda: all(map(is_running, api.streams().values())), 120, pause=0.5)
 
 

@@ -148,7 +148,7 @@ final class KeptRuns {
         .withSession(
             spark -> {
               WorkerSpec spec = snapshots.current().orElseThrow().spec();
-              // SECRETS
+              stream.noteSecretsUsed(spec.secrets().values());
               awaitPackages(id, spec);
               // What the user may ask for can have changed since the client was checked.
               execute(

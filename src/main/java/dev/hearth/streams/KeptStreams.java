@@ -8,6 +8,7 @@ import dev.hearth.connect.StreamStarted;
 import dev.hearth.connect.Streams;
 import dev.hearth.durable.KeptRecords;
 import dev.hearth.engine.EngineDraining;
+import dev.hearth.secrets.SecretChanged;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
 import jakarta.enterprise.event.Event;
@@ -139,6 +140,10 @@ public final class KeptStreams {
 
   void attach(@Observes StreamStarted event) {
     event.run().owner().flatMap(this::find).ifPresent(stream -> stream.attach(event.run()));
+  }
+
+  void rotate(@Observes SecretChanged event) {
+    all().forEach(stream -> stream.noteSecretChanged(event.name()));
   }
 
   void drain(@Observes EngineDraining event) {
