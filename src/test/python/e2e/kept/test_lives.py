@@ -238,7 +238,7 @@ def test_a_rotated_secret_restarts_it_at_the_end_of_a_batch(server, ada, feed, a
     own, gate = Api(server, server.tokens.add("ada", "user")), feed.folder / "gate"
     own("PUT", "/secrets/rotating", {"value": "first-value"})
     ada.conf.set("spark.hearth.python.envFrom.KEY", "rotating")
-    feed.keep(gated(with_variable(feed.read(ada), "KEY"), gate, "").drop("code"))
+    feed.keep(gated(with_variable(feed.read(ada), "KEY"), gate, "gated"))
     feed.send()
     eventually(gate.with_suffix(".reached").exists)
     own("PUT", "/secrets/rotating", {"value": "second-value"})
@@ -246,7 +246,7 @@ def test_a_rotated_secret_restarts_it_at_the_end_of_a_batch(server, ada, feed, a
     api.await_stream(feed.name, lambda stream: stream["restarts"] == 1 and is_running(stream))
     own("PUT", "/secrets/unrelated", {"value": "third-value"})
     feed.await_batch()
-    assert feed.rows(ada) == [(0, "first-value"[::-1]), (1, "second-value"[::-1])]
+    assert feed.rows(ada) == [(0, "first-value"[::-1], "gated"), (1, "second-value"[::-1], "gated")]
     first, _ = api.runs(feed.name)
     assert first["state"] == "cancelled" and "secrets had changed" in first["error"]
 
@@ -256,7 +256,7 @@ def test_a_rotated_secret_restarts_it_at_the_end_of_a_batch(server, ada, feed, a
     assert "rotating" in api.await_stream(feed.name, lambda stream: "error" in stream)["error"]
     own("PUT", "/secrets/rotating", {"value": "fourth-value"})
     eventually(lambda: feed.batches() == 3)
-    assert feed.rows(ada)[-1] == (2, "fourth-value"[::-1])
+    assert feed.rows(ada)[-1] == (2, "fourth-value"[::-1], "gated")
 
 
 def test_a_revoked_right_stops_it_until_it_is_granted_again(server, ada, feed, api):
