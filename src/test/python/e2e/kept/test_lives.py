@@ -322,6 +322,33 @@ def test_a_restart_keeps_them_as_confined_as_they_were(server, ada, new_feed, ap
 
 
 @pytest.mark.timeout(300)
+def test_it_loses_trust_with_its_user_and_forgets_what_its_function_did(server, feed, api):
+    tess = server.session("tess", "trusted")
+    tess.sql("CREATE DATABASE IF NOT EXISTS elsewhere")
+    seen, secret = feed.folder / "seen", server.secret_file
+
+    def note(batch, _):
+        database = batch.sparkSession.catalog.currentDatabase()
+        batch.sparkSession.sql("USE elsewhere")
+        try:
+            trusted = bool(secret.read_text())
+        except PermissionError:
+            trusted = False
+        seen.write_text(f"{database} {trusted}")
+
+    tess.sql(f"GRANT ALL PRIVILEGES ON LOCATION '{feed.folder}' TO tess")
+    feed.writer(feed.read(tess)).foreachBatch(note).start()
+    feed.await_batch()
+    assert seen.read_text() == "default True"
+    tess.stop()
+    server.sessions.remove(tess)
+    lines = server.tokens.path.read_text().splitlines(keepends=True)
+    server.tokens.path.write_text("".join(one for one in lines if not one.endswith(" tess\n")))
+    server.restart(signal.SIGTERM)
+    feed.await_batch()
+    assert seen.read_text() == "default False"
+
+
 def test_fifty_do_not_delay_readiness(server, new_feed, api):
     """Resuming them takes over 12 s, and one start differs from the next by a second or two."""
 

@@ -9,6 +9,7 @@ import dev.hearth.audit.AuditLog;
 import dev.hearth.auth.AccessMode;
 import dev.hearth.auth.Caller;
 import dev.hearth.auth.Permission;
+import dev.hearth.auth.Role;
 import dev.hearth.auth.gate.Authenticator;
 import dev.hearth.common.ErrorCondition;
 import dev.hearth.common.SessionId;
@@ -42,7 +43,7 @@ import org.sparkproject.connect.protobuf.Message;
 public final class Access {
   private static final Logger LOG = LoggerFactory.getLogger(Access.class);
 
-  /** Inheritable, because a stored session is restored on a thread that the call's one starts. */
+  /** Inheritable, because Execute runs on a thread that the call's one starts. */
   private static final ThreadLocal<@Nullable Caller> CALLER = new InheritableThreadLocal<>();
 
   private final ConfinementConfig config;
@@ -164,6 +165,17 @@ public final class Access {
     } finally {
       CALLER.remove();
     }
+  }
+
+  /** Whose entry of the token file has let in the call that this thread serves. Empty with OIDC. */
+  public Optional<String> holderOfToken() {
+    return Optional.ofNullable(CALLER.get())
+        .filter(caller -> caller.groups().isEmpty())
+        .map(Caller::name);
+  }
+
+  public boolean stillTrusts(String holder) {
+    return !isInForce() || authenticator.hasToken(holder, Role.TRUSTED);
   }
 
   /** Wraps a step for another thread, so that a session which it opens is this caller's. */

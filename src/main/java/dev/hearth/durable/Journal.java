@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -29,6 +30,12 @@ import org.slf4j.LoggerFactory;
  */
 final class Journal {
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+
+  /**
+   * What else a kept stream's function changes, such as its database, must not reach the next run.
+   */
+  private static final Set<PartKind> OF_KEPT_STREAM =
+      Set.of(PartKind.CONF, PartKind.MASKED_VALUE, PartKind.PACKAGE_LOCKS);
 
   private enum State {
     UNWRITTEN,
@@ -50,7 +57,9 @@ final class Journal {
     this.store = store;
     this.session = session;
     this.serverId = session.holder().serverSessionId();
-    parts.forEach(part -> this.parts.add(new PartTracker<>(part, session)));
+    parts.stream()
+        .filter(part -> !session.id().isOfKeptStream() || OF_KEPT_STREAM.contains(part.kind()))
+        .forEach(part -> this.parts.add(new PartTracker<>(part, session)));
   }
 
   /** Takes the record as the stored state of a session that was just restored from it. */

@@ -10,8 +10,10 @@ import dev.hearth.queries.text.RequestText;
 import dev.hearth.secrecy.setup.Masking;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
+import dev.hearth.session.StreamCancelled;
 import dev.hearth.workers.cluster.DriverWorkers;
 import dev.hearth.workers.output.FunctionErrors;
+import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +34,7 @@ public final class StreamQueries implements StreamScope {
   private final Masking masking;
   private final Sessions sessions;
   private final DriverWorkers workers;
+  private final Event<StreamCancelled> cancels;
 
   /**
    * For each stream, the query ids that its Python workers may carry: its own, and that of the
@@ -39,7 +42,13 @@ public final class StreamQueries implements StreamScope {
    */
   private final Map<StreamExecution, Set<String>> queryIds = new ConcurrentHashMap<>();
 
-  StreamQueries(QueryHistory history, Masking masking, Sessions sessions, DriverWorkers workers) {
+  StreamQueries(
+      QueryHistory history,
+      Masking masking,
+      Sessions sessions,
+      DriverWorkers workers,
+      Event<StreamCancelled> cancels) {
+    this.cancels = cancels;
     this.history = history;
     this.masking = masking;
     this.sessions = sessions;
@@ -57,7 +66,11 @@ public final class StreamQueries implements StreamScope {
     String text = RequestText.ofStream(history.current().map(TrackedQuery::text).orElse(""));
     TrackedQuery query =
         new TrackedQuery(owner, Kind.STREAM, masking.of(session.get()), () -> text);
-    query.stopWith(() -> run.endNow(CANCELLED));
+    query.stopWith(
+        () -> {
+          cancels.fire(new StreamCancelled(owner, CANCELLED));
+          run.endNow(CANCELLED);
+        });
     query.idleWhen(() -> stream.status().message().startsWith("Waiting for"));
     queryIds.put(stream, Set.of(query.id(), CurrentQuery.id().orElse("none")));
     history.begin(query);
@@ -82,7 +95,7 @@ public final class StreamQueries implements StreamScope {
 
   /** An error as the history would show it to a viewer: masked, cut, and without printed lines. */
   public String shown(Throwable error, Session session) {
-    return ShortError.of(redacted(error, session), masking.of(session).mask()).text(false);
+    return ShortError.of(redacted(error, session), masking.of(session).mask()).message();
   }
 
   private static String redacted(Throwable error, Session session) {

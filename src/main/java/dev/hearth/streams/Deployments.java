@@ -71,7 +71,13 @@ final class Deployments {
     KeptStream fresh =
         new KeptStream(
             SessionId.forKeptStream(user),
-            new KeptDefinition(name, trustOf(client), client.id().sessionId(), "", ""));
+            new KeptDefinition(
+                name,
+                trustOf(client),
+                access.holderOfToken().orElse(""),
+                client.id().sessionId(),
+                "",
+                ""));
     Lock turn = turns.get(List.of(user, name));
     turn.lockInterruptibly();
     Optional<KeptStream> older = streams.named(user, name);

@@ -132,7 +132,11 @@ final class KeptRuns {
     String user = stream.session().userId();
     return switch (stream.definition().trust()) {
       case CONFINED -> () -> access.serve(new Caller(user, Set.of(Role.USER)), work);
-      case TRUSTED -> () -> access.serve(new Caller(user, Set.of(Role.TRUSTED)), work);
+      case TRUSTED -> {
+        String holder = stream.definition().trustedBy();
+        Role role = holder.isEmpty() || access.stillTrusts(holder) ? Role.TRUSTED : Role.USER;
+        yield () -> access.serve(new Caller(user, Set.of(role)), work);
+      }
       case OPEN_SERVER -> work;
     };
   }

@@ -11,6 +11,7 @@ import dev.hearth.engine.EngineDraining;
 import dev.hearth.secrets.SecretChanged;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
+import dev.hearth.session.StreamCancelled;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -140,6 +141,11 @@ public final class KeptStreams {
 
   void attach(@Observes StreamStarted event) {
     event.run().owner().flatMap(this::find).ifPresent(stream -> stream.attach(event.run()));
+  }
+
+  /** Before the cancel is answered, so that no crash brings the stream back. */
+  void cancel(@Observes StreamCancelled event) {
+    Optional.ofNullable(all.get(event.session())).ifPresent(stream -> end(stream, event.reason()));
   }
 
   void rotate(@Observes SecretChanged event) {

@@ -16,7 +16,7 @@ final class Launch {
   private boolean interruptible = true;
 
   /**
-   * @param whenPlanned runs once the packages, the query and the sink have been found to be good
+   * @param whenPlanned runs once the packages are there and the query has been analyzed
    */
   Launch(KeptStream stream, Runnable whenPlanned) {
     this.stream = stream;

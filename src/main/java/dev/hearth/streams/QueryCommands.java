@@ -107,7 +107,7 @@ final class QueryCommands {
   /** Stands for one that ended before a restart, or long ago. */
   private static KeptStream longGone(SessionId id) {
     KeptStream stream =
-        new KeptStream(id, new KeptDefinition("", KeptDefinition.Trust.CONFINED, "", "", ""));
+        new KeptStream(id, new KeptDefinition("", KeptDefinition.Trust.CONFINED, "", "", "", ""));
     stream.end(null);
     return stream;
   }

@@ -74,7 +74,14 @@ final class StreamKeeper {
           delay = delay.plus(STAGGER);
         }
       } catch (IOException | UncheckedIOException e) {
-        LOG.error("The kept stream in {} cannot be read. Start it again: {}", id, e.getMessage());
+        LOG.error("The kept stream in {} cannot be read: {}", id, e.getMessage());
+        // Listed under its id, so that an alert fires and it can be deleted.
+        String name = id.sessionId();
+        streams
+            .add(
+                new KeptStream(
+                    id, new KeptDefinition(name, KeptDefinition.Trust.CONFINED, "", "", "", name)))
+            .noteFailure("Its record cannot be read. Delete this stream, and start it again.");
       }
     }
     streams.announce();

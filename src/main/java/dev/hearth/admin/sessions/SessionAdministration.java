@@ -9,7 +9,9 @@ import dev.hearth.common.SessionId;
 import dev.hearth.errors.CallStatus;
 import dev.hearth.session.SessionDirectory;
 import dev.hearth.session.SessionState;
+import dev.hearth.session.StreamCancelled;
 import dev.hearth.variables.CurrentLimits;
+import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +27,7 @@ public class SessionAdministration {
   private final CurrentLimits limits;
   private final AdminAudit audit;
   private final CallerRights rights;
+  private final Event<StreamCancelled> cancels;
 
   SessionAdministration(
       SessionDirectory directory,
@@ -32,7 +35,9 @@ public class SessionAdministration {
       EnvironmentViews views,
       CurrentLimits limits,
       AdminAudit audit,
-      CallerRights rights) {
+      CallerRights rights,
+      Event<StreamCancelled> cancels) {
+    this.cancels = cancels;
     this.directory = directory;
     this.search = search;
     this.views = views;
@@ -70,6 +75,8 @@ public class SessionAdministration {
   /** Returns the ids of the operations that were cancelled. */
   public List<String> interruptSession(SessionId id) {
     List<String> cancelled = directory.interrupt(id).orElseThrow(() -> notFound(id));
+    // Between two runs of a kept stream there is nothing to interrupt.
+    cancels.fire(new StreamCancelled(id, "An operator has interrupted its session."));
     audit.record("InterruptSession", id.toString(), "cancelled " + cancelled.size());
     return cancelled;
   }

@@ -42,7 +42,7 @@ public class AdminPortGuard {
 
   private static final Pattern FILES = Pattern.compile("(?s)/api/v1/files(/.*)?");
   private static final Pattern OWN_RPC = Pattern.compile("/hearth\\.admin\\.v1\\.\\w+/\\w+");
-  private static final Pattern CANCEL =
+  private static final Pattern ENDS_OWN_WORK =
       Pattern.compile("/api/v1/(queries/[^/]+/cancel|streams/[^/]+)");
 
   /** Ahead of Quarkus's CORS (300) and authentication (200) handlers. */
@@ -130,7 +130,7 @@ public class AdminPortGuard {
     if (path.startsWith("/api/v1/secrets/")) {
       return Permission.OWN_WORK;
     }
-    return CANCEL.matcher(path).matches() ? Permission.OWN_WORK : Permission.CHANGE;
+    return ENDS_OWN_WORK.matcher(path).matches() ? Permission.OWN_WORK : Permission.CHANGE;
   }
 
   private static boolean reads(String method) {

@@ -4,6 +4,7 @@ import dev.hearth.auth.AccessDeniedException;
 import dev.hearth.auth.AccessMode;
 import dev.hearth.auth.AuthConfig;
 import dev.hearth.auth.Caller;
+import dev.hearth.auth.Role;
 import dev.hearth.auth.oidc.OidcTokens;
 import dev.hearth.auth.tls.Tls;
 import dev.hearth.auth.tokens.TokenFile;
@@ -44,6 +45,11 @@ public class Authenticator {
 
   public AccessMode mode() {
     return initialMode == AccessMode.OPEN && store.inUse() ? AccessMode.REQUIRED : initialMode;
+  }
+
+  /** Whether the token file has a token of this holder's with the role, which has not expired. */
+  public boolean hasToken(String holder, Role role) {
+    return store.has(holder, role, Instant.now());
   }
 
   /** The token's holder, or an {@link AccessDeniedException}. Only OIDC may have to wait. */

@@ -2,6 +2,7 @@ package dev.hearth.auth.tokens;
 
 import dev.hearth.auth.AccessDeniedException;
 import dev.hearth.auth.Caller;
+import dev.hearth.auth.Role;
 import dev.hearth.common.FileWatch;
 import dev.hearth.common.StartFailure;
 import java.nio.file.Files;
@@ -60,6 +61,16 @@ public final class TokenStore {
       throw AccessDeniedException.expiredToken(entry.user());
     }
     return Optional.of(new Caller(entry.user(), entry.roles()));
+  }
+
+  public boolean has(String holder, Role role, Instant now) {
+    return inUse()
+        && current().entries().values().stream()
+            .anyMatch(
+                entry ->
+                    entry.user().equals(holder)
+                        && entry.roles().contains(role)
+                        && !entry.hasExpired(now));
   }
 
   private boolean exists() {
