@@ -159,7 +159,7 @@ final class WorkerGrants {
 
   /** Once no running work holds it, and unless the session was given it anew. */
   private void withdrawAgain() {
-    for (Lost lost : lingering) {
+    for (Lost lost : List.copyOf(lingering)) {
       SessionId id = lost.session().id();
       String mark = lost.mark();
       if (snapshots.inUseBy(id).stream().noneMatch(one -> one.spec().revocable().contains(mark))) {
