@@ -4,6 +4,7 @@ import dev.hearth.access.ConfinedUser;
 import dev.hearth.connect.Refusals;
 import dev.hearth.engine.SparkCustomizer;
 import dev.hearth.engine.SparkSetup;
+import dev.hearth.session.IncomingCall;
 import dev.hearth.session.RequestScope;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;

@@ -16,7 +16,7 @@ import dev.hearth.engine.EngineStarted;
 import dev.hearth.python.env.HeldEnvironment;
 import dev.hearth.python.env.PythonEnvironments;
 import dev.hearth.python.setup.SessionEnvironments;
-import dev.hearth.request.IncomingCall;
+import dev.hearth.session.IncomingCall;
 import dev.hearth.session.Session;
 import dev.hearth.session.Sessions;
 import dev.hearth.session.snapshot.SnapshotRegistry;
@@ -104,7 +104,7 @@ final class KeptRuns {
       launch.giveUp(thread);
     }
     try {
-      return Uninterruptibles.getUninterruptibly(task);
+      return requireNonNull(Uninterruptibles.getUninterruptibly(task));
     } catch (ExecutionException e) {
       throw SparkErrors.rethrow(requireNonNull(e.getCause()));
     }

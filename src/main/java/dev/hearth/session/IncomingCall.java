@@ -1,4 +1,4 @@
-package dev.hearth.request;
+package dev.hearth.session;
 
 import dev.hearth.session.snapshot.Snapshot;
 import java.util.concurrent.atomic.AtomicReference;
@@ -15,7 +15,7 @@ public final class IncomingCall implements ServerInterceptor {
   /**
    * @param snapshotId the stream's snapshot, if a foreachBatch worker has named it in a header
    */
-  record Details(@Nullable Message message, @Nullable String snapshotId) {}
+  public record Details(@Nullable Message message, @Nullable String snapshotId) {}
 
   private static final Metadata.Key<String> HEADER =
       Metadata.Key.of(Snapshot.HEADER, Metadata.ASCII_STRING_MARSHALLER);
@@ -29,7 +29,7 @@ public final class IncomingCall implements ServerInterceptor {
    * Returns the details once and clears them, so threads that inherit them cannot keep the message
    * alive.
    */
-  static Details take() {
+  public static Details take() {
     AtomicReference<Details> details = CURRENT.get();
     return details == null ? NONE : details.getAndSet(NONE);
   }
