@@ -48,10 +48,6 @@ def test_it_is_listed_measured_hidden_from_clients_and_ended(connect, feed, serv
     assert metrics["hearth_stream_running" + labels] == 1
     assert metrics["hearth_stream_restarts_total" + labels] == 0
     assert 0 <= metrics["hearth_stream_progress_age_seconds" + labels] < 10
-    rules = yaml.safe_load((ROOT / "k8s" / "alerts.yaml").read_text())["groups"][0]["rules"]
-    named = set(re.findall(r"hearth_\w+(?:\{.*?\})?", " ".join(rule["expr"] for rule in rules)))
-    assert len(named) == 4
-    assert named <= {*metrics, *(series.partition("{")[0] for series in metrics)}
 
     hidden = api.runs("numbers")[-1]["sessionId"]
     assert hidden not in api("GET", "/sessions", pageSize=1000).text
@@ -70,3 +66,12 @@ def test_it_is_listed_measured_hidden_from_clients_and_ended(connect, feed, serv
     run = api.runs("numbers")[-1]
     assert run["state"] == "cancelled" and "through the admin API" in run["error"]
     assert api.streams() == {} and not [one for one in api.metrics() if labels in one]
+
+
+def test_the_example_alerts_name_metrics_that_exist(spark, feed, server):
+    feed.writer(feed.read(spark)).format("noop").start()
+    metrics = Api(server).metrics()
+    rules = yaml.safe_load((ROOT / "k8s" / "alerts.yaml").read_text())["groups"][0]["rules"]
+    named = set(re.findall(r"hearth_\w+(?:\{.*?\})?", " ".join(rule["expr"] for rule in rules)))
+    assert len(named) == 4
+    assert named <= {*metrics, *(series.partition("{")[0] for series in metrics)}
