@@ -13,6 +13,8 @@ import org.sparkproject.connect.protobuf.Message;
 /** Passes a gRPC call's message and snapshot header to the thread that serves the request. */
 public final class IncomingCall implements ServerInterceptor {
   /**
+   * What a call has brought.
+   *
    * @param snapshotId the stream's snapshot, if a foreachBatch worker has named it in a header
    */
   public record Details(@Nullable Message message, @Nullable String snapshotId) {}
