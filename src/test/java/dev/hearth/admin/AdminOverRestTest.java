@@ -12,6 +12,7 @@ import dev.hearth.admin.v1.PythonEnvironmentServiceGrpc;
 import dev.hearth.admin.v1.QueryServiceGrpc;
 import dev.hearth.admin.v1.SecretServiceGrpc;
 import dev.hearth.admin.v1.SessionPythonServiceGrpc;
+import dev.hearth.admin.v1.StreamServiceGrpc;
 import dev.hearth.common.SessionId;
 import dev.hearth.spark.Bridge;
 import dev.hearth.variables.CurrentLimits;
@@ -123,6 +124,7 @@ class AdminOverRestTest extends AdminBehaviour {
             Stream.of(
                     AdminServiceGrpc.getServiceDescriptor(),
                     SecretServiceGrpc.getServiceDescriptor(),
+                    StreamServiceGrpc.getServiceDescriptor(),
                     QueryServiceGrpc.getServiceDescriptor(),
                     PythonEnvironmentServiceGrpc.getServiceDescriptor(),
                     SessionPythonServiceGrpc.getServiceDescriptor())
