@@ -1,10 +1,13 @@
 """What each privilege allows on a table, by every route."""
 
+import contextlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 import requests
+from delta.connect.tables import DeltaTable
 from harness import eventually
 from pyspark.errors import PySparkException, StreamingQueryException
 from pyspark.pipelines.spark_connect_graph_element_registry import SparkConnectGraphElementRegistry
@@ -123,6 +126,47 @@ def test_writers_and_an_overwrite_keep_the_owner_and_the_grants(ada, bob, cy, fo
         f"SELECT name, format, owner, last_writer FROM hearth.system.tables WHERE database = '{db}'"
     )
     assert cy(listed) == [("salaries", "delta", "ada", "bob")]
+
+
+def test_of_two_who_want_one_name_the_winner_owns_it(ada, bob):
+    def create(user, name, statement):
+        with contextlib.suppress(PySparkException):
+            user(f"CREATE TABLE {name} {statement}")
+            return True
+        return False
+
+    statements = ["(a INT)", "AS SELECT 1 AS a"]
+    with ThreadPoolExecutor() as pool:
+        for round in range(12):
+            name = f"raced_{round}"
+            won = list(
+                pool.map(
+                    create, (ada, bob), [name] * 2, [statements[round % 2], statements[round // 6]]
+                )
+            )
+            assert sorted(won) == [False, True]
+            winner, loser = (ada, bob) if won[0] else (bob, ada)
+            loser.may_not(f"FROM {name}")
+            winner(f"DROP TABLE {name}")
+
+
+def test_deltas_python_api_needs_the_same_rights(ada, bob):
+    _, table = salaries(ada, "delta")
+    reads = [lambda one: one.toDF().collect(), lambda one: one.history().collect()]
+    changes = [
+        lambda one: one.delete(),
+        lambda one: one.update(set={"pay": "0"}),
+        lambda one: one.vacuum(),
+        lambda one: one.optimize().executeCompaction().collect(),
+        lambda one: one.upgradeTableProtocol(3, 7),
+    ]
+    for action in reads + changes:
+        refused(action, DeltaTable.forName(bob.spark, table))
+    ada(f"GRANT SELECT ON TABLE {table} TO bob")
+    for action in reads:
+        assert action(DeltaTable.forName(bob.spark, table))
+    for action in changes:
+        refused(action, DeltaTable.forName(bob.spark, table))
 
 
 def test_a_revoke_binds_whatever_the_session_holds(ada, bob):

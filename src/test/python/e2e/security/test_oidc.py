@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 from harness import eventually
+from pyspark.errors import PySparkException
 
 from .clients import audit_entries, bearer, outcome
 from .credentials import new_key
@@ -22,6 +23,26 @@ def test_pyspark_runs_as_the_tokens_subject(secured, clients, tokens):
 
     listed = clients.http("GET", "/api/v1/sessions?user=grace", tokens.add("vi", "viewer"))
     assert [one["sessionId"] for one in listed.json()["sessions"]] == [spark.session_id]
+
+
+@pytest.mark.extended
+def test_a_tokens_groups_count_for_grants_and_for_their_users_views(secured, clients):
+    def signed_in(user, *groups):
+        return clients.spark(secured.provider.token(user, "hearth-user", *groups))
+
+    admin, reader = signed_in("root", "hearth-admin"), signed_in("cy")
+    admin.sql("CREATE GROUP auditors")
+    admin.sql("CREATE VIEW books AS SELECT is_member('auditors') AS audits")
+    admin.sql("GRANT SELECT ON VIEW books TO auditors")
+    auditor = signed_in("bob", "auditors")
+    assert auditor.table("books").first().audits
+    auditor.sql("CREATE VIEW passed_on AS FROM books")
+    auditor.sql("GRANT SELECT ON VIEW passed_on TO cy")
+    assert reader.table("passed_on").first().audits is False
+
+    for spark, view in ((signed_in("bob"), "books"), (reader, "passed_on")):
+        with pytest.raises(PySparkException, match="bob may not read the table default.books"):
+            spark.table(view).collect()
 
 
 FAULTS = [
