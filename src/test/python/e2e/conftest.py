@@ -1,5 +1,8 @@
 """Fixtures for the end-to-end tests, which drive the packaged server with real clients."""
 
+import subprocess
+import sys
+
 import pytest
 import requests
 from harness import Server
@@ -61,6 +64,15 @@ def connect(server):
 @pytest.fixture
 def spark(connect):
     return connect()
+
+
+@pytest.fixture
+def deltas_client(tmp_path_factory, monkeypatch):
+    """Lets the test import delta."""
+    folder = tmp_path_factory.mktemp("delta")
+    install = ["install", "--quiet", "--no-deps", f"--target={folder}", "delta-spark==4.4.1"]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True, timeout=300)
+    monkeypatch.syspath_prepend(folder)
 
 
 @pytest.fixture

@@ -65,6 +65,7 @@ def get(server, path):
     return requests.get(server.admin_url + path, timeout=20).status_code
 
 
+@pytest.mark.extended
 @pytest.mark.timeout(240)
 def test_a_drain_a_restart_and_a_query_that_outlasts_the_grace(
     start_server, open_session, tmp_path

@@ -7,10 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 from harness import eventually
 from probes import PREFIX, seen
 from pyspark import TaskContext
 from pyspark.sql import functions as F
+
+pytestmark = pytest.mark.extended
 
 
 def on_both_executors(spark, folder):

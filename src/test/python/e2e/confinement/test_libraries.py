@@ -1,7 +1,5 @@
 """Delta, pyspark.ml, the pandas API and the usual libraries work for a confined user."""
 
-import subprocess
-import sys
 
 import pytest
 from packages.steps import PACKAGES
@@ -49,10 +47,7 @@ def test_deltas_commands(server, connect):
     assert ids(spark.table("log_copy")) == [1, 2]
 
 
-def test_deltas_own_client(server, spark, tmp_path, monkeypatch):
-    install = ["install", "--quiet", "--no-deps", f"--target={tmp_path}", "delta-spark==4.4.1"]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True, timeout=300)
-    monkeypatch.syspath_prepend(tmp_path)
+def test_deltas_own_client(server, spark, tmp_path, deltas_client):
     from delta import DeltaTable
     from delta.connect.proto import DeltaRelation
 

@@ -74,6 +74,7 @@ def test_a_sign_in_that_cannot_be_checked_lasts_and_is_retried(visit, secured, t
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()
 
 
+@pytest.mark.extended
 @pytest.mark.usefixtures("admin")
 def test_an_open_server_asks_for_no_token_and_allows_changes(visit, server):
     page = visit(server, "limits")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 import requests
-from delta.connect.tables import DeltaTable
 from harness import eventually
 from pyspark.errors import PySparkException, StreamingQueryException
 from pyspark.pipelines.spark_connect_graph_element_registry import SparkConnectGraphElementRegistry
@@ -150,7 +149,9 @@ def test_of_two_who_want_one_name_the_winner_owns_it(ada, bob):
             winner(f"DROP TABLE {name}")
 
 
-def test_deltas_python_api_needs_the_same_rights(ada, bob):
+def test_deltas_python_api_needs_the_same_rights(ada, bob, deltas_client):
+    from delta import DeltaTable
+
     _, table = salaries(ada, "delta")
     reads = [lambda one: one.toDF().collect(), lambda one: one.history().collect()]
     changes = [

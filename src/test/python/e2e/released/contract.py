@@ -38,12 +38,12 @@ def routes(server):
         for parameter in map(resolved, operation.get("parameters", [])):
             yield from types(f"{route} {parameter['in']} {parameter['name']}", parameter["schema"])
         for media, body in operation.get("requestBody", {}).get("content", {}).items():
-            yield from types(f"{route} takes {media} ", body["schema"])
+            yield from types(f"{route} takes {media} ", body.get("schema", {}))
         for status, answer in operation["responses"].items():
             if status.startswith("2"):
                 yield f"{route} answers {status}"
                 for body in resolved(answer).get("content", {}).values():
-                    yield from types(f"{route} answers ", body["schema"])
+                    yield from types(f"{route} answers ", body.get("schema", {}))
 
     return {
         line

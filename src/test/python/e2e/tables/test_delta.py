@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import subprocess
-import sys
 
 import pytest
 from harness import ROOT
@@ -47,10 +45,7 @@ def test_a_delta_table_is_written_merged_and_read_through_a_udf(spark, tmp_path)
     assert greeted(table) == [(1, "hello Ada"), (2, "hello Bea"), (3, "hello Cy")]
 
 
-def test_deltas_own_client_changes_a_table(spark, tmp_path, monkeypatch):
-    install = ["install", "--quiet", "--no-deps", f"--target={tmp_path}", "delta-spark==4.4.1"]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True, timeout=300)
-    monkeypatch.syspath_prepend(tmp_path)
+def test_deltas_own_client_changes_a_table(spark, tmp_path, deltas_client):
     from delta import DeltaTable
 
     people = spark.createDataFrame([(1, "Ada"), (2, "Bob")], "id long, name string")
