@@ -299,8 +299,8 @@ def test_a_restart_keeps_them_as_confined_as_they_were(server, ada, new_feed, ap
         began = time.monotonic()
         server.end(signal.SIGTERM)
         assert time.monotonic() - began < 15
-        assert "SERVER_RESTARTED.QUERY_ENDED" in str(waiting.exception(30))
-    server.start()
+        server.start()  # PySpark may ask the server how to word the error.
+        assert "SERVER_RESTARTED.QUERY_ENDED" in str(waiting.exception(60))
     assert query.isActive
     assert tess.range(1).select(F.col("id").alias("n")).select(probe).first().reads
     assert api.streams().keys() == {confined.name, trusted.name}
