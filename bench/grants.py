@@ -8,6 +8,7 @@ import itertools
 import statistics
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -16,22 +17,26 @@ from bench import saved
 from bench.engines import HEARTH, Engine
 
 _FEW = 10
-_IN_ONE_SCRIPT = 250
+_IN_ONE_SCRIPT = 100
 _WARM_ROUNDS = 40
-_ROUNDS = 200
+_ROUNDS = 150
 
 
 def _fill(engine: Engine, tables: int) -> None:
     """Five users hold two rights on each, among them the reader."""
-    with SparkSession.builder.remote(engine.url("owner")).create() as spark:
-        for first in range(0, tables, _IN_ONE_SCRIPT):
-            statements = (
-                f"CREATE TABLE t{n} (a INT) USING parquet; EXECUTE IMMEDIATE"
-                f" 'GRANT SELECT, MODIFY ON TABLE t{n} TO bench, a{n}, b{n}, c{n}, d{n}';"
-                for n in range(first, min(tables, first + _IN_ONE_SCRIPT))
-            )
-            spark.sql(f"BEGIN {' '.join(statements)} END").collect()
-        assert spark.sql(f"SHOW GRANTS ON t{tables - 1}").count() == 10
+
+    def create(first: int) -> None:
+        statements = (
+            f"CREATE TABLE t{n} (a INT) USING parquet; EXECUTE IMMEDIATE"
+            f" 'GRANT SELECT, MODIFY ON TABLE t{n} TO bench, a{n}, b{n}, c{n}, d{n}';"
+            for n in range(first, min(tables, first + _IN_ONE_SCRIPT))
+        )
+        with SparkSession.builder.remote(engine.url("owner")).create() as spark:
+            spark.sql(f"BEGIN {' '.join(statements)} END")
+            assert spark.sql(f"SHOW GRANTS ON t{first}").count() == 10
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(create, range(0, tables, _IN_ONE_SCRIPT)))
 
 
 def main() -> None:
