@@ -9,7 +9,6 @@ import dev.hearth.spark.hooks.HookPlugin;
 import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.spark.hooks.SparkErrors;
 import java.io.File;
-import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts the guards into each JVM. A remote executor asks the driver what a user reaches. */
 public final class GuardsPlugin implements SparkPlugin {
-  private record Question(String user, boolean asAdmin, String place) implements Serializable {}
 
   @Override
   public DriverPlugin driverPlugin() {
@@ -41,10 +39,16 @@ public final class GuardsPlugin implements SparkPlugin {
 
       @Override
       public Object receive(Object message) {
-        Question asked = (Question) message;
-        ArrayList<Reached> found = new ArrayList<>();
-        var unused = reach.allows(asked.user(), asked.asAdmin(), asked.place(), found::add);
-        return found;
+        // Only the JDK's types travel, since Spark's RPC cannot load this plugin's on an executor.
+        Object[] asked = (Object[]) message;
+        List<Object> answer = new ArrayList<>();
+        var unused =
+            reach.allows(
+                (String) asked[0],
+                (Boolean) asked[1],
+                (String) asked[2],
+                found -> answer.addAll(List.of(found.folder(), found.reads(), found.writes())));
+        return answer;
       }
     };
   }
@@ -74,6 +78,8 @@ public final class GuardsPlugin implements SparkPlugin {
 
   /** Remembers the driver's answers for a short while. */
   private static final class Asking implements FileGuard.Reach {
+    private record Question(String user, boolean asAdmin, String place) {}
+
     private final PluginContext driver;
     private final Cache<Question, Reached> known =
         CacheBuilder.newBuilder().expireAfterWrite(Duration.ofSeconds(30)).build();
@@ -92,12 +98,14 @@ public final class GuardsPlugin implements SparkPlugin {
         }
       }
       try {
-        for (Object answer : (List<?>) driver.ask(new Question(user, asAdmin, place))) {
-          Reached folder = (Reached) answer;
-          known.put(new Question(user, asAdmin, folder.folder()), folder);
-          return enough.test(folder);
+        List<?> answer = (List<?>) driver.ask(new Object[] {user, asAdmin, place});
+        if (answer.isEmpty()) {
+          return false;
         }
-        return false;
+        Reached folder =
+            new Reached((String) answer.get(0), (Boolean) answer.get(1), (Boolean) answer.get(2));
+        known.put(new Question(user, asAdmin, folder.folder()), folder);
+        return enough.test(folder);
       } catch (Exception e) {
         throw SparkErrors.rethrow(e);
       }

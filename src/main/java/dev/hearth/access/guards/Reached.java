@@ -1,9 +1,8 @@
 package dev.hearth.access.guards;
 
-import java.io.Serializable;
 
 /**
  * A folder that a confined user's work may touch. With neither right it can still be listed and
  * scanned, which is how a view reads for one who may not read its table.
  */
-public record Reached(String folder, boolean reads, boolean writes) implements Serializable {}
+public record Reached(String folder, boolean reads, boolean writes) {}
