@@ -31,9 +31,10 @@ def _fill(engine: Engine, tables: int) -> None:
             f" 'GRANT SELECT, MODIFY ON TABLE t{n} TO bench, a{n}, b{n}, c{n}, d{n}';"
             for n in range(first, min(tables, first + _IN_ONE_SCRIPT))
         )
-        with SparkSession.builder.remote(engine.url("owner")).create() as spark:
-            spark.sql(f"BEGIN {' '.join(statements)} END")
-            assert spark.sql(f"SHOW GRANTS ON t{first}").count() == 10
+        spark = SparkSession.builder.remote(engine.url("owner")).create()
+        spark.sql(f"BEGIN {' '.join(statements)} END")
+        assert spark.sql(f"SHOW GRANTS ON t{first}").count() == 10
+        spark.stop()
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(create, range(0, tables, _IN_ONE_SCRIPT)))

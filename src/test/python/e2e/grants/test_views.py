@@ -143,6 +143,10 @@ def test_is_member_speaks_of_the_caller(ada, bob, cy, root):
     assert frame.collect() == [(int(HIDDEN),)]
     cy("CREATE TEMPORARY FUNCTION is_member(g STRING) RETURN true")
     assert cy(f"FROM {db}.v") == [(0,)]
+    ada(f"CREATE FUNCTION {db}.f() RETURN (SELECT 1 WHERE is_member('{db}'))")
+    ada(f"GRANT EXECUTE ON FUNCTION {db}.f TO users")
+    assert bob(f"SELECT {db}.f()") + cy(f"SELECT {db}.f()") == [(1,), (None,)]
+    assert ("is_member",) not in bob("SHOW USER FUNCTIONS")
     root(f"ALTER GROUP {db} DROP USER bob")
     assert frame.collect() == [(0,)]
 

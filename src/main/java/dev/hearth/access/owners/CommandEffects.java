@@ -9,6 +9,7 @@ import dev.hearth.rights.Holdings;
 import dev.hearth.rights.Rights;
 import dev.hearth.rights.Securable;
 import jakarta.inject.Singleton;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.command.ShowFunctionsCommand;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +53,12 @@ public final class CommandEffects {
     LogicalPlan command = execution.logical();
     if (!(command instanceof Command) || execution.mode().equals(CommandExecutionMode.ALL())) {
       return work.get();
+    }
+    if (command instanceof ShowFunctionsCommand show && !show.showSystemFunctions()) {
+      // Spark takes every function that it does not ship for one of the user's.
+      return Stream.of((InternalRow[]) Objects.requireNonNull(work.get()))
+          .filter(row -> !row.getString(0).equals("is_member"))
+          .toArray(InternalRow[]::new);
     }
     Securable target = PlanTargets.ofCommand(command).orElse(null);
     if (target == null || target.kind() == Securable.Kind.LOCATION) {
