@@ -7,6 +7,7 @@ import dev.hearth.spark.hooks.Handler;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.inventory.CoreHooks;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeAndComment;
@@ -25,9 +26,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SharedCode {
   private static final int CAPACITY = 200;
+  private static final int MOST_MISSING_NAMES = 10_000;
+
+  /** The packages on the way to the classes that generated code names most. */
+  private static final Pattern PACKAGE =
+      Pattern.compile("java(\\.[a-z]+)*|scala(\\.[a-z]+)*|org|org\\.apache(\\.spark(\\.[a-z]+)*)?");
 
   private final Cache<String, Object> bySource =
       CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(CAPACITY).build();
+
+  private final Cache<String, Boolean> notSparks =
+      CacheBuilder.newBuilder().maximumSize(MOST_MISSING_NAMES).build();
 
   private SharedCode() {}
 
@@ -46,7 +55,7 @@ public final class SharedCode {
     if (compiled != null) {
       return compiled;
     }
-    WatchingLoader loader = new WatchingLoader(Utils.getContextOrSparkClassLoader());
+    WatchingLoader loader = new WatchingLoader(Utils.getContextOrSparkClassLoader(), source);
     compiled = Utils.withContextClassLoader(loader, call::proceed);
     if (loader.leaveSessionIfUnused()) {
       bySource.put(source, compiled);
@@ -54,25 +63,43 @@ public final class SharedCode {
     return compiled;
   }
 
-  /** Notes whether the compiler has needed a class that only the session has. */
-  private static final class WatchingLoader extends ClassLoader {
+  /**
+   * Notes whether the compiler has needed a class that only the session has.
+   *
+   * <p>The compiler tries each part of a qualified name as a class, in several packages. Such a
+   * guess would search every jar, and on an executor it would then ask the driver.
+   */
+  private final class WatchingLoader extends ClassLoader {
+    private final String source;
     private volatile @Nullable ClassLoader session;
     private volatile boolean usedSession;
 
-    WatchingLoader(ClassLoader session) {
+    WatchingLoader(ClassLoader session, String source) {
       super(SparkEnv.class.getClassLoader());
       this.session = session;
+      this.source = source;
     }
 
     @Override
-    protected Class<?> findClass(String name) throws ClassNotFoundException {
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+      if (notSparks.getIfPresent(name) == null) {
+        try {
+          return getParent().loadClass(name);
+        } catch (ClassNotFoundException e) {
+          notSparks.put(name, true);
+        }
+      }
       ClassLoader fallback = session;
-      if (fallback == null) {
+      if (fallback == null || !(usedSession || isNamed(name))) {
         throw new ClassNotFoundException(name);
       }
       Class<?> found = fallback.loadClass(name);
       usedSession = true;
       return found;
+    }
+
+    private boolean isNamed(String name) {
+      return source.contains(name) && !PACKAGE.matcher(name).matches();
     }
 
     /** A shared class must not keep the first session's loader alive. */

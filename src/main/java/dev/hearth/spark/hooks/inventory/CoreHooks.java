@@ -1,6 +1,8 @@
 package dev.hearth.spark.hooks.inventory;
 
 import dev.hearth.spark.hooks.Hook;
+import dev.hearth.spark.hooks.PrivateField;
+import java.util.Map;
 
 /** The changes to Spark that belong to no feature. */
 public final class CoreHooks {
@@ -27,6 +29,18 @@ public final class CoreHooks {
           "org.apache.spark.ui.JettyUtils$",
           "ServerInfo startJettyServer(String, int, SSLOptions, SparkConf, String, int)",
           "the UI binds every interface. SPARK_LOCAL_IP would also change the address that the driver gives its executors");
+
+  public static final Hook SEND_SETTINGS =
+      new Hook(
+          "org.apache.hadoop.conf.Configuration",
+          "void write(DataOutput)",
+          "every scan and write gzips a file's name for each of Hadoop's thousand settings");
+
+  public static final PrivateField<Map<String, String[]>> SETTINGS_ORIGINS =
+      new PrivateField<>(
+          "org.apache.hadoop.conf.Configuration",
+          "Map updatingResource",
+          "the files' names cannot be left out of the settings that go to tasks");
 
   private CoreHooks() {}
 }
