@@ -22,9 +22,9 @@ def stand_ins(server):
 def test_each_of_its_queries_runs(server, tmp_path):
     script = ROOT / "src" / "main" / "python" / "hearth_rehearsal.py"
     command = [sys.executable, script, f"{server.connect_url}/;user_id=stand-in", tmp_path]
-    ran = subprocess.run(command, input="\n" * 95, text=True, capture_output=True, timeout=100)
-    assert ran.stdout == "." * 95, ran.stderr
-    assert (tmp_path / "sample.parquet").exists()
+    ran = subprocess.run(command, input="\n" * 130, text=True, capture_output=True, timeout=100)
+    assert ran.stdout == "." * 130, ran.stderr
+    assert len(list(tmp_path.glob("*.parquet"))) == 2, "The large scans come last"
 
 
 def test_it_shows_nowhere_and_leaves_nothing(start_server):
