@@ -13,13 +13,14 @@ from statistics import median
 
 from bench import chart, crowd, history, partitions, records, report, session_python, starts
 from bench.data import Data
-from bench.engines import EARLIER, HEARTH, ROOT, TITLES, UNCONFINED, Engine
+from bench.engines import EARLIER, HEARTH, IMAGE, ROOT, TITLES, UNCONFINED, Engine
 from bench.results import Check, Results, Samples
 from bench.runner import Runner, progress
 from bench.workloads import COLD, FIRST, NEXT, REPEATED
 
 WORK = ROOT / "target" / "bench"
 HOMES = WORK / "homes"
+HOME = HOMES / "bench"
 
 
 def main() -> int:
@@ -58,11 +59,14 @@ def _measure(options: argparse.Namespace) -> Results:
         if options.confinement:
             confs = [*options.conf, "hearth.confinement.enabled=false"]
             unconfined = [engine(UNCONFINED, UNCONFINED, confs)]
-            for one in engines + unconfined:
-                if one.is_hearth:
-                    one.require_token(HOMES)
+        images = [engine(IMAGE, IMAGE, options.conf)] if options.image else []
+        for one in engines + unconfined + images:
+            if one.is_hearth:
+                one.require_token(HOMES)
+        for one in images:
+            one.run_in(options.image)
         if "launch" in chosen:
-            _launch(results, engines, earlier, options.rounds or 3)
+            _launch(results, engines + images, earlier, options.rounds or 3)
         if "records" in chosen:
             keeping = engine(HEARTH, "keeping", [*options.conf, *records.UNREHEARSED])
             bare = engine(HEARTH, "bare", [*options.conf, *records.UNREHEARSED, *records.OFF])
@@ -75,7 +79,7 @@ def _measure(options: argparse.Namespace) -> Results:
             results.checks += history.measure(lambda name, own: engine(HEARTH, name, common + own))
         if set(chosen) - {"launch", "records", "history"}:
             _start(results, engines, COLD.name in chosen)
-            runner = Runner(Data(HOMES / "bench", options.rows), options.rounds)
+            runner = Runner(Data(HOME, options.rows), options.rounds)
             targets = earlier + unconfined if HEARTH in options.engines else []
             _repeat(results, engines, targets, chosen, runner)
             _singly(results, engines, options, runner)
@@ -94,7 +98,7 @@ def _attempt(results: Results, engine: Engine) -> Iterator[None]:
 
 def _launch(results: Results, engines: list[Engine], earlier: list[Engine], rounds: int) -> None:
     times = starts.launches(engines + earlier, rounds)
-    results.launches = dict(zip(results.engines, times, strict=False))
+    results.launches = {engine.name: own for engine, own in zip(engines, times, strict=False)}
     if earlier and HEARTH in results.launches:
         now, before = median(results.launches[HEARTH]), median(times[-1])
         target = f"≤ the earlier checkout's {before:,.0f} ms"
@@ -161,7 +165,9 @@ def _singly(
                     results.checks.append(check(engine))
         if engine.name == HEARTH and "partitions" in chosen:
             with _attempt(results, engine):
-                results.checks += partitions.measure(engine, options.partitions, options.rounds)
+                results.checks += partitions.measure(
+                    engine, HOME, options.partitions, options.rounds
+                )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -170,7 +176,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     workloads = ["launch", COLD.name, *(workload.name for workload in REPEATED)]
     workloads += ["crowd", "scale", "python", "partitions", "records", "history"]
-    engines = [name for name in TITLES if name not in (EARLIER, UNCONFINED)]
+    engines = [name for name in TITLES if name not in (EARLIER, UNCONFINED, IMAGE)]
     for flag, names in (("--engines", engines), ("--workloads", workloads)):
         parser.add_argument(
             flag, type=_some_of(names), default=names, help=f"some of {','.join(names)}"
@@ -195,8 +201,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--confinement",
         action="store_true",
-        help="confine Hearth's user, and compare with a second Hearth that does not",
+        help="compare with a second Hearth that does not confine its user",
     )
+    parser.add_argument("--image", metavar="NAME", help="a built image, whose start is timed too")
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     return parser
 

@@ -6,6 +6,7 @@ import http.client
 import os
 import secrets
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -28,6 +29,8 @@ EARLIER = "earlier"
 """The Hearth of another checkout. It sets targets, and has no column of its own."""
 UNCONFINED = "unconfined"
 """Hearth with a token, and confinement off. It sets targets too."""
+IMAGE = "image"
+"""Hearth in a container. Only its start is timed."""
 TITLES = {
     HEARTH: "Hearth",
     NEWEST_SPARK: "Spark 4.3.0",
@@ -35,6 +38,7 @@ TITLES = {
     SAME_SPARK: "Spark 4.2.0",
     EARLIER: "The earlier checkout",
     UNCONFINED: "Hearth without confinement",
+    IMAGE: "Hearth's image",
 }
 PACKAGES_CONF = "spark.hearth.python.packages"
 
@@ -64,7 +68,7 @@ class Engine:
     ) -> None:
         self.name = name
         self.folder = folder
-        self.is_hearth = name in (HEARTH, EARLIER, UNCONFINED)
+        self.is_hearth = name in (HEARTH, EARLIER, UNCONFINED, IMAGE)
         self._port, self._admin_port = _free_port(), _free_port()
         self._log = folder / "server.log"
         folder.mkdir(parents=True)
@@ -84,6 +88,19 @@ class Engine:
             "HEARTH_AUTH_TOKENS_FILE": str(tokens),
             "HEARTH_FILES_HOMES": str(homes),
         }
+
+    def run_in(self, image: str) -> None:
+        """Runs it in a container on the machine's own network, with a new data folder each time."""
+        variables = self._variables | {"HEARTH_HOST": "127.0.0.1"}
+        del variables["HEARTH_DATA_DIR"], variables["HEARTH_FILES_HOMES"]
+        tokens = variables["HEARTH_AUTH_TOKENS_FILE"]
+        self._command = [
+            *("docker" if shutil.which("docker") else "podman", "run", "--rm", "--network=host"),
+            f"--volume={tokens}:{tokens}:ro",
+            *(f"--env={name}={value}" for name, value in variables.items()),
+            image,
+            *self._command[1:],
+        ]
 
     def start(self) -> float:
         """Starts it anew, and returns the milliseconds from launch to ready."""
@@ -174,6 +191,13 @@ class Engine:
             "HEARTH_DATA_DIR": str(self.folder / "data"),
             "HEARTH_JAVA_OPTS": f"-Xmx2g {_JAVA_OPTIONS} {os.environ.get('HEARTH_JAVA_OPTS', '')}",
         }
+
+
+def java() -> str:
+    """The name and version of the Java that the servers run on."""
+    home = os.environ.get("JAVA_HOME")
+    command = [f"{home}/bin/java" if home else "java", "--version"]
+    return " ".join(subprocess.check_output(command, text=True).split()[:2])
 
 
 def processor_seconds(engine: Engine) -> float:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+from pathlib import Path
 from statistics import median
 
 import pyarrow as pa
@@ -20,7 +21,7 @@ _WARM_UP = 3
 _ROUNDS = 9
 
 
-def measure(engine: Engine, most: int, rounds: int | None) -> list[Check]:
+def measure(engine: Engine, home: Path, most: int, rounds: int | None) -> list[Check]:
     sizes = max(2, most // 10), max(3, most)
     firsts = itertools.count(_ROWS, _ROWS)
 
@@ -38,7 +39,7 @@ def measure(engine: Engine, most: int, rounds: int | None) -> list[Check]:
 
     checks = []
     with engine.session() as spark:
-        names = {size: _create(engine, spark, size) for size in sizes}
+        names = {size: _create(engine, spark, home / f"days-{size}", size) for size in sizes}
         for mode in ("static", "dynamic"):
             spark.conf.set("spark.sql.sources.partitionOverwriteMode", mode)
             times: dict[int, list[float]] = {size: [] for size in sizes}
@@ -59,14 +60,14 @@ def measure(engine: Engine, most: int, rounds: int | None) -> list[Check]:
     return checks
 
 
-def _create(engine: Engine, spark: SparkSession, size: int) -> str:
+def _create(engine: Engine, spark: SparkSession, folder: Path, size: int) -> str:
     """Every partition begins as a link to the same file."""
     progress(f"making a table of {size:,} partitions")
-    folder = engine.folder / f"days-{size}"
+    folder.mkdir(parents=True)
     original = folder.with_suffix(".parquet")
     pq.write_table(pa.table({"id": range(_ROWS)}), original)
     for day in range(size):
-        (folder / f"day={day}").mkdir(parents=True)
+        (folder / f"day={day}").mkdir()
         os.link(original, folder / f"day={day}" / "part-0.parquet")
     name = f"bench_days_{size}"
     spark.sql(

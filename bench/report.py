@@ -2,14 +2,15 @@
 
 import os
 import platform
+import re
 import statistics
-import subprocess
 from fractions import Fraction
 from pathlib import Path
 
 import psutil
 
-from bench.engines import HEARTH, NEWEST_SPARK, SAME_SPARK, TITLES
+from bench.crowd import USERS
+from bench.engines import HEARTH, IMAGE, NEWEST_SPARK, SAME_SPARK, TITLES, java
 from bench.results import Check, Results, Samples
 from bench.workloads import COMPARED, Repeated, Workload
 
@@ -74,13 +75,28 @@ def _whole(results: Results) -> str:
 def _server(results: Results) -> str:
     rows = []
     if results.launches:
-        rows.append(["From launch to ready, ms", *map(_spread, results.launches.values())])
+        times = {name: statistics.median(each) for name, each in results.launches.items()}
+        cells = (_spread(results.launches[engine]) for engine in results.engines)
+        # An older Java has no ahead-of-time cache, and its target is the earlier checkout.
+        floor = 1 if int(re.findall(r"\d+", java())[0]) >= 25 else None
+        rows.append(["From launch to ready, ms", *cells, *_verdict(_share(times), floor)])
+        if IMAGE in times:
+            own = {HEARTH: _spread(results.launches[IMAGE])}
+            cells = (own.get(engine, "") for engine in results.engines)
+            rows.append(["The same in the image", *cells, *_verdict(_share(times, IMAGE), 1)])
     if results.crowds:
         crowds = [results.crowds.get(engine) for engine in results.engines]
-        rates = (f"{one.queries_a_second:.0f}" if one else "fails" for one in crowds)
+        times = {name: 1000 * USERS / one.queries_a_second for name, one in results.crowds.items()}
+        each = (f"{times[name]:,.0f}" if name in times else "fails" for name in results.engines)
         slowest = (f"{one.slowest_twentieth:,.0f}" if one else "fails" for one in crowds)
-        rows += [["Queries a second", *rates], ["The slowest twentieth, ms", *slowest]]
-    return _table(["", *_titles(results)], rows)
+        verdict = _verdict(_share(times), Fraction(1, 2))
+        rows.append(["Each query of eight users, ms", *each, *verdict])
+        rows.append(["The slowest twentieth, ms", *slowest, "", ""])
+    return _table(["", *_titles(results), "Hearth ÷ 4.3.0", "Target"], rows)
+
+
+def _share(times: dict[str, float], ours: str = HEARTH) -> float | None:
+    return times[ours] / times[NEWEST_SPARK] if {ours, NEWEST_SPARK} <= times.keys() else None
 
 
 def _added(results: Results) -> str:
@@ -178,11 +194,8 @@ def _machine() -> str:
     if (details := Path("/proc/cpuinfo")).exists():
         models = [line for line in details.read_text().splitlines() if "model name" in line]
         processor = models[0].split(":")[1].strip() if models else processor
-    home = os.environ.get("JAVA_HOME")
-    command = [f"{home}/bin/java" if home else "java", "--version"]
-    java = " ".join(subprocess.check_output(command, text=True).split()[:2])
     return (
         f"{os.cpu_count()} cores ({processor}) and"
-        f" {psutil.virtual_memory().total / 2**30:.0f} GiB, with {platform.system()}, {java} and"
+        f" {psutil.virtual_memory().total / 2**30:.0f} GiB, with {platform.system()}, {java()} and"
         f" Python {platform.python_version()}"
     )

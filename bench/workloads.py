@@ -189,6 +189,13 @@ REPEATED = (
         "append", "A small append to a saved table", Fraction(1), pairs=saved.appends
     ),
     Repeated(
+        "first-scan",
+        "The server's first `pandas_udf` over Parquet",
+        pairs=functools.partial(_pandas, lambda data: data.many_strings),
+        warm_up=0,
+        rounds=1,
+    ),
+    Repeated(
         "pandas",
         "`pandas_udf` over Parquet",
         Fraction(1, 4),
