@@ -45,7 +45,11 @@ ENV JAVA_HOME=/opt/java \
     LANG=C.UTF-8 \
     HEARTH_HOST=0.0.0.0 \
     HEARTH_DATA_DIR=/var/lib/hearth \
-    HEARTH_PYTHON=/opt/hearth/python/bin/python
+    HEARTH_PYTHON=/opt/hearth/python/bin/python \
+    HEARTH_AOT_CACHE=/opt/hearth/aot
+
+# Made here, since a container may have no volume that outlives it.
+RUN /opt/hearth/bin/aot-cache "$HEARTH_AOT_CACHE" /opt/hearth/lib
 
 # Nothing outside these is written, so the root may be read-only. Sessions' Python environments
 # lie in the data folder, and on an executor in its home.

@@ -1,6 +1,7 @@
 """Starts the packaged server as its users do, on ports and a data folder of its own."""
 
 import contextlib
+import functools
 import os
 import re
 import socket
@@ -35,6 +36,14 @@ def readme_example(connect_url):
     return program.replace("sc://localhost:15002", connect_url), output.strip()
 
 
+@functools.cache
+def java_version():
+    """From 25 on, a first start would spend a minute on the ahead-of-time cache."""
+    home = os.environ.get("JAVA_HOME")
+    printed = subprocess.check_output([f"{home}/bin/java" if home else "java", "--version"])
+    return int(re.search(rb"\d+", printed)[0])
+
+
 def free_ports(count):
     with contextlib.ExitStack() as stack:
         held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
@@ -53,6 +62,9 @@ class Server:
             "HEARTH_DATA_DIR": folder / "data",
             "HEARTH_PYTHON": sys.executable,
             "HEARTH_SKIP_BUILD": "1",
+            "HEARTH_AOT_CACHE": os.environ.get(
+                "HEARTH_AOT_CACHE", None if java_version() < 25 else "off"
+            ),
             "HEARTH_REHEARSAL_TIME": "0",
             "HEARTH_JAVA_OPTS": QUICK_JVM,
             **(env or {}),

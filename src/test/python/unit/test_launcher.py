@@ -4,6 +4,7 @@ import functools
 import os
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -13,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[4]
 ARGUMENTS = "-Darguments.file=/dev/fd/19"
 JAVA = """
 if [ "$1" = -version ]; then echo "openjdk version \\"${JAVA_VERSION:-17.0.1}\\"" >&2; exit; fi
+if [ "$1" = -fullversion ]; then echo "full version $JAVA_VERSION" >&2; exit; fi
 case $* in *cli.JvmOptions*) exec "${REAL_JAVA:-true}" "$@";; esac
 printf '%s\\0' "$$" "$HEARTH_PYTHON" "$HEARTH_DATA_DIR" "$@"
 base64 -d /dev/fd/19
@@ -20,7 +22,8 @@ base64 -d /dev/fd/19
 MAVEN = """
 echo build >>"$CALLS"
 [ -z "$BROKEN" ] || exit 1
-mkdir -p target/quarkus-app && touch target/quarkus-app/hearth-executor.jar
+mkdir -p target/quarkus-app && cd target/quarkus-app && mkdir -p app quarkus
+touch app/a.jar quarkus/b.jar quarkus-run.jar hearth-executor.jar
 """
 PYTHON = """
 case $2 in
@@ -84,8 +87,8 @@ def test_the_jvm_takes_the_scripts_place_with_the_arguments_unchanged(checkout):
     pid, python, data, *command = checkout.run(*arguments, HEARTH_JAVA_OPTS="-Da=* -Db=2").java
     assert int(pid) == checkout.pid
     assert (python, data) == (f"{checkout.home}/.venv/bin/python", f"{checkout.home}/data")
-    assert command[2:6] == ["-Da=*", "-Db=2", ARGUMENTS, "-jar"]
-    assert command[7:] == ["hearth", *arguments]
+    assert command[3:7] == ["-Da=*", "-Db=2", ARGUMENTS, "-jar"]
+    assert command[8:] == ["hearth", *arguments]
 
 
 @pytest.mark.parametrize(
@@ -132,6 +135,30 @@ def test_an_old_or_missing_java_gets_one_line(checkout, variables):
     assert "JDK 17" in line
 
 
+def test_an_older_java_gets_a_list_of_classes_that_a_new_build_outdates(checkout):
+    classes = checkout.home / "target/aot/classes.txt"
+    assert f"-Dclass.list={classes}" in checkout.run().java
+    checkout.age()
+    classes.parent.mkdir()
+    classes.touch()
+    assert checkout.run().status == 0 and classes.exists()
+    checkout.age()
+    (checkout.home / "pom.xml").touch()
+    assert checkout.run().calls == ["build"] and not classes.exists()
+
+
+def test_a_cache_that_cannot_be_made_is_tried_once_for_each_build(checkout):
+    """This checkout's server exits before it has rehearsed."""
+    run = functools.partial(checkout.run, JAVA_VERSION="25", HEARTH_PYTHON=sys.executable)
+    assert run(HEARTH_AOT_CACHE="Off").java and "cache" not in checkout.err
+    assert "cache" not in run("token", "ada", "user").err
+    assert "that failed" in run().err and "hearth" in checkout.java
+    assert run().err == "" and "AOTCache" not in checkout.out
+    (checkout.home / "target/quarkus-app/app/a.jar").write_text("another build")
+    assert "that failed" in run().err
+    assert len(list(checkout.home.glob("target/aot/*.aot"))) == 1
+
+
 @pytest.fixture
 def run_built(checkout):
     """Runs the script with the real build, and a real JVM to read the flags."""
@@ -147,7 +174,7 @@ def test_the_drivers_memory_and_options_reach_the_jvm(run_built, tmp_path, encod
     options = "spark.driver.extraJavaOptions -Da=é \\\r\n  -Db='2 *'\r\n"
     file.write_bytes(f"spark.driver.memory = 3gb \r\n{options}".encode(encoding))
     ran = run_built("--properties-file", file, HEARTH_JAVA_OPTS="-Dc=3")
-    assert (ran.java[5:10], ran.err) == (["-Da=é", "-Db=2 *", "-Dc=3", "-Xmx3g", ARGUMENTS], "")
+    assert (ran.java[6:11], ran.err) == (["-Da=é", "-Db=2 *", "-Dc=3", "-Xmx3g", ARGUMENTS], "")
 
 
 def test_the_heap_is_chosen_like_any_other_setting(run_built, tmp_path):
@@ -160,7 +187,7 @@ def test_the_heap_is_chosen_like_any_other_setting(run_built, tmp_path):
 
 def test_what_other_options_make_a_jvm_print_is_not_taken_for_an_option(run_built):
     ran = run_built("--conf=spark.driver.memory=1g", JAVA_TOOL_OPTIONS="-XX:+PrintCommandLineFlags")
-    assert (ran.java[5:7], ran.err) == (["-Xmx1g", ARGUMENTS], "")
+    assert (ran.java[6:8], ran.err) == (["-Xmx1g", ARGUMENTS], "")
 
 
 def test_a_pipe_is_left_for_the_server_to_read(run_built, tmp_path):

@@ -1,6 +1,5 @@
 """Delta, pyspark.ml, the pandas API and the usual libraries work for a confined user."""
 
-
 import pytest
 from packages.steps import PACKAGES
 from pyspark.errors import PySparkException

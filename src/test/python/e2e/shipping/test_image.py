@@ -78,6 +78,11 @@ def test_it_runs_java_25_locked_down_and_logs_no_error(engine, container, spark)
     assert visitor.errors_in(container.log()) == []
 
 
+def test_the_server_uses_the_images_ahead_of_time_cache(engine, container):
+    assert "ahead-of-time" not in container.log() and "[aot" not in container.log()
+    assert engine("exec", NAME, "sh", "-c", "grep -ls /opt/hearth/aot/ /proc/[0-9]*/maps; true")
+
+
 def test_a_user_is_confined_and_a_trusted_one_is_not(engine, container, spark):
     def reads_tokens():
         try:

@@ -2,7 +2,7 @@ package dev.hearth.cli;
 
 import dev.hearth.common.StartFailure;
 import dev.hearth.connect.listener.ConnectSocket;
-import dev.hearth.spark.hooks.inventory.Inventory;
+import dev.hearth.spark.hooks.LoadAhead;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class Main {
     } catch (StartFailure e) {
       exit(1, e);
     }
-    Inventory.loadAhead();
+    LoadAhead.begin();
     Quarkus.run(Server.class, Main::exit);
   }
 

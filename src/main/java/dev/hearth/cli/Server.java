@@ -3,6 +3,7 @@ package dev.hearth.cli;
 import dev.hearth.engine.Engine;
 import dev.hearth.engine.ServerConfig;
 import dev.hearth.python.setup.WorkerPython;
+import dev.hearth.spark.hooks.LoadAhead;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import java.lang.reflect.InvocationHandler;
@@ -37,6 +38,7 @@ final class Server implements QuarkusApplication {
     System.out.printf(
         "Hearth is ready.%n  Connect  %s%n  Admin    %s%n  Python   %s%n",
         urls.connect(), urls.admin(), python.version());
+    LoadAhead.remember();
     Quarkus.waitForExit();
     return 0;
   }

@@ -74,6 +74,7 @@ class SettingsTest {
   @ValueSource(
       strings = {
         "HEARTH_SHUTDOWN_GRACE",
+        "HEARTH_AOT_CACHE",
         "HEARTH_JAVA_OPTS",
         "HEARTH_CONNECT_URL",
         "HEARTH_ADMIN_URL",

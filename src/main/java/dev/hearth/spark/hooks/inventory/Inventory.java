@@ -1,10 +1,8 @@
 package dev.hearth.spark.hooks.inventory;
 
-import dev.hearth.common.Threads;
 import dev.hearth.spark.hooks.SparkMember;
 import java.lang.reflect.Field;
 import java.util.List;
-import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.function.Failable;
 
@@ -39,15 +37,6 @@ public final class Inventory {
   /** Throws unless this Spark has every member, whether or not the settings will use it. */
   public static void check() {
     all().forEach(SparkMember::resolve);
-  }
-
-  /**
-   * Loads the classes that {@link #check} will need, on another core. It initializes none of
-   * Spark's, because two threads that initialize Scala's objects can deadlock.
-   */
-  public static void loadAhead() {
-    // The FutureTask swallows a mismatch, which the later call of check() reports.
-    Threads.start("hearth-load-ahead", new FutureTask<>(Inventory::check, null));
   }
 
   static List<SparkMember> all() {
