@@ -52,6 +52,7 @@ def test_what_may_be_much_work_keeps_its_partitions(spark):
         GROUPED.format("large"),
         GROUPED.format("(SELECT id, explode(sequence(1, 9)) AS kind FROM one_file)"),
         "SELECT plus_one(total) FROM (SELECT sum(id) AS total FROM one_file GROUP BY kind)",
+        "SELECT id, repeat('image', id) FROM three_files ORDER BY id",
         "SELECT /*+ REPARTITION(3, kind) */ id, kind FROM one_file",
     ):
         assert is_partitioned(spark.sql(statement)), statement

@@ -15,6 +15,7 @@ ARGUMENTS = "-Darguments.file=/dev/fd/19"
 JAVA = """
 if [ "$1" = -version ]; then echo "openjdk version \\"${JAVA_VERSION:-17.0.1}\\"" >&2; exit; fi
 if [ "$1" = -fullversion ]; then echo "full version $JAVA_VERSION" >&2; exit; fi
+case $* in *AOTCacheOutput*) echo "Hearth is ready."; exit;; esac
 case $* in *cli.JvmOptions*) exec "${REAL_JAVA:-true}" "$@";; esac
 printf '%s\\0' "$$" "$HEARTH_PYTHON" "$HEARTH_DATA_DIR" "$@"
 base64 -d /dev/fd/19
@@ -152,6 +153,7 @@ def test_a_cache_that_cannot_be_made_is_tried_once_for_each_build(checkout):
     run = functools.partial(checkout.run, JAVA_VERSION="25", HEARTH_PYTHON=sys.executable)
     assert run(HEARTH_AOT_CACHE="Off").java and "cache" not in checkout.err
     assert "cache" not in run("token", "ada", "user").err
+    assert "that failed" in run(HEARTH_PYTHON="/absent").err
     assert "that failed" in run().err and "hearth" in checkout.java
     assert run().err == "" and "AOTCache" not in checkout.out
     (checkout.home / "target/quarkus-app/app/a.jar").write_text("another build")

@@ -26,7 +26,7 @@ def test_it_is_made_once_without_the_operators_settings(start_server, tmp_path):
     (cache,) = folder.glob("*.aot")
     assert b"an-operators-secret" not in cache.read_bytes()
 
-    making = start_server("token", "ada", "user", "--bare", env=env, wait=False)
+    making = start_server("token", "ada", "admin", "--bare", env=env, wait=False)
     assert making.process.wait(60) == 0
     token = making.output().split()[-1]
     second = start_server(env=env)
@@ -36,3 +36,5 @@ def test_it_is_made_once_without_the_operators_settings(start_server, tmp_path):
         assert spark.range(3).count() == 3
         with pytest.raises(PySparkException, match="INSUFFICIENT_PERMISSIONS"):
             spark.read.text(str(tmp_path / "data/tokens")).collect()
+        with pytest.raises(PySparkException, match="overlaps"):
+            spark.sql(f"GRANT WRITE FILES ON LOCATION '{folder}' TO ada")

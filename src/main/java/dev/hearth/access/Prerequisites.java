@@ -99,6 +99,9 @@ public final class Prerequisites {
     Stream.of("java.io.tmpdir", "java.home", "java.class.path")
         .map(System::getProperty)
         .forEach(path -> all.add(path.replaceFirst("[^/]*\\.jar(:.*)?$", ".")));
+    Stream.ofNullable(System.getenv("HEARTH_AOT_CACHE"))
+        .filter(folder -> !folder.equalsIgnoreCase("off"))
+        .forEach(folder -> all.add(Path.of(folder).toAbsolutePath().toString()));
     for (Tuple2<String, String> conf : SparkEnv.get().conf().getAll()) {
       if (SPARKS_FOLDER.matcher(conf._1()).matches()) {
         all.addAll(Splitter.on(',').trimResults().omitEmptyStrings().splitToList(conf._2()));

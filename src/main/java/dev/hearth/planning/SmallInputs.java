@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
@@ -82,7 +84,7 @@ final class SmallInputs extends Rule<SparkPlan> {
       return plan;
     }
     SparkPlan below = steps.get(afterShuffle - 1).children().head();
-    if (below.outputPartitioning() == SinglePartition$.MODULE$) {
+    if (below.outputPartitioning() == SinglePartition$.MODULE$ || mayBeLarge(below, input)) {
       return plan;
     }
     SparkPlan result =
@@ -97,6 +99,17 @@ final class SmallInputs extends Rule<SparkPlan> {
     return result;
   }
 
+  /** A function may turn each id into an image. */
+  private static boolean mayBeLarge(SparkPlan shuffled, SparkPlan input) {
+    return !(shuffled instanceof BaseAggregateExec)
+        && shuffled
+            .output()
+            .exists(
+                column ->
+                    !input.outputSet().contains(column)
+                        && !UnsafeRow.isFixedLength(column.dataType()));
+  }
+
   private static boolean isPlain(SparkPlan step) {
     return PLAIN_OPERATORS.stream().anyMatch(type -> type.isInstance(step));
   }
@@ -108,7 +121,8 @@ final class SmallInputs extends Rule<SparkPlan> {
   /** A function such as input_file_name() could tell that the shuffle is gone. */
   private static boolean isBuiltIn(Expression expression) {
     return expression.deterministic()
-        && !expression.exists(part -> part instanceof UserDefinedExpression);
+        && !expression.exists(
+            part -> part instanceof UserDefinedExpression || part instanceof NonSQLExpression);
   }
 
   private boolean hasOwnChoice() {

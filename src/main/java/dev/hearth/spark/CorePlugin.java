@@ -32,7 +32,10 @@ public final class CorePlugin extends HookPlugin {
   private static @Nullable Object sendWithoutOrigins(Call call) {
     Configuration settings = call.self();
     settings.size(); // Reads the files, if that has not happened.
-    CoreHooks.SETTINGS_ORIGINS.of(settings).clear();
+    Map<String, String[]> origins = CoreHooks.SETTINGS_ORIGINS.of(settings);
+    if (origins != null) {
+      origins.clear();
+    }
     return call.proceed();
   }
 }

@@ -3,6 +3,7 @@ package dev.hearth.spark.hooks.inventory;
 import dev.hearth.spark.hooks.Hook;
 import dev.hearth.spark.hooks.PrivateField;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The changes to Spark that belong to no feature. */
 public final class CoreHooks {
@@ -36,7 +37,7 @@ public final class CoreHooks {
           "void write(DataOutput)",
           "every scan and write gzips a file's name for each of Hadoop's thousand settings");
 
-  public static final PrivateField<Map<String, String[]>> SETTINGS_ORIGINS =
+  public static final PrivateField<@Nullable Map<String, String[]>> SETTINGS_ORIGINS =
       new PrivateField<>(
           "org.apache.hadoop.conf.Configuration",
           "Map updatingResource",
