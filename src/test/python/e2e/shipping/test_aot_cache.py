@@ -1,5 +1,6 @@
 """On Java 25, the first start makes the ahead-of-time cache, and the guards hold with it."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -26,9 +27,9 @@ def test_it_is_made_once_without_the_operators_settings(start_server, tmp_path):
     (cache,) = folder.glob("*.aot")
     assert b"an-operators-secret" not in cache.read_bytes()
 
-    making = start_server("token", "ada", "admin", "--bare", env=env, wait=False)
+    making = start_server("token", "ada", "user,admin", env=env, wait=False)
     assert making.process.wait(60) == 0
-    token = making.output().split()[-1]
+    token = re.search(r"token=(\S+)", making.output())[1]
     second = start_server(env=env)
     assert MAKING not in second.output() and "[aot" not in second.output()
     assert str(cache) in Path(f"/proc/{second.pid}/maps").read_text()

@@ -1,5 +1,7 @@
 package dev.hearth.common;
 
+import java.nio.file.Path;
+
 /**
  * Stops the start. Its message is the one line that the operator sees: the cause and the remedy.
  */
@@ -12,5 +14,11 @@ public final class StartFailure extends RuntimeException {
 
   public StartFailure(String line, Throwable cause) {
     super(line, cause);
+  }
+
+  public static StartFailure inUse(Path path) {
+    return new StartFailure(
+        "Another server uses %s. Stop it first, or give this one its own hearth.data-dir."
+            .formatted(path));
   }
 }

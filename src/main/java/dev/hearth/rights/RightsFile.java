@@ -176,7 +176,7 @@ final class RightsFile {
 
   private StartFailure unusable(Exception cause) {
     return new StartFailure(
-        "The owners and grants in %s cannot be used (%s). Stop any other server on this data folder, restore the file, or delete its folder to %s."
+        "The owners and grants in %s cannot be used (%s). Make the file writable, restore it, or delete its folder to %s."
             .formatted(path, cause.getMessage(), FORMAT.effectOfDeleting()),
         cause);
   }

@@ -64,7 +64,7 @@ final class SecretFile {
       database = new Database(folder.resolve("secrets.db"), FORMAT);
     } catch (IOException e) {
       throw new StartFailure(
-          "The secrets in %s cannot be used (%s). Stop any other server on this data folder, restore that folder, or delete it to %s."
+          "The secrets in %s cannot be used (%s). Make that folder writable, restore it, or delete it to %s."
               .formatted(folder, e.getMessage(), FORMAT.effectOfDeleting()),
           e);
     }

@@ -58,6 +58,10 @@ public final class Database implements AutoCloseable {
       isNew = prepare(file, format) == 0;
     } catch (IOException | StartFailure e) {
       close();
+      if (e.getCause() instanceof SQLException cause
+          && cause.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code) {
+        throw StartFailure.inUse(file);
+      }
       throw e;
     }
   }

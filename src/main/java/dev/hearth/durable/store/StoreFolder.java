@@ -43,9 +43,7 @@ public final class StoreFolder implements AutoCloseable {
       lock = FileChannel.open(path.resolve("lock"), CREATE, WRITE);
       if (lock.tryLock() == null) {
         lock.close();
-        throw new StartFailure(
-            "Another server uses %s. Stop it first, or give this one its own hearth.data-dir."
-                .formatted(path));
+        throw StartFailure.inUse(path);
       }
     } catch (IOException e) {
       throw unusable(e);
