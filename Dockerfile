@@ -49,7 +49,7 @@ ENV JAVA_HOME=/opt/java \
     HEARTH_AOT_CACHE=/opt/hearth/aot
 
 # Made here, since a container may have no volume that outlives it.
-RUN /opt/hearth/bin/aot-cache "$HEARTH_AOT_CACHE" /opt/hearth/lib
+RUN /opt/hearth/bin/aot-cache "$HEARTH_AOT_CACHE" /opt/hearth/lib && rm -rf /tmp/*
 
 # Nothing outside these is written, so the root may be read-only. Sessions' Python environments
 # lie in the data folder, and on an executor in its home.
