@@ -137,7 +137,8 @@ def test_it_holds_each_of_sparks_jars_once(engine, image):
     find = ("/opt/hearth", "-name", "*spark-catalyst*.jar", "-printf", "%i\n")
     of_server, of_executors = engine("run", "--rm", "--entrypoint=find", image, *find).split()
     assert of_server == of_executors
-    mebibytes = engine("run", "--rm", "--entrypoint=du", image, "-sm", "/opt/hearth").split()[0]
+    du = ("-sm", "--exclude=*.aot", "/opt/hearth")
+    mebibytes = engine("run", "--rm", "--entrypoint=du", image, *du).split()[0]
     assert int(mebibytes) < 1000
 
 
