@@ -92,7 +92,7 @@ def _varied(spark: SparkSession) -> Iterator[DataFrame]:
 
 
 def _scans(frame: DataFrame) -> Iterator[DataFrame]:
-    """Without these, the JVM would compile the Parquet reader for small files only."""
+    """Lets the JIT compile the Parquet reader before a user's first large scan."""
     double: Any = pandas_udf(lambda numbers: numbers * 2, LongType())  # type: ignore[call-overload]
     for twice in (F.col("id") * 2, double("id"), double("id")):
         yield frame.select(twice.alias("twice"), "price", "kind", "name").agg(
