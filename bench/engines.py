@@ -227,7 +227,7 @@ def _peer(name: str, port: int) -> tuple[list[str], dict[str, str]]:
         arguments = (
             "--class org.apache.spark.sql.connect.service.SparkConnectServer --master local[*]"
             f" --driver-java-options '{_JAVA_OPTIONS}' --conf spark.driver.memory=2g"
-            " --conf spark.ui.enabled=false --conf spark.log.level=WARN"
+            " --conf spark.log.level=WARN"
             " --conf spark.connect.grpc.binding.address=127.0.0.1"
             f" --conf spark.connect.grpc.binding.port={port} spark-internal"
         )
