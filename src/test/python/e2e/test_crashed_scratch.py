@@ -41,3 +41,14 @@ def test_a_start_removes_a_crashed_server_s_files_and_no_others(server, start_se
     assert added() == set()
     assert all(path.exists() for path in before)
     assert any((path / ".hearth-owner").exists() for path in before)
+
+
+def test_an_unusable_temporary_folder_is_not_blamed_on_the_data(start_server, tmp_path):
+    (tmp_path / "a-file").touch()
+    temporary = tmp_path / "a-file" / "tmp"
+    # Only SQLite fails, as under a mount with noexec.
+    options = f"-Dorg.sqlite.tmpdir={temporary}"
+    server = start_server(env={"HEARTH_JAVA_OPTS": options}, wait=False)
+    assert server.process.wait(60) == 1
+    line = server.output().splitlines()[-1]
+    assert f"temporary folder {temporary}" in line and "delete" not in line

@@ -49,9 +49,6 @@ final class Storage {
     }
   }
 
-  /**
-   * Runs after the server has set up its temporary folder, into which SQLite unpacks its library.
-   */
   void open(@Observes @Priority(8500) StartupEvent event) throws IOException {
     if (isOn()) {
       StoreFolder held = new StoreFolder(path);

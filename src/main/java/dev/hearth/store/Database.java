@@ -49,6 +49,7 @@ public final class Database implements AutoCloseable {
   private final boolean isNew;
 
   public Database(Path file, Format format) throws IOException {
+    SqliteLibrary.load();
     try {
       connection = JDBC.createConnection("jdbc:sqlite:" + file.toUri(), new Properties());
     } catch (SQLException e) {
