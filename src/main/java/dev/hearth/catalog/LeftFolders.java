@@ -1,9 +1,15 @@
 package dev.hearth.catalog;
 
+import dev.hearth.commit.Commits;
+import dev.hearth.commit.LockNames;
+import dev.hearth.commit.TableErrors;
 import dev.hearth.session.RequestScope;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkException;
 import org.apache.spark.SparkRuntimeException;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +25,15 @@ public final class LeftFolders implements RequestScope {
       (or with the format that it has), and then MSCK REPAIR TABLE %1$s if it has partitions. To \
       replace it, move the folder out of the warehouse.""";
 
+  private final Commits commits;
+
+  LeftFolders(Commits commits) {
+    this.commits = commits;
+  }
+
   @Override
   public @Nullable Object around(Request request, Supplier<@Nullable Object> work) {
+    long began = commits.versions().tick();
     try {
       return work.get();
     } catch (SparkRuntimeException e) {
@@ -28,7 +41,9 @@ public final class LeftFolders implements RequestScope {
         throw e;
       }
       Map<String, String> parameters = e.getMessageParameters();
-      String advice = ADVICE.formatted(parameters.get("identifier"), parameters.get("location"));
+      String location = Objects.requireNonNull(parameters.get("location"));
+      requireUnchanged(unquoted(location), began);
+      String advice = ADVICE.formatted(parameters.get("identifier"), location);
       // Programs catch this class. The JVM client words its message anew, but keeps its cause's.
       throw new SparkRuntimeException(
           e.getCondition(),
@@ -37,5 +52,19 @@ public final class LeftFolders implements RequestScope {
           e.getQueryContext(),
           advice);
     }
+  }
+
+  /** Spark looks without a lock, so it may have seen another user's new table in its commit. */
+  private void requireUnchanged(Path folder, long began) {
+    String place = LockNames.of(folder);
+    try (var unused = commits.read(List.of(place))) {
+      if (commits.versions().lastChange(place) > began) {
+        throw TableErrors.changed(folder, "another write has just taken it. Nothing was changed.");
+      }
+    }
+  }
+
+  private static Path unquoted(String literal) {
+    return new Path(literal.substring(1, literal.length() - 1).replaceAll("\\\\(.)", "$1"));
   }
 }
