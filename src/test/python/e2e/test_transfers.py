@@ -144,11 +144,12 @@ def test_abandoned_downloads_free_their_files_and_their_turns(server, home):
 
 def test_a_zip_that_loses_a_file_breaks_off(home):
     home.put("result/a", BLOCK * 64)
-    home.put("result/b", b"b")
-    download = home.get("result", stream=True, format="zip")
-    home.call("DELETE", "result")
-    with pytest.raises(requests.RequestException):
-        list(download.iter_content(1 << 20))
+    for _ in range(40):  # The end of the body can race with the closing of the connection.
+        home.put("result/b", b"b")
+        download = home.get("result", stream=True, format="zip")
+        home.call("DELETE", "result/b")
+        with pytest.raises(requests.RequestException):
+            list(download.iter_content(1 << 20))
 
 
 def test_a_folder_too_large_to_list_is_refused_and_can_be_deleted(server, home):

@@ -8,8 +8,10 @@ import dev.hearth.common.SafeText;
 import dev.hearth.errors.CallStatus;
 import dev.hearth.errors.ProblemDetails;
 import io.quarkus.security.ForbiddenException;
+import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import java.util.Set;
@@ -52,17 +54,28 @@ class ProblemMapper {
   }
 
   @ServerExceptionMapper
-  Response other(Exception cause, HttpServerRequest request) {
+  Uni<Response> other(Exception cause, HttpServerRequest request) {
     if (request.response().headWritten()) {
-      // A download, which its client has usually cancelled. Quarkus has cut the connection.
+      // A download, which its client has usually cancelled.
       LOG.info("GET {} broke off: {}", target(request), SafeText.escape(cause.toString()));
-      return Response.serverError().build();
+      return cutOff(request).replaceWith(Response.serverError().build());
     }
     AdminException failure = AdminException.of(cause, request.method() + " " + target(request));
     InvalidFieldException fault = failure.fault();
-    return audited(
-        request,
-        ProblemDetails.of(failure.status().httpStatus(), fault.getMessage(), fault.field()));
+    int status = failure.status().httpStatus();
+    return Uni.createFrom()
+        .item(audited(request, ProblemDetails.of(status, fault.getMessage(), fault.field())));
+  }
+
+  /**
+   * Quarkus has reset the response. Over HTTP/1 that closes the connection only later, and an
+   * answer before then would end the body as if it were whole.
+   */
+  private static Uni<?> cutOff(HttpServerRequest request) {
+    return request.version() == HttpVersion.HTTP_2
+        ? Uni.createFrom().voidItem()
+        : Uni.createFrom()
+            .completionStage(request.connection().close().otherwiseEmpty().toCompletionStage());
   }
 
   private Response audited(HttpServerRequest request, ProblemDetails problem) {
