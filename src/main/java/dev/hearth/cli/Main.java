@@ -1,14 +1,17 @@
 package dev.hearth.cli;
 
 import dev.hearth.common.StartFailure;
+import dev.hearth.common.Threads;
 import dev.hearth.connect.listener.ConnectSocket;
 import dev.hearth.spark.hooks.LoadAhead;
+import dev.hearth.spark.hooks.inventory.Inventory;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -48,6 +51,9 @@ public final class Main {
       exit(1, e);
     }
     LoadAhead.begin();
+    // The engine prepares them too, and so waits for this and reports its failure.
+    var unused =
+        CompletableFuture.runAsync(Inventory::prepare, work -> Threads.start("hearth-hooks", work));
     Quarkus.run(Server.class, Main::exit);
   }
 

@@ -66,7 +66,7 @@ public final class Engine {
 
   /** Runs after the other startup observers, so that cheap checks fail before Spark starts. */
   synchronized void start(@Observes @Priority(9000) StartupEvent event) {
-    Inventory.check();
+    Inventory.prepare();
     Bridge.open(type -> beans.select(type).get());
     SparkSetup setup = new SparkSetup(takeOperatorsConfs());
     defaults.applyTo(setup);

@@ -47,6 +47,15 @@ public final class Hooks {
     return () -> added.keySet().forEach(hooked -> hooked.handleWith(null));
   }
 
+  /**
+   * Rewrites the methods ahead of {@link #install}, in one pass, since each pass stops the JVM to
+   * visit every loaded class. Until it has a handler, a method behaves as before.
+   */
+  public static synchronized void prepare(Set<Hook> hooks) {
+    hooks.forEach(Hooks::register);
+    apply(hooks);
+  }
+
   /** Whether a handler is in place. */
   public static boolean isHandled(Hook hook) {
     HookedMethod hooked = HOOKED.get(hook.resolve());

@@ -1,5 +1,9 @@
 package dev.hearth.spark.hooks.inventory;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import dev.hearth.spark.hooks.Hook;
+import dev.hearth.spark.hooks.Hooks;
 import dev.hearth.spark.hooks.SparkMember;
 import java.lang.reflect.Field;
 import java.util.List;
@@ -34,9 +38,14 @@ public final class Inventory {
 
   private Inventory() {}
 
-  /** Throws unless this Spark has every member, whether or not the settings will use it. */
-  public static void check() {
-    all().forEach(SparkMember::resolve);
+  /**
+   * Prepares every hook, whether or not the settings will use it. Throws unless this Spark has
+   * every member.
+   */
+  public static void prepare() {
+    List<SparkMember> members = all();
+    members.forEach(SparkMember::resolve);
+    Hooks.prepare(ImmutableSet.copyOf(Iterables.filter(members, Hook.class)));
   }
 
   static List<SparkMember> all() {
