@@ -66,7 +66,7 @@ def _measure(options: argparse.Namespace) -> Results:
         for one in images:
             one.run_in(options.image)
         if "launch" in chosen:
-            _launch(results, engines + images, earlier, options.rounds or 3)
+            _launch(results, engines + images, earlier, options.rounds or 7)
         if "records" in chosen:
             keeping = engine(HEARTH, "keeping", [*options.conf, *records.UNREHEARSED])
             bare = engine(HEARTH, "bare", [*options.conf, *records.UNREHEARSED, *records.OFF])

@@ -6,7 +6,6 @@ import http.client
 import os
 import secrets
 import shlex
-import shutil
 import signal
 import socket
 import subprocess
@@ -95,7 +94,7 @@ class Engine:
         del variables["HEARTH_DATA_DIR"], variables["HEARTH_FILES_HOMES"]
         tokens = variables["HEARTH_AUTH_TOKENS_FILE"]
         self._command = [
-            *("docker" if shutil.which("docker") else "podman", "run", "--rm", "--network=host"),
+            *(os.environ.get("DOCKER", "docker"), "run", "--rm", "--network=host"),
             f"--volume={tokens}:{tokens}:ro",
             *(f"--env={name}={value}" for name, value in variables.items()),
             image,
