@@ -80,16 +80,15 @@ public final class Hooks {
   }
 
   private static void apply(Set<Hook> hooks) {
+    List<Method> missing =
+        hooks.stream().map(Hook::resolve).filter(method -> !APPLIED.contains(method)).toList();
     Class<?>[] changed =
-        hooks.stream()
-            .map(Hook::resolve)
-            .filter(method -> !APPLIED.contains(method))
-            .map(Method::getDeclaringClass)
-            .distinct()
-            .toArray(Class<?>[]::new);
+        missing.stream().map(Method::getDeclaringClass).distinct().toArray(Class<?>[]::new);
     try {
       instrumentation().retransformClasses(changed);
-    } catch (UnmodifiableClassException e) {
+    } catch (UnmodifiableClassException | RuntimeException | Error e) {
+      // The JVM has then changed no class, although the transformer has seen some.
+      missing.forEach(APPLIED::remove);
       throw new IllegalStateException("The JVM does not let Hearth change " + List.of(changed), e);
     }
     for (Hook hook : hooks) {

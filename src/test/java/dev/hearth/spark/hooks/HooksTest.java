@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.security.ProtectionDomain;
 import java.util.Map;
+import java.util.Set;
+import net.bytebuddy.agent.ByteBuddyAgent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,6 +22,12 @@ class HooksTest {
 
     static void fail(String message) throws IOException {
       throw new IOException(message);
+    }
+  }
+
+  static class Refused {
+    static int answer() {
+      return 1;
     }
   }
 
@@ -58,6 +68,28 @@ class HooksTest {
         .withMessageContaining("has a handler already");
     assertThat(new Subject().factorial(3)).isEqualTo(1);
     first.close();
+  }
+
+  @Test
+  void aRewriteThatTheJvmRefusesDoesNotCountAsDone() {
+    Hook answer = new Hook(Refused.class.getName(), "static int answer()", "the test fails");
+    ClassFileTransformer damaging =
+        new ClassFileTransformer() {
+          @Override
+          public byte[] transform(
+              ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] old) {
+            return type == Refused.class ? new byte[] {0} : null;
+          }
+        };
+    Hooks.prepare(Set.of(FACTORIAL)); // So that Hearth's transformer comes first.
+    ByteBuddyAgent.install().addTransformer(damaging, true);
+    try {
+      assertThatThrownBy(() -> Hooks.prepare(Set.of(answer))).hasMessageContaining("Refused");
+    } finally {
+      ByteBuddyAgent.install().removeTransformer(damaging);
+    }
+    Hooks.install(Map.of(answer, call -> 2));
+    assertThat(Refused.answer()).isEqualTo(2);
   }
 
   @ParameterizedTest
