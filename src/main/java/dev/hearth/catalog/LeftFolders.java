@@ -59,7 +59,8 @@ public final class LeftFolders implements RequestScope {
     String place = LockNames.of(folder);
     try (var unused = commits.read(List.of(place))) {
       if (commits.versions().lastChange(place) > began) {
-        throw TableErrors.changed(folder, "another write has just taken it. Nothing was changed.");
+        throw TableErrors.changed(
+            folder, "it was written during this request, and is no longer free.");
       }
     }
   }
