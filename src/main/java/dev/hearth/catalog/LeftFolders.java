@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkException;
 import org.apache.spark.SparkRuntimeException;
+import org.apache.spark.sql.catalyst.util.SparkParserUtils$;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -42,7 +43,8 @@ public final class LeftFolders implements RequestScope {
       }
       Map<String, String> parameters = e.getMessageParameters();
       String location = Objects.requireNonNull(parameters.get("location"));
-      requireUnchanged(unquoted(location), began);
+      String folder = SparkParserUtils$.MODULE$.unescapeSQLString(location, false);
+      requireUnchanged(new Path(folder), began);
       String advice = ADVICE.formatted(parameters.get("identifier"), location);
       // Programs catch this class. The JVM client words its message anew, but keeps its cause's.
       throw new SparkRuntimeException(
@@ -63,9 +65,5 @@ public final class LeftFolders implements RequestScope {
             folder, "it was written during this request, and is no longer free.");
       }
     }
-  }
-
-  private static Path unquoted(String literal) {
-    return new Path(literal.substring(1, literal.length() - 1).replaceAll("\\\\(.)", "$1"));
   }
 }
