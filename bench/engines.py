@@ -19,6 +19,8 @@ from pyspark.sql import SparkSession
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hearth-bench"
+# Below the ephemeral ports, one of which any socket may get while a server starts.
+_PORTS = iter(range(20_000, 30_000))
 
 HEARTH = "hearth"
 SAME_SPARK = "spark-4.2.0"
@@ -244,6 +246,7 @@ def install(name: str) -> Path:
 
 
 def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+    for port in _PORTS:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise RuntimeError("No port is free.")

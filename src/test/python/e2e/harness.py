@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import os
 import re
 import socket
@@ -17,6 +18,9 @@ READY = "Hearth is ready."
 # A test's JVM is too short-lived for the optimising compiler to pay. Without that compiler the code
 # cache would shrink to 48 MB, which a minute of queries fills.
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+# Below the ephemeral ports, one of which any socket may get while a server starts. The process id
+# keeps two runs on one machine apart.
+_PORTS = iter(range(20_000 + os.getpid() % 7_000, 30_000))
 
 
 def eventually(read, seconds=60, pause=0.05):
@@ -44,10 +48,15 @@ def java_version():
     return int(re.search(rb"\d+", printed)[0])
 
 
+def _is_free(port):
+    with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False
+
+
 def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [one.getsockname()[1] for one in held]
+    """Ports that no earlier call gave, and that nothing listens on."""
+    return list(itertools.islice(filter(_is_free, _PORTS), count))
 
 
 class Server:
