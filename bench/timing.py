@@ -55,21 +55,24 @@ def time_query(query: Query) -> float:
 
 def milliseconds(engine: Engine, query: Query) -> float:
     """The same, unless the engine hangs or crashes."""
-    return _watched(engine, lambda: time_query(query))
+    return _watched(engine, lambda: time_query(query), may_idle=False)
 
 
 def time_command(engine: Engine, command: Callable[[], object]) -> float:
-    """The milliseconds until a command is answered, unless the engine hangs or crashes."""
+    """The milliseconds until a command is answered, unless the engine hangs or crashes.
+
+    A command may wait for the disk, so an idle processor is no sign of a hang.
+    """
 
     def measure() -> float:
         start = time.perf_counter()
         command()
         return (time.perf_counter() - start) * 1000
 
-    return _watched(engine, measure)
+    return _watched(engine, measure, may_idle=True)
 
 
-def _watched(engine: Engine, measure: Callable[[], float]) -> float:
+def _watched(engine: Engine, measure: Callable[[], float], *, may_idle: bool) -> float:
     outcome: Future[float] = Future()
 
     def run() -> None:
@@ -79,11 +82,11 @@ def _watched(engine: Engine, measure: Callable[[], float]) -> float:
             outcome.set_exception(failure)
 
     threading.Thread(target=run, daemon=True).start()
-    _watch(engine, outcome)
+    _watch(engine, outcome, may_idle)
     return outcome.result()
 
 
-def _watch(engine: Engine, outcome: Future[float]) -> None:
+def _watch(engine: Engine, outcome: Future[float], may_idle: bool) -> None:
     deadline = time.monotonic() + _LIMIT_SECONDS
     # The first look comes late, so that it disturbs no short query.
     pause, used = 1, None
@@ -91,7 +94,7 @@ def _watch(engine: Engine, outcome: Future[float]) -> None:
         if not engine.is_alive():
             raise NoResult("crashes", "the server exited")
         before, used = used, processor_seconds(engine)
-        if before is not None and is_idle(used - before, _IDLE_SECONDS):
+        if not may_idle and before is not None and is_idle(used - before, _IDLE_SECONDS):
             raise NoResult("hangs", f"no answer, and no work for {_IDLE_SECONDS} s")
         if time.monotonic() > deadline:
             raise NoResult("hangs", f"no answer in {_LIMIT_SECONDS} s")

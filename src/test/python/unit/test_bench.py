@@ -68,6 +68,14 @@ def test_no_answer_from_an_idle_server_is_a_hang(idle_engine):
         timing.milliseconds(idle_engine, query(threading.Event().wait))
 
 
+@pytest.mark.timeout(20)
+def test_a_command_on_an_idle_server_has_until_the_time_limit(idle_engine, monkeypatch):
+    monkeypatch.setattr(timing, "_IDLE_SECONDS", 0.05)
+    monkeypatch.setattr(timing, "_LIMIT_SECONDS", 2)
+    with pytest.raises(timing.NoResult, match="no answer in 2 s"):
+        timing.time_command(idle_engine, threading.Event().wait)
+
+
 @pytest.mark.parametrize(("ours", "ending"), [(150, "0.500 | ≤ 1/2, met"), (151, "**missed**")])
 def test_a_target_is_judged_on_the_median_difference(tmp_path, ours, ending):
     row = {
