@@ -19,7 +19,7 @@ from pyspark.sql import SparkSession
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hearth-bench"
-# Below the ephemeral ports, one of which any socket may get while a server starts.
+# Below the ephemeral range, in which another socket could take a port before its server binds it.
 _PORTS = iter(range(20_000, 30_000))
 
 HEARTH = "hearth"

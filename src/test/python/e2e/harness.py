@@ -18,8 +18,8 @@ READY = "Hearth is ready."
 # A test's JVM is too short-lived for the optimising compiler to pay. Without that compiler the code
 # cache would shrink to 48 MB, which a minute of queries fills.
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
-# Below the ephemeral ports, one of which any socket may get while a server starts. The process id
-# keeps two runs on one machine apart.
+# Below the ephemeral range, in which another socket could take a port before its server binds it.
+# The offset makes a clash with another run less likely.
 _PORTS = iter(range(20_000 + os.getpid() % 7_000, 30_000))
 
 
